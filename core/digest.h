@@ -1,0 +1,17 @@
+/* 64-bit digests (XXH3), stable across releases and machines. */
+#ifndef CORE_DIGEST_H
+#define CORE_DIGEST_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { DIGEST_TEXT_SIZE = 17 };
+
+/* Chains: pass the digest so far, or 0, as `previous`. */
+uint64_t digest_bytes(uint64_t previous, const void *bytes, size_t count);
+uint64_t digest_text(uint64_t previous, const char *source);
+
+/* Sixteen hex digits. Returns `buffer`. */
+const char *digest_format(uint64_t digest, char buffer[DIGEST_TEXT_SIZE]);
+
+#endif

@@ -1,0 +1,131 @@
+/* The entry point of every bundled target: routes each call to the part for its family. */
+#include "kernels/common/parts.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+enum { PARTS_MAX = 16 };
+
+typedef struct part_states {
+    void *of[PARTS_MAX];
+    size_t opened;
+} part_states;
+
+static void close_parts(void *state) {
+    part_states *states = state;
+    for (size_t i = 0; i < states->opened; i++) {
+        if (parts[i]->close != NULL) {
+            parts[i]->close(states->of[i]);
+        }
+    }
+    free(states);
+}
+
+static assay_status open_parts(assay_session *session) {
+    part_states *states = calloc(1, sizeof *states);
+    if (states == NULL) {
+        return ASSAY_UNAVAILABLE;
+    }
+    for (size_t i = 0; parts[i] != NULL; i++) {
+        assay_session inner = *session;
+        assay_status status = parts[i]->open != NULL ? parts[i]->open(&inner) : ASSAY_OK;
+        if (status != ASSAY_OK) {
+            close_parts(states);
+            return status;
+        }
+        states->of[states->opened++] = inner.state;
+        if (session->version[0] == '\0' && parts[i]->version != NULL) {
+            snprintf(session->version, ASSAY_TEXT_SIZE, "%s", parts[i]->version);
+        }
+    }
+    if (session->version[0] == '\0') {
+        snprintf(session->version, ASSAY_TEXT_SIZE, "%s", ASSAY_VERSION);
+    }
+    session->state = states;
+    return ASSAY_OK;
+}
+
+/* The index of the call's part, or of the NULL that ends the list. */
+static size_t part_of(const assay_call *call) {
+    size_t length = strcspn(call->op, ".");
+    size_t i = 0;
+    while (parts[i] != NULL &&
+           (strncmp(parts[i]->name, call->op, length) != 0 || parts[i]->name[length] != '\0')) {
+        i++;
+    }
+    return i;
+}
+
+static assay_status forward(assay_call *call, assay_status (*callback)(assay_call *)) {
+    part_states *states = call->state;
+    call->state = states->of[part_of(call)];
+    assay_status status = callback != NULL ? callback(call) : ASSAY_OK;
+    call->state = states;
+    return status;
+}
+
+static bool honours(const assay_target *part, const char *attribute) {
+    size_t length = strlen(attribute);
+    const char *names = part->attributes != NULL ? part->attributes : "";
+    for (const char *at = strstr(names, attribute); at != NULL; at = strstr(at + 1, attribute)) {
+        if ((at == names || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static assay_status supports(assay_call *call) {
+    const assay_target *part = parts[part_of(call)];
+    if (part == NULL) {
+        return ASSAY_UNSUPPORTED;
+    }
+    for (int32_t i = 0; i < call->attribute_count; i++) {
+        if (!honours(part, call->attributes[i].name)) {
+            return assay_explain(call, ASSAY_UNSUPPORTED, "does not take '%s'",
+                                 call->attributes[i].name);
+        }
+    }
+    return forward(call, part->supports);
+}
+
+static assay_status workspace_size(assay_call *call) {
+    return forward(call, parts[part_of(call)]->workspace_size);
+}
+
+static assay_status prepare(assay_call *call) {
+    return forward(call, parts[part_of(call)]->prepare);
+}
+
+static assay_status run(assay_call *call) {
+    return forward(call, parts[part_of(call)]->run);
+}
+
+static void release(assay_call *call) {
+    size_t index = part_of(call);
+    if (parts[index]->release != NULL) {
+        part_states *states = call->state;
+        call->state = states->of[index];
+        parts[index]->release(call);
+        call->state = states;
+    }
+}
+
+const assay_target *assay_target_entry(void) {
+    static const assay_target table = {
+        .size = sizeof table,
+        .abi = ASSAY_ABI,
+        .name = TARGET_NAME,
+        .memory = TARGET_MEMORY,
+        .families = TARGET_FAMILIES,
+        .attributes = "*",
+        .open = open_parts,
+        .close = close_parts,
+        .supports = supports,
+        .workspace_size = workspace_size,
+        .prepare = prepare,
+        .run = run,
+        .release = release,
+    };
+    return &table;
+}

@@ -1,0 +1,6 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.h)
+add_library(assay-reference STATIC ${sources})
+set_target_properties(assay-reference PROPERTIES LINKER_LANGUAGE C)
+target_include_directories(assay-reference SYSTEM PUBLIC "${RANDOM123_INCLUDE_DIR}")
+target_link_libraries(assay-reference
+  PUBLIC assay-core "${MPC_LIBRARY}" PkgConfig::MPFR OpenMP::OpenMP_C)

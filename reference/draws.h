@@ -1,0 +1,31 @@
+/* Seeded random bits for inputs. They are addressed, not consumed, so that an input never depends
+ * on order, chunking or thread count. */
+#ifndef REFERENCE_DRAWS_H
+#define REFERENCE_DRAWS_H
+
+#include <Random123/philox.h>
+#include <stdint.h>
+
+typedef struct draws {
+    uint64_t word[4];
+} draws;
+
+/* 256 bits at `index` of one of the seed's independent streams. */
+static inline draws draws_at(uint64_t seed, uint64_t stream, uint64_t index) {
+    /* Seven rounds are the fewest with which Philox4x64 passes BigCrush (Salmon et al., 2011). */
+    philox4x64_ctr_t block =
+        philox4x64_R(7, (philox4x64_ctr_t){{index, 0, 0, 0}}, (philox4x64_key_t){{seed, stream}});
+    return (draws){{block.v[0], block.v[1], block.v[2], block.v[3]}};
+}
+
+/* In [0, 1), from the word's top 53 bits. */
+static inline double draw_unit(uint64_t word) {
+    return (double)(int64_t)(word >> 11) * 0x1p-53;
+}
+
+/* In [0, bound). */
+static inline uint64_t draw_below(uint64_t word, uint64_t bound) {
+    return (uint64_t)(__extension__((unsigned __int128)word * bound) >> 64);
+}
+
+#endif

@@ -1,0 +1,46 @@
+/* The supervisor's end of a worker: one target on one device, in a process of its own that is
+ * started when needed, and again after it dies. Use a link from one thread, which must outlive
+ * its process. */
+#ifndef RUNNER_SUPERVISOR_LINK_H
+#define RUNNER_SUPERVISOR_LINK_H
+
+#include "runner/supervisor/target_spec.h"
+#include "suites/case.h"
+
+typedef struct link_options {
+    int device;
+    bool no_guards;       /* allocate tensors exactly, for a memory checker */
+    bool driver_compiles; /* ignore machine code and have the driver compile the PTX */
+    const char *python;   /* the interpreter for an adapter; NULL for python3 */
+    const char *promises; /* the user's, on the target's behalf; may be NULL */
+} link_options;
+
+typedef struct worker_link worker_link;
+
+/* Starts nothing yet. Borrows `target` and the options' strings. */
+worker_link *link_create(const target_spec *target, const link_options *options);
+void link_destroy(worker_link *link);
+
+/* Loads the target, touching no device, and gives its name, memory and families. The link owns the
+ * object. NULL, with the cause, if it cannot be loaded. */
+const json_t *link_describe(worker_link *link, problem *why);
+
+/* Opens the device and the target too, and gives the target's entry in a record's header. */
+const json_t *link_open(worker_link *link, problem *why);
+
+/* Each of these gives a new result, as in the record but without its key. A crash, a hang or a
+ * worker that will not start is a result too. */
+json_t *link_check(worker_link *link, const test_case *subject, uint64_t seed, double timeout);
+
+/* Checks, and if the case passes adds "round": one batch of timings. */
+json_t *link_time(worker_link *link, const test_case *subject, uint64_t seed, bool warm_cache,
+                  double timeout);
+
+/* Puts a question to a family's `answer`. The result has "answer" if there is one. */
+json_t *link_ask(worker_link *link, const char *family_name, const json_t *question, uint64_t seed,
+                 double timeout);
+
+/* Ends the process, so that the next request gets a fresh one. */
+void link_stop(worker_link *link);
+
+#endif

@@ -1,0 +1,84 @@
+/* A family of checks. Each lives in a folder of suites/ and defines `const family family_NAME`;
+ * the build lists the folders. */
+#ifndef SUITES_FAMILY_H
+#define SUITES_FAMILY_H
+
+#include "suites/case.h"
+#include "suites/trial.h"
+
+typedef enum key_type {
+    KEY_COUNT,    /* 0 to 2^63-1 */
+    KEY_UNSIGNED, /* 0 to 2^64-1 */
+    KEY_REAL,
+    KEY_FLAG,  /* "true" or "false" */
+    KEY_WORD,  /* one of `choices` */
+    KEY_DTYPE, /* a dtype's name */
+    KEY_SHAPE, /* "72x53x97" */
+    KEY_TEXT,  /* as written: `settle` must give it one spelling, fit for an id */
+    KEY_DATA,  /* a list that is data, not a sweep; `settle` gives it to case_settle_elements */
+    KEY_EXPECT /* KEY_DATA that stays out of the id */
+} key_type;
+
+/* A key of a table row, beside `op`, `dtype`, `tier` and `host_tier`, which every family has. */
+typedef struct table_key {
+    const char *name;
+    key_type type;
+    const char *fallback; /* the default, in its settled spelling; NULL if there is none */
+    const char *choices;  /* space-separated */
+    const char *help;
+} table_key;
+
+/* A promise that targets may make in this family, beside those that all share (promises.c). */
+typedef struct promise_key {
+    const char *name;
+    key_type type; /* KEY_REAL, KEY_WORD or KEY_DTYPE */
+    const char *choices;
+} promise_key;
+
+typedef enum settlement {
+    CASE_SETTLED,
+    /* The combination means nothing, as xor on floats: a sweep leaves it out, and a row that
+     * yields no other case is an error. */
+    CASE_UNDEFINED,
+    CASE_BAD
+} settlement;
+
+typedef struct family {
+    const char *name;
+    const char *summary;
+    const char *operations;      /* space-separated */
+    const table_key *keys;       /* in the order of the id, ending in {0}; at most CASE_KEYS_MAX */
+    const promise_key *promises; /* ending in {0} */
+
+    /* Checks a case from a table and gives equal cases one spelling. It runs in the supervisor, on
+     * every case, so it must be quick; it also holds `expect` against the reference. It must accept
+     * a case that is settled already. Blame a key with problem_with_key. */
+    settlement (*settle)(test_case *subject, problem *why);
+
+    /* Rough seconds of CPU work, for balancing shards, the progress bar and the default timeout. */
+    double (*cost)(const test_case *subject);
+
+    /* Runs the case and fills in run->verdict. `bench` then times the last call that it made. */
+    void (*check)(const test_case *subject, trial *run);
+
+    /* Optional. Whether the case is to run again in a fresh process and give the same digest. */
+    bool (*repeats_in_fresh_process)(const test_case *subject);
+
+    /* Optional. Turns `copy`, a copy of a failing case, into its `attempt`th simpler variant, the
+     * boldest first; false when there are no more. The caller settles the variant and keeps it if
+     * it fails in the same way. Inputs follow the id, so a variant draws new ones from `seed`, the
+     * run's, unless it is given `values`. */
+    bool (*shrink)(test_case *copy, uint64_t seed, int attempt);
+
+    /* Optional. Serves a request that is not a case, such as points to evaluate, with a new JSON
+     * value; or NULL, with the cause in run->verdict. */
+    json_t *(*answer)(const json_t *question, trial *run);
+} family;
+
+/* Ends in NULL. */
+extern const family *const families[];
+
+/* NULL, with a suggestion in `why`, if there is none. */
+const family *family_find(const char *name, problem *why);
+
+#endif

@@ -1,0 +1,13 @@
+/* Reads the promises that a target made for a call. */
+#ifndef SUITES_PROMISES_H
+#define SUITES_PROMISES_H
+
+#include "suites/family.h"
+
+/* Adds the space-separated "name=value" pairs of `written` to the object `promises`, in their
+ * settled spelling. A name that only other families know is dropped. One that no family knows is
+ * refused, unless `from_newer_target`. */
+bool promises_read(const family *asked, const char *written, bool from_newer_target,
+                   json_t *promises, problem *why);
+
+#endif

@@ -1,0 +1,30 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# The distribution's interpreter comes first: it is the one that sees the packaged pytest and SciPy.
+find_program(ASSAY_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE assay-suites assay-reports PkgConfig::CMOCKA)
+  add_test(NAME unit/${name} COMMAND ${name})
+  set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 600)
+endforeach()
+
+file(GLOB plugins CONFIGURE_DEPENDS plugins/*.c)
+foreach(source IN LISTS plugins)
+  get_filename_component(name "${source}" NAME_WE)
+  assay_add_module(plugin-${name} ${name} "${CMAKE_CURRENT_BINARY_DIR}/plugins" "${source}")
+endforeach()
+
+foreach(label cli gpu)
+  file(GLOB scripts CONFIGURE_DEPENDS ${label}/test_*.py)
+  foreach(script IN LISTS scripts)
+    get_filename_component(name "${script}" NAME_WE)
+    add_test(NAME ${label}/${name}
+             COMMAND "${ASSAY_TEST_PYTHON}" -B -m pytest -q -p no:cacheprovider "${script}")
+    set_tests_properties(${label}/${name} PROPERTIES LABELS ${label} TIMEOUT 900 SKIP_RETURN_CODE 77
+      ENVIRONMENT "ASSAY_BUILD=${PROJECT_BINARY_DIR};ASSAY_SANITIZED=$<BOOL:${ASSAY_SANITIZE}>")
+  endforeach()
+endforeach()
