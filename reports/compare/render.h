@@ -1,0 +1,15 @@
+/* A comparison for people and for scripts. */
+#ifndef REPORTS_COMPARE_RENDER_H
+#define REPORTS_COMPARE_RENDER_H
+
+#include "reports/compare/comparison.h"
+#include "reports/grid.h"
+
+/* The verdict, then a section for each kind of change. With `row_limit` above zero a section shows
+ * no more rows than that, and says how many it left out. */
+void comparison_print(const comparison *compared, markup style, size_t row_limit, FILE *out);
+
+/* The whole comparison as one JSON object. */
+void comparison_print_json(const comparison *compared, FILE *out);
+
+#endif

@@ -1,0 +1,24 @@
+/* Numbers as people read them. Each is empty for a NaN. */
+#ifndef REPORTS_FIGURES_H
+#define REPORTS_FIGURES_H
+
+#include <stddef.h>
+
+/* Returned by value, so that several fit in one call of printf. */
+typedef struct figure {
+    char text[32];
+} figure;
+
+/* At least three significant digits, and an exponent only at the extremes. */
+figure figure_plain(double value);
+
+figure figure_seconds(double seconds);  /* 12.6 us */
+figure figure_rate(double per_second);  /* 1.25 G/s */
+figure figure_percent(double fraction); /* 87% */
+figure figure_change(double fraction);  /* +3.1% */
+figure figure_ratio(double ratio);      /* 1.25x */
+
+/* "s", unless the count is one. */
+const char *plural(size_t count);
+
+#endif
