@@ -1,0 +1,49 @@
+/* A call of an element-wise function on a target: open, load, run->call, read. As with the trial's
+ * own methods, false means that the verdict has the cause. */
+#ifndef SUITES_ACCURACY_CALL_H
+#define SUITES_ACCURACY_CALL_H
+
+#include "reference/function.h"
+#include "suites/trial.h"
+
+enum { OPERANDS_MAX = 2 };
+
+/* The caller sets the members down to `misalignment`. */
+typedef struct point_call {
+    trial *run;
+    const char *family;
+    const math_function *function;
+    const dtype *type;
+    int64_t size;
+    int64_t misalignment;
+    int inputs[OPERANDS_MAX];
+    int outputs[OPERANDS_MAX];
+} point_call;
+
+/* Consecutive elements of each output, packed. */
+typedef struct result_block {
+    const dtype *type;
+    int outputs;
+    char *of[OPERANDS_MAX];
+} result_block;
+
+/* Declares the tensors and asks the target, whose promises are then known. */
+bool point_call_open(point_call *call);
+
+/* Allocates, and fills the inputs with the points, over and over if `size` exceeds `count`. */
+bool point_call_load(point_call *call, const point *points, int64_t count);
+
+/* Makes room, in the trial's scratch memory, for `count` results. */
+bool point_call_block(const point_call *call, int64_t count, result_block *block);
+
+bool point_call_read(const point_call *call, int64_t first, int64_t count,
+                     const result_block *block);
+
+point result_block_point(const result_block *block, int64_t index);
+
+static inline const void *result_block_element(const result_block *block, int output,
+                                               int64_t index) {
+    return block->of[output] + (size_t)index * block->type->size;
+}
+
+#endif

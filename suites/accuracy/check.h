@@ -1,0 +1,15 @@
+/* Checks an element-wise function at given points. */
+#ifndef SUITES_ACCURACY_CHECK_H
+#define SUITES_ACCURACY_CHECK_H
+
+#include "suites/accuracy/call.h"
+#include "suites/accuracy/judge.h"
+
+/* Follows the target's promises `ulp`, `range` and `subnormals` for the open call. */
+void point_rule_follow_promises(point_rule *rule, const trial *run);
+
+/* Runs an open call on `count` points, at least one, and fills in the verdict. Where the call is
+ * longer, the points repeat, and a result is judged again only if its bits differ. */
+void check_points(point_call *call, const point_rule *rule, const point *points, int64_t count);
+
+#endif

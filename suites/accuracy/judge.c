@@ -1,0 +1,133 @@
+#include "suites/accuracy/judge.h"
+
+#include <math.h>
+
+typedef struct part_judgement {
+    point_failure failure;
+    double error;
+    double norm_error;
+} part_judgement;
+
+const char *point_failure_name(point_failure failure) {
+    static const char *const names[POINT_FAILURE_COUNT] = {
+        [POINT_HELD] = "",
+        [POINT_INACCURATE] = "inaccurate",
+        [POINT_SPURIOUS_OVERFLOW] = "spurious-overflow",
+        [POINT_WRONG_SPECIAL_VALUE] = "wrong-special-value",
+        [POINT_WRONG_ZERO_SIGN] = "wrong-zero-sign",
+        [POINT_FLUSHED_SUBNORMAL] = "flushed-subnormal",
+        [POINT_WRONG_FLAG] = "wrong-value",
+        [POINT_UNWRITTEN] = "unwritten",
+    };
+    return names[failure];
+}
+
+point_rule point_rule_default(const math_function *function, const dtype *type) {
+    return (point_rule){.function = function,
+                        .type = type,
+                        .judge = judge_point,
+                        .limit_unit = "ULP",
+                        .limit = function->accuracy == ACCURACY_EXACT ? 0 : DEFAULT_ULP_LIMIT,
+                        .normwise = function->accuracy == ACCURACY_NORM};
+}
+
+static bool in_scope(const point_rule *rule, const truth *want) {
+    return want->scope == SCOPE_SPECIFIED || (want->scope == SCOPE_FULL_RANGE && rule->full_range);
+}
+
+/* The error of one part, in its own ULPs or in those of the larger part. */
+static double error_of(const point_rule *rule, const truth *want, int part, double got,
+                       bool normwise) {
+    int unit = want->part[part].unit;
+    if (normwise && want->part[1 - part].unit > unit) {
+        unit = want->part[1 - part].unit;
+    }
+    double error = ulp_error(rule->type, got, &want->part[part], unit);
+    return isinf(error) ? error : error / want->condition;
+}
+
+static part_judgement judge_part(const point_rule *rule, const point *at, const truth *want,
+                                 int part, double got) {
+    double rounded = want->part[part].rounded;
+    if (want->may_be_nan[part] && isnan(got)) {
+        return (part_judgement){POINT_HELD, 0, 0};
+    }
+    if (want->sign_is_free[part] && (got == 0 || rounded != 0)) {
+        got = copysign(got, rounded);
+    }
+    part_judgement judged = {.error = error_of(rule, want, part, got, rule->normwise),
+                             .norm_error = error_of(rule, want, part, got, true)};
+    if (judged.error <= rule->limit) {
+        bool opposite_zeros = got == 0 && rounded == 0 && !signbit(got) != !signbit(rounded);
+        judged.failure =
+            opposite_zeros && !rule->ignores_zero_signs ? POINT_WRONG_ZERO_SIGN : POINT_HELD;
+        return judged;
+    }
+    if (point_is_finite(at) && isfinite(rounded) && !isnan(got)) {
+        judged.failure = POINT_INACCURATE;
+        return isinf(got) ? (part_judgement){POINT_SPURIOUS_OVERFLOW, INFINITY, INFINITY} : judged;
+    }
+    return (part_judgement){POINT_WRONG_SPECIAL_VALUE, INFINITY, INFINITY};
+}
+
+/* Whether `got` is zero where some subnormal would have been within the limit. */
+static bool is_flushed_result(const point_rule *rule, const truth *want, int part, double got) {
+    double rounded = want->part[part].rounded;
+    double edge = float_smallest_normal(rule->type) - float_smallest(rule->type);
+    return got == 0 && rounded != 0 &&
+           (fabs(rounded) <= edge ||
+            error_of(rule, want, part, copysign(edge, rounded), rule->normwise) <= rule->limit);
+}
+
+/* Sets the parts in `mask` to zero; false unless they are all subnormal. */
+static bool flush_parts(const dtype *type, unsigned mask, point *at) {
+    for (int part = 0; part < POINT_PARTS_MAX; part++) {
+        if ((mask >> part & 1) != 0) {
+            if (!float_is_subnormal(type, at->part[part])) {
+                return false;
+            }
+            at->part[part] = copysign(0, at->part[part]);
+        }
+    }
+    return true;
+}
+
+/* Whether flushing the result, or any choice of the subnormal inputs, accounts for `got`. */
+static bool flushing_explains(const point_rule *rule, const point *at, const truth *want, int part,
+                              double got) {
+    bool explained = is_flushed_result(rule, want, part, got);
+    for (unsigned mask = 1; !explained && mask < 1U << POINT_PARTS_MAX; mask++) {
+        point flushed = *at;
+        if (flush_parts(rule->type, mask, &flushed)) {
+            truth then = function_truth(rule->function, rule->type, &flushed);
+            explained = in_scope(rule, &then)
+                            ? judge_part(rule, &flushed, &then, part, got).failure == POINT_HELD ||
+                                  is_flushed_result(rule, &then, part, got)
+                            : rule->may_flush;
+        }
+    }
+    return explained;
+}
+
+judgement judge_point(const point_rule *rule, const point *at, const truth *want,
+                      const point *got) {
+    judgement judged = {.counts = in_scope(rule, want)};
+    if (rule->function->results.kind == OPERAND_FLAG) {
+        bool right = got->part[0] == want->part[0].rounded;
+        judged.failure[0] = right ? POINT_HELD : POINT_WRONG_FLAG;
+        judged.error[0] = judged.norm_error = right ? 0 : INFINITY;
+        return judged;
+    }
+    for (int part = 0; part < operand_parts(rule->function->results, rule->type); part++) {
+        part_judgement one = judge_part(rule, at, want, part, got->part[part]);
+        if (one.failure != POINT_HELD && judged.counts &&
+            flushing_explains(rule, at, want, part, got->part[part])) {
+            one.failure = POINT_FLUSHED_SUBNORMAL;
+            one = rule->may_flush ? (part_judgement){POINT_HELD, 0, 0} : one;
+        }
+        judged.failure[part] = one.failure;
+        judged.error[part] = one.error;
+        judged.norm_error = fmax(judged.norm_error, one.norm_error);
+    }
+    return judged;
+}
