@@ -1,0 +1,89 @@
+#include "reference/serial_order.h"
+
+#include <string.h>
+
+enum { NONE = -1 };
+
+/* A value's node is the index of the first transition that found it. */
+typedef struct graph {
+    const transition *transitions;
+    int32_t *slots; /* an open-addressed table of nodes, at most half full */
+    int64_t slot_count;
+    int32_t *surplus; /* by node: times found less times left */
+    int32_t *parent;  /* by transition: a union-find forest */
+} graph;
+
+static int32_t *slot_of(const graph *values, cell_state state) {
+    const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = state.part[0] * golden;
+    hash = ((hash ^ hash >> 32) + state.part[1]) * golden;
+    hash = (hash ^ hash >> 32) * golden;
+    int64_t slot = (int64_t)((hash >> 32) * (uint64_t)values->slot_count >> 32);
+    while (values->slots[slot] != NONE &&
+           !cell_state_equal(values->transitions[values->slots[slot]].found, state)) {
+        slot = slot + 1 < values->slot_count ? slot + 1 : 0;
+    }
+    return &values->slots[slot];
+}
+
+static int32_t root_of(const graph *values, int32_t node) {
+    while (values->parent[node] != node) {
+        values->parent[node] = values->parent[values->parent[node]];
+        node = values->parent[node];
+    }
+    return node;
+}
+
+static void add_found(const graph *values, int32_t index) {
+    int32_t *slot = slot_of(values, values->transitions[index].found);
+    *slot = *slot == NONE ? index : *slot;
+    values->parent[index] = *slot;
+    values->surplus[index] = 0;
+    values->surplus[*slot]++;
+}
+
+/* A value that nobody found has no node; some other value is then overdrawn. */
+static void add_left(const graph *values, int32_t index) {
+    int32_t node = *slot_of(values, values->transitions[index].left);
+    if (node != NONE) {
+        values->surplus[node]--;
+        int32_t root = root_of(values, index);
+        values->parent[root_of(values, node)] = root;
+    }
+}
+
+order_result serial_order_judge(const transition *transitions, int32_t count, int32_t *work) {
+    graph values = {.transitions = transitions,
+                    .surplus = work,
+                    .parent = work + count,
+                    .slots = work + 2 * (int64_t)count,
+                    .slot_count = 2 * (int64_t)count};
+    memset(values.slots, NONE, (size_t)values.slot_count * sizeof *values.slots);
+    for (int32_t i = 0; i < count; i++) {
+        add_found(&values, i);
+    }
+    for (int32_t i = 0; i < count; i++) {
+        add_left(&values, i);
+    }
+    for (int32_t i = 0; i < count; i++) {
+        if (values.surplus[i] > 0) {
+            return (order_result){ORDER_OVERDRAWN, i};
+        }
+    }
+    int32_t reached = root_of(&values, count - 1);
+    for (int32_t i = 0; i < count; i++) {
+        if (root_of(&values, i) != reached) {
+            return (order_result){ORDER_DETACHED, i};
+        }
+    }
+    return (order_result){ORDER_VALID, NONE};
+}
+
+int32_t serial_order_first_break(const transition *transitions, int32_t count) {
+    for (int32_t i = 0; i < count; i++) {
+        if (!cell_state_equal(transitions[i].found, transitions[i > 0 ? i - 1 : count - 1].left)) {
+            return i;
+        }
+    }
+    return NONE;
+}
