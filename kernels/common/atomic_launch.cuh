@@ -1,0 +1,122 @@
+/* Runs an atomics job on the GPU, in global or shared memory. An Updater is a class with
+ *
+ *     template <bool Shared, class Real> static __device__ complex_cell<Real>
+ *     update(const atomic_job &, complex_cell<Real> *cell, complex_cell<Real> operand,
+ *            complex_cell<Real> expected);
+ *
+ * which makes one update and returns what it found. */
+#ifndef KERNELS_COMMON_ATOMIC_LAUNCH_CUH
+#define KERNELS_COMMON_ATOMIC_LAUNCH_CUH
+
+#include "kernels/common/atomic_job.h"
+#include "kernels/common/cuda_status.h"
+
+template <class Real> struct alignas(2 * sizeof(Real)) complex_cell {
+    Real real;
+    Real imaginary;
+};
+
+template <class To, class From> __device__ To same_bits(From from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+/* Calls `update(part, operand, expected)` for each part that the job names. */
+template <class Real, class Update>
+__device__ complex_cell<Real> update_each_part(const atomic_job &job, complex_cell<Real> *cell,
+                                               complex_cell<Real> operand,
+                                               complex_cell<Real> expected, Update update) {
+    complex_cell<Real> found = {};
+    if (job.first_part == 0) {
+        found.real = update(&cell->real, operand.real, expected.real);
+    }
+    if (job.last_part == 1) {
+        found.imaginary = update(&cell->imaginary, operand.imaginary, expected.imaginary);
+    }
+    return found;
+}
+
+/* Neighbouring threads take neighbouring cells. A job has at most 2^28 updates. */
+template <class Updater, bool Shared, class Real>
+__device__ void make_steps(const atomic_job &job, complex_cell<Real> *cells, int64_t stride,
+                           unsigned worker) {
+    const auto *operands = static_cast<const complex_cell<Real> *>(job.operands);
+    const auto *expected = static_cast<const complex_cell<Real> *>(job.expected);
+    auto *old = static_cast<complex_cell<Real> *>(job.old);
+    unsigned cell_count = job.cell_count;
+    unsigned step_count = job.step_count;
+    unsigned cell = worker % cell_count;
+    unsigned index = (worker - cell) * step_count + cell;
+#pragma unroll 1
+    for (unsigned step = 0; step < step_count; step++, index += cell_count) {
+        complex_cell<Real> operand = operands[index];
+        old[index] =
+            Updater::template update<Shared>(job, cells + cell * stride, operand,
+                                             job.kind == UPDATE_CAS ? expected[index] : operand);
+    }
+}
+
+template <class Updater, class Real> __global__ void update_in_global(atomic_job job) {
+    unsigned worker = blockIdx.x * blockDim.x + threadIdx.x;
+    if (worker < job.thread_count * job.cell_count) {
+        make_steps<Updater, false>(job, static_cast<complex_cell<Real> *>(job.cells),
+                                   job.cell_stride, worker);
+    }
+}
+
+constexpr int atomic_block_size = 256;
+constexpr int atomic_shared_block_size = 1024;
+
+/* What every architecture grants a block without being asked. */
+constexpr int64_t atomic_shared_bytes_max = 48 * 1024;
+
+/* One block, since no other could reach its shared memory. */
+template <class Updater, class Real>
+__global__ void __launch_bounds__(atomic_shared_block_size) update_in_shared(atomic_job job) {
+    extern __shared__ complex_cell<double> shared_memory[];
+    auto *staged = reinterpret_cast<complex_cell<Real> *>(shared_memory);
+    auto *cells = static_cast<complex_cell<Real> *>(job.cells);
+    for (int64_t cell = threadIdx.x; cell < job.cell_count; cell += blockDim.x) {
+        staged[cell] = cells[cell * job.cell_stride];
+    }
+    __syncthreads();
+    for (unsigned worker = threadIdx.x; worker < job.thread_count * job.cell_count;
+         worker += blockDim.x) {
+        make_steps<Updater, true>(job, staged, 1, worker);
+    }
+    __syncthreads();
+    for (int64_t cell = threadIdx.x; cell < job.cell_count; cell += blockDim.x) {
+        cells[cell * job.cell_stride] = staged[cell];
+    }
+}
+
+inline int64_t atomic_shared_bytes(const atomic_job &job) {
+    return job.shared ? job.cell_count * (job.wide ? 16 : 8) : 0;
+}
+
+/* Whether atomic_launch can take the job. */
+inline assay_status atomic_launch_supports(assay_call *call, const atomic_job &job) {
+    if (atomic_shared_bytes(job) > atomic_shared_bytes_max) {
+        return assay_explain(call, ASSAY_UNSUPPORTED, "the cells do not fit in shared memory");
+    }
+    return job.kind == UPDATE_UNKNOWN ? ASSAY_UNSUPPORTED : ASSAY_OK;
+}
+
+template <class Updater> assay_status atomic_launch(assay_call *call, const atomic_job &job) {
+    auto stream = static_cast<cudaStream_t>(call->stream);
+    if (job.shared) {
+        auto kernel =
+            job.wide ? update_in_shared<Updater, double> : update_in_shared<Updater, float>;
+        kernel<<<1, atomic_shared_block_size, atomic_shared_bytes(job), stream>>>(job);
+    } else {
+        auto kernel =
+            job.wide ? update_in_global<Updater, double> : update_in_global<Updater, float>;
+        int64_t blocks = (job.thread_count * job.cell_count - 1) / atomic_block_size + 1;
+        kernel<<<blocks, atomic_block_size, 0, stream>>>(job);
+    }
+    return launch_status(call);
+}
+
+#endif

@@ -1,0 +1,120 @@
+/* Runs an atomics job on CPU threads that really overlap, even on a busy machine. */
+#ifndef KERNELS_COMMON_ATOMIC_THREADS_H
+#define KERNELS_COMMON_ATOMIC_THREADS_H
+
+#include "kernels/common/atomic_job.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <time.h>
+
+enum { CREW_SIZE_MAX = 4, CREW_TURNS = 200, CREW_PATIENCE_MILLISECONDS = 100 };
+
+/* Makes the update at `index` of the operands, and stores what it found in job->old. */
+typedef void atomic_updater(const atomic_job *job, void *cell, int64_t index, void *context);
+
+typedef struct crew {
+    const atomic_job *job;
+    atomic_updater *update;
+    void *context;
+    int size;
+    bool can_overlap;
+    atomic_int next_rank;
+    atomic_int last_speaker;
+    atomic_int turns;
+} crew;
+
+static inline double crew_milliseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
+}
+
+/* A barrier shows only that each thread has run, not that any two are running now. Taking turns at
+ * one variable does: that needs microseconds on two cores, and a time slice a turn on one. */
+static inline void crew_meet(crew *team, int rank) {
+    double deadline = crew_milliseconds() + CREW_PATIENCE_MILLISECONDS;
+    for (unsigned spins = 1; atomic_load(&team->turns) < CREW_TURNS; spins++) {
+        if (atomic_load(&team->last_speaker) != rank) {
+            atomic_store(&team->last_speaker, rank);
+            atomic_fetch_add(&team->turns, 1);
+        }
+        if (spins % 4096 == 0 && crew_milliseconds() > deadline) {
+            atomic_store(&team->turns, CREW_TURNS);
+        }
+    }
+}
+
+static inline void *crew_work(void *argument) {
+    crew *team = argument;
+    const atomic_job job = *team->job;
+    int64_t pitch = job.cell_stride * (job.wide ? 16 : 8);
+    int rank = atomic_fetch_add(&team->next_rank, 1);
+    if (team->can_overlap) {
+        crew_meet(team, rank);
+    }
+    for (int64_t thread = rank; thread < job.thread_count; thread += team->size) {
+        int64_t index = thread * job.step_count * job.cell_count;
+        for (int64_t step = 0; step < job.step_count; step++) {
+            for (int64_t cell = 0; cell < job.cell_count; cell++) {
+                team->update(&job, (char *)job.cells + cell * pitch, index++, team->context);
+            }
+        }
+    }
+    return NULL;
+}
+
+/* Starts a thread on the allowed core after `core`, and moves `core` on. Left to itself, the
+ * scheduler may queue a short-lived thread behind the one that it is meant to meet. */
+static inline int crew_start(crew *team, const cpu_set_t *allowed, int *core, pthread_t *thread) {
+    pthread_attr_t attributes;
+    int error = pthread_attr_init(&attributes);
+    if (error != 0) {
+        return error;
+    }
+    if (CPU_COUNT(allowed) > 0) {
+        do {
+            *core = (*core + 1) % CPU_SETSIZE;
+        } while (!CPU_ISSET(*core, allowed));
+        cpu_set_t own;
+        CPU_ZERO(&own);
+        CPU_SET(*core, &own);
+        pthread_attr_setaffinity_np(&attributes, sizeof own, &own);
+    }
+    error = pthread_create(thread, &attributes, crew_work, team);
+    pthread_attr_destroy(&attributes);
+    return error;
+}
+
+static inline assay_status atomic_threads_run(assay_call *call, const atomic_job *job,
+                                              atomic_updater *update, void *context) {
+    cpu_set_t allowed;
+    CPU_ZERO(&allowed);
+    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 2;
+    crew team = {.job = job, .update = update, .context = context};
+    team.size = cores < CREW_SIZE_MAX ? cores : CREW_SIZE_MAX;
+    team.size = job->thread_count < team.size ? (int)job->thread_count : team.size;
+    team.can_overlap = team.size > 1;
+    if (!team.can_overlap) {
+        crew_work(&team);
+        return ASSAY_OK;
+    }
+    pthread_t threads[CREW_SIZE_MAX];
+    int core = sched_getcpu();
+    int started = 0;
+    int error = 0;
+    /* The last to start may get this thread's core. */
+    while (started < team.size && error == 0) {
+        error = crew_start(&team, &allowed, &core, &threads[started]);
+        started += error == 0;
+    }
+    for (int i = 0; i < started; i++) {
+        pthread_join(threads[i], NULL);
+    }
+    return error == 0 ? ASSAY_OK
+                      : assay_explain(call, ASSAY_UNAVAILABLE, "cannot start a thread: %s",
+                                      strerror(error));
+}
+
+#endif

@@ -1,0 +1,1 @@
+assay_add_part(libcudacxx atomics CUDA SOURCES part.cu OPTIONS -Xcompiler=-Wno-missing-field-initializers)

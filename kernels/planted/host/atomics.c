@@ -1,0 +1,162 @@
+/* Faults of atomics. Each updates part by part, and leaves whole values to the sound target unless
+ * it says otherwise. */
+#include "kernels/common/atomic_threads.h"
+#include "kernels/common/atomic_words.h"
+#include "kernels/planted/fault.h"
+
+enum { SPINS_MAX = 1 << 16 };
+
+typedef struct attempt {
+    const atomic_job *job;
+    void *word;
+    int64_t index;
+    int part;
+    atomic_bool *gave_up;
+} attempt;
+
+/* Updates one part and returns what it claims to have found. */
+typedef uint64_t faulty_update(attempt at);
+
+typedef struct sabotage {
+    faulty_update *update;
+    atomic_bool gave_up;
+} sabotage;
+
+static void update_parts(const atomic_job *job, void *cell, int64_t index, void *context) {
+    sabotage *fault = context;
+    for (int part = job->first_part; part <= job->last_part; part++) {
+        attempt at = {job, word_at(job, cell, 0, part), index, part, &fault->gave_up};
+        word_store(job, word_at(job, job->old, index, part), fault->update(at));
+    }
+}
+
+static assay_status run_faulty(const assay_target *sound, assay_call *call, faulty_update *update) {
+    atomic_job job = atomic_job_of(call);
+    if (job.whole) {
+        return sound->run(call);
+    }
+    sabotage fault = {.update = update};
+    assay_status status = atomic_threads_run(call, &job, update_parts, &fault);
+    return fault.gave_up ? assay_explain(call, ASSAY_ERROR, "a CAS loop never ended") : status;
+}
+
+static uint64_t soundly(attempt at) {
+    return word_update(at.job, at.word, at.index, at.part);
+}
+
+static uint64_t load_then_store(attempt at) {
+    uint64_t found = word_load(at.job, at.word);
+    uint64_t desired = word_updated(at.job, found, at.index, at.part);
+    if (desired != found) {
+        word_store(at.job, at.word, desired);
+    }
+    return found;
+}
+
+static uint64_t add_zero_to_other_part(attempt at) {
+    if (at.job->first_part == at.job->last_part) {
+        void *other = word_at(at.job, at.word, 0, 1 - 2 * at.part);
+        word_store(at.job, other,
+                   word_of(at.job, word_value(at.job, word_load(at.job, other)) + 0.0));
+    }
+    return soundly(at);
+}
+
+static uint64_t swap_once(attempt at) {
+    uint64_t found = word_load(at.job, at.word);
+    return word_swap(at.job, at.word, found, word_updated(at.job, found, at.index, at.part));
+}
+
+static uint64_t return_new_value(attempt at) {
+    return word_updated(at.job, soundly(at), at.index, at.part);
+}
+
+static uint64_t loop_until_floats_equal(attempt at) {
+    uint64_t found = word_load(at.job, at.word);
+    for (int nan_spins = 0; nan_spins < SPINS_MAX && !atomic_load(at.gave_up);) {
+        uint64_t guess = found;
+        found = word_swap(at.job, at.word, guess, word_updated(at.job, guess, at.index, at.part));
+        if (word_value(at.job, found) == word_value(at.job, guess)) {
+            return found;
+        }
+        nan_spins += found == guess;
+    }
+    atomic_store(at.gave_up, true);
+    return found;
+}
+
+static uint64_t order_bits_as_unsigned(attempt at) {
+    if (at.job->kind != UPDATE_MIN && at.job->kind != UPDATE_MAX) {
+        return soundly(at);
+    }
+    uint64_t operand = word_load(at.job, word_at(at.job, at.job->operands, at.index, at.part));
+    uint64_t found = word_load(at.job, at.word);
+    while (at.job->kind == UPDATE_MAX ? operand > found : operand < found) {
+        uint64_t guess = found;
+        found = word_swap(at.job, at.word, guess, operand);
+        if (found == guess) {
+            break;
+        }
+    }
+    return found;
+}
+
+static assay_status plain_update(const assay_target *sound, assay_call *call) {
+    return run_faulty(sound, call, load_then_store);
+}
+
+static assay_status other_part(const assay_target *sound, assay_call *call) {
+    return run_faulty(sound, call, add_zero_to_other_part);
+}
+
+static assay_status no_retry(const assay_target *sound, assay_call *call) {
+    return run_faulty(sound, call, swap_once);
+}
+
+static assay_status new_value(const assay_target *sound, assay_call *call) {
+    return run_faulty(sound, call, return_new_value);
+}
+
+static assay_status float_compare(const assay_target *sound, assay_call *call) {
+    return run_faulty(sound, call, loop_until_floats_equal);
+}
+
+static assay_status unsigned_max(const assay_target *sound, assay_call *call) {
+    return run_faulty(sound, call, order_bits_as_unsigned);
+}
+
+static assay_status wrong_stride(const assay_target *sound, assay_call *call) {
+    atomic_job job = atomic_job_of(call);
+    if (job.whole) {
+        return sound->run(call);
+    }
+    job.cell_stride = job.cell_stride < 0 ? -1 : 1;
+    return atomic_threads_run(call, &job, update_parts, &(sabotage){.update = soundly});
+}
+
+static assay_status torn_pair(const assay_target *sound, assay_call *call) {
+    atomic_job job = atomic_job_of(call);
+    if (job.kind == UPDATE_CAS) {
+        return sound->run(call);
+    }
+    return atomic_threads_run(call, &job, update_parts, &(sabotage){.update = soundly});
+}
+
+PLANTED_FAULTS(atomics) = {
+    {"plain-update", "atomic component", "atomics", "loads, computes and stores, with no atomic",
+     .run = plain_update},
+    {"wrong-stride", "atomic component", "atomics", "takes strided cells to be adjacent",
+     .run = wrong_stride},
+    {"other-part", "atomic component", "atomics", "adds zero to the part that is not updated",
+     .run = other_part},
+    {"torn-pair", "atomic component", "atomics", "promises an atomic pair, but updates it by parts",
+     .run = torn_pair},
+    {"no-retry", "atomic CAS", "atomics", "gives up when its compare-and-swap fails",
+     .run = no_retry},
+    {"returns-new", "atomic CAS", "atomics", "returns the new value for the old", .run = new_value},
+    {"float-compare", "atomic CAS", "atomics", "loops until floats are equal, which NaNs never are",
+     .run = float_compare},
+    {"unsigned-max", "atomic order", "atomics", "orders floats by their bits, as unsigned integers",
+     .run = unsigned_max},
+    {0},
+};

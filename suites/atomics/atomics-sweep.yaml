@@ -1,0 +1,45 @@
+# A CAS loop costs the square of the threads on a cell, and a target may build any operation but a
+# global add or an exchange from one: only those two get more than 2^12 threads.
+version: 1
+family: atomics
+define:
+  all: &all [add, sub, exchange, cas, min, max]
+  complex: &complex [c64, c128]
+  parts: &parts [real, imag, both, whole]
+  edges: &edges [special, nan, subnormal]
+cases:
+  # One thread a cell: what each operation computes, and what it leaves alone.
+  - {op: *all, dtype: *complex, part: *parts, cells: 33, threads: 1}
+  - {op: *all, dtype: *complex, part: *parts, cells: 128, threads: 1, steps: 3, data: *edges, tier: standard}
+  - {op: [add, min, max], dtype: *complex, part: [real, whole], method: cas-loop, cells: 128, threads: 1, steps: 3, data: *edges, tier: standard}
+  - {op: *all, dtype: c64, cells: 128, threads: 1, steps: 3, data: [special, nan]}
+  - {op: [add, exchange, max], dtype: *complex, cells: 2^16+1, threads: 1, data: random, tier: standard}
+
+  # Views.
+  - {op: *all, dtype: *complex, part: [imag, whole], cells: 37, threads: 1, steps: 2, stride: [2, -3], offset: 1, tier: standard}
+  - {op: [add, exchange], dtype: *complex, part: real, cells: 3, stride: [3, -1], threads: 4, steps: 2^11}
+
+  # A few threads that meet all the time.
+  - {op: *all, dtype: *complex, part: [real, whole], threads: 4}
+  - {op: *all, dtype: *complex, part: *parts, cells: 3, threads: 4, data: [exact, random], tier: standard}
+  - {op: [add, sub, exchange, min, max], dtype: *complex, part: [imag, both, whole], method: cas-loop, threads: 4, tier: standard}
+  - {op: add, dtype: c64, part: whole, method: cas-loop, threads: 4}
+  - {op: *all, dtype: *complex, part: [both, whole], cells: 64, threads: 16, steps: 4, data: *edges, tier: standard}
+  - {op: [add, max], dtype: *complex, part: [both, whole], method: cas-loop, cells: 64, threads: 16, steps: 4, data: nan, tier: standard}
+
+  # Many warps and blocks on a cell. A CPU gets through a ramp for min or max with its first threads.
+  - {op: [add, sub, exchange, cas], dtype: *complex, part: [both, whole], cells: [1, 33], threads: 2^9+1, steps: 4, tier: standard}
+  - {op: [min, max], dtype: *complex, cells: [1, 33], threads: 2^9+1, steps: 16, tier: standard, host_tier: full}
+  - {op: add, dtype: *complex, part: [real, whole], method: cas-loop, threads: 2^10, steps: 8, data: [exact, random], tier: standard}
+  - {op: [add, exchange], dtype: *complex, part: imag, threads: 2^16, data: [exact, random], tier: standard}
+  - {op: add, dtype: c64, part: whole, threads: 2^16, tier: standard}
+  - {op: add, dtype: *complex, part: real, threads: 2^20, tier: standard}
+  - {op: [add, sub, exchange], dtype: *complex, threads: 2^20, data: [exact, random], tier: full}
+  - {op: [add, cas], dtype: *complex, part: [real, whole], method: [direct, cas-loop], threads: 2^12, steps: 2, tier: full}
+  - {op: *all, dtype: *complex, part: [both, whole], cells: 2^10, threads: 32, steps: 64, data: random, tier: full}
+
+  # Shared memory.
+  - {op: *all, dtype: *complex, part: real, space: shared, threads: 256, steps: 16, host_tier: full}
+  - {op: *all, dtype: *complex, part: [imag, both, whole], space: shared, cells: 5, stride: -2, threads: 100, steps: 16, data: [exact, random], tier: standard, host_tier: full}
+  - {op: [add, max], dtype: *complex, part: [both, whole], method: cas-loop, space: shared, threads: 256, steps: 16, tier: standard, host_tier: full}
+  - {op: *all, dtype: *complex, space: shared, cells: 128, threads: [1, 8], steps: 3, data: *edges, tier: standard, host_tier: full}

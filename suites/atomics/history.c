@@ -1,0 +1,288 @@
+#include "suites/atomics/history.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+enum { STATE_TEXT_SIZE = 2 * ELEMENT_TEXT_SIZE + 8, INPUT_TEXT_SIZE = 4 * STATE_TEXT_SIZE };
+
+/* What has one order of its own: a part of a cell, or both parts together. */
+typedef struct lane {
+    int64_t cell;
+    int first_part;
+    int last_part;
+} lane;
+
+typedef enum flaw { FLAW_NONE, FLAW_ORDER, FLAW_FLUSHED, FLAW_TORN, FLAW_COUNT } flaw;
+
+bool atomics_history_open(atomics_history *history, trial *run, const atomics_plan *plan,
+                          const atomics_tensors *tensors) {
+    /* PTX describes its f32 add in global memory as flushing, but only as today's behaviour. */
+    bool hardware_may_flush =
+        run->on_gpu && plan->type->id == DTYPE_C64 && atomic_is_sum(plan->operation) &&
+        case_is(plan->subject, "space", "global") && case_is(plan->subject, "method", "direct");
+    int64_t count = atomics_cell_updates(plan) + 1;
+    *history = (atomics_history){
+        .run = run,
+        .plan = plan,
+        .tensors = tensors,
+        .rules = {.operation = plan->operation,
+                  .real = plan->type->component,
+                  .zeros_ordered = trial_promised(run, "zeros", "ordered"),
+                  .nan_ignored = trial_promised(run, "nan", "ignore")},
+        .may_flush = trial_promised(run, "subnormals", "flush") ||
+                     (hardware_may_flush && !trial_promised(run, "subnormals", "keep")),
+        .nan_specified = !atomic_is_extreme(plan->operation) || run->promise(run, "nan") != NULL,
+        .pair_atomic = plan->first_part != plan->last_part && trial_promised(run, "pair", "atomic"),
+        .transitions = run->scratch(run, count, sizeof(transition)),
+        .work = run->scratch(run, count * SERIAL_ORDER_WORK, sizeof(int32_t)),
+    };
+    return history->transitions != NULL && history->work != NULL;
+}
+
+static bool swaps_whole(const atomics_plan *plan) {
+    return plan->whole && plan->operation == ATOMIC_CAS;
+}
+
+static cell_state state_at(const atomics_plan *plan, lane path, const void *array, int64_t index) {
+    cell_state state = {{0, 0}};
+    for (int part = path.first_part; part <= path.last_part; part++) {
+        state.part[part] = atomics_load(plan, array, index, part);
+    }
+    return state;
+}
+
+static transition transition_of(const atomics_history *history, const atomic_rules *rules,
+                                lane path, int64_t index) {
+    const atomics_plan *plan = history->plan;
+    cell_state old = state_at(plan, path, history->tensors->old, index);
+    cell_state operand = state_at(plan, path, history->tensors->operands, index);
+    cell_state expected = state_at(plan, path, history->tensors->expected, index);
+    if (swaps_whole(plan)) {
+        return (transition){old, cell_state_equal(old, expected) ? operand : old};
+    }
+    transition made = {0};
+    for (int part = path.first_part; part <= path.last_part; part++) {
+        made.found.part[part] = atomic_class(rules, old.part[part]);
+        made.left.part[part] =
+            atomic_apply(rules, old.part[part], operand.part[part], expected.part[part]);
+    }
+    return made;
+}
+
+/* Puts a lane's transitions in history->transitions and judges them. */
+static order_result trace(const atomics_history *history, lane path, atomic_flushing flushing) {
+    const atomics_plan *plan = history->plan;
+    atomic_rules rules = history->rules;
+    rules.flushing = flushing;
+    int32_t count = (int32_t)atomics_cell_updates(plan);
+    for (int32_t i = 0; i < count; i++) {
+        history->transitions[i] = transition_of(history, &rules, path, i * plan->cells + path.cell);
+    }
+    int64_t position = view_position(&plan->cell_view, path.cell);
+    transition closing = {state_at(plan, path, history->tensors->end, position),
+                          state_at(plan, path, history->tensors->start, position)};
+    for (int part = 0; part < 2; part++) {
+        history->transitions[count].found.part[part] =
+            atomic_class(&rules, closing.found.part[part]);
+        history->transitions[count].left.part[part] = atomic_class(&rules, closing.left.part[part]);
+    }
+    if (plan->threads > 1) {
+        return serial_order_judge(history->transitions, count + 1, history->work);
+    }
+    int32_t broken = serial_order_first_break(history->transitions, count + 1);
+    return (order_result){broken < 0 ? ORDER_VALID : ORDER_OVERDRAWN, broken};
+}
+
+static flaw judge_lane(const atomics_history *history, lane path) {
+    if (trace(history, path, FLUSHES_NOTHING).flaw == ORDER_VALID) {
+        return FLAW_NONE;
+    }
+    if (trace(history, path, FLUSHES_INPUTS).flaw == ORDER_VALID ||
+        trace(history, path, FLUSHES_RESULTS).flaw == ORDER_VALID) {
+        return history->may_flush ? FLAW_NONE : FLAW_FLUSHED;
+    }
+    return FLAW_ORDER;
+}
+
+static bool meets_nan(const atomics_history *history, lane path) {
+    const atomics_plan *plan = history->plan;
+    int64_t position = view_position(&plan->cell_view, path.cell);
+    uint64_t bits = atomics_load(plan, history->tensors->start, position, path.first_part);
+    bool met = isnan(atomic_value(history->rules.real, bits));
+    for (int64_t index = path.cell; !met && index < atomics_updates(plan); index += plan->cells) {
+        bits = atomics_load(plan, history->tensors->operands, index, path.first_part);
+        met = isnan(atomic_value(history->rules.real, bits));
+    }
+    return met;
+}
+
+/* In the lane that was traced last. */
+static int64_t count_interleavings(const atomics_history *history) {
+    int64_t count = 0;
+    for (int64_t thread = 0; thread < history->plan->threads; thread++) {
+        const transition *own = history->transitions + thread * history->plan->steps;
+        for (int64_t step = 1; step < history->plan->steps; step++) {
+            count += !cell_state_equal(own[step].found, own[step - 1].left) &&
+                     !cell_state_equal(own[step].found, own[step].left);
+        }
+    }
+    return count;
+}
+
+/* Leaves the lane at fault in `path`. */
+static flaw judge_cell(atomics_history *history, int64_t cell, lane *path) {
+    const atomics_plan *plan = history->plan;
+    bool all_judged = true;
+    for (int part = plan->first_part; part <= plan->last_part; part = path->last_part + 1) {
+        *path = (lane){cell, part, swaps_whole(plan) ? 1 : part};
+        if (!history->nan_specified && meets_nan(history, *path)) {
+            history->unspecified++;
+            all_judged = false;
+            continue;
+        }
+        history->judged++;
+        verdict_compared(history->run->verdict, atomics_cell_updates(plan) + 1);
+        flaw found = judge_lane(history, *path);
+        if (found != FLAW_NONE) {
+            return found;
+        }
+        history->interleavings += part == plan->first_part ? count_interleavings(history) : 0;
+    }
+    *path = (lane){cell, 0, 1};
+    bool needs_pair = history->pair_atomic && all_judged && !swaps_whole(plan);
+    return needs_pair && judge_lane(history, *path) != FLAW_NONE ? FLAW_TORN : FLAW_NONE;
+}
+
+static const char *format_state(const atomics_plan *plan, lane path, cell_state state,
+                                char buffer[STATE_TEXT_SIZE]) {
+    char first[ELEMENT_TEXT_SIZE];
+    char last[ELEMENT_TEXT_SIZE];
+    atomics_format(plan, state.part[path.first_part], first);
+    atomics_format(plan, state.part[path.last_part], last);
+    if (path.first_part == path.last_part) {
+        snprintf(buffer, STATE_TEXT_SIZE, "%s", first);
+    } else {
+        snprintf(buffer, STATE_TEXT_SIZE, "(%s, %s)", first, last);
+    }
+    return buffer;
+}
+
+/* Says what an update was given, or for the closing edge what the cell started with. */
+static void describe_update(const atomics_history *history, lane path, int64_t update,
+                            char buffer[INPUT_TEXT_SIZE]) {
+    const atomics_plan *plan = history->plan;
+    const char *name =
+        path.first_part == path.last_part ? atomics_part_name(path.first_part) : "both parts";
+    char one[STATE_TEXT_SIZE];
+    char other[STATE_TEXT_SIZE];
+    int used = snprintf(buffer, INPUT_TEXT_SIZE, "cell %" PRId64 ", %s, ", path.cell, name);
+    if (update == atomics_cell_updates(plan)) {
+        snprintf(buffer + used, INPUT_TEXT_SIZE - used, "starting at %s",
+                 format_state(plan, path, history->transitions[update].left, one));
+        return;
+    }
+    int64_t index = update * plan->cells + path.cell;
+    format_state(plan, path, state_at(plan, path, history->tensors->operands, index), one);
+    format_state(plan, path, state_at(plan, path, history->tensors->expected, index), other);
+    bool swaps = plan->operation == ATOMIC_CAS;
+    snprintf(buffer + used, INPUT_TEXT_SIZE - used,
+             "thread %" PRId64 ", step %" PRId64 ", operand %s%s%s", update / plan->steps,
+             update % plan->steps, one, swaps ? ", expecting " : "", swaps ? other : "");
+}
+
+/* With one thread the order is known, and so is the value that was due. */
+static void report_sequence(const atomics_history *history, lane path, int32_t witness,
+                            finding found) {
+    const atomics_plan *plan = history->plan;
+    int64_t count = atomics_cell_updates(plan);
+    int64_t previous = witness > 0 ? witness - 1 : count;
+    char input[INPUT_TEXT_SIZE];
+    char want[STATE_TEXT_SIZE];
+    char before[STATE_TEXT_SIZE];
+    describe_update(history, path, previous, input);
+    found.input = input;
+    found.want = format_state(plan, path, history->transitions[previous].left, want);
+    if (previous == count) {
+        verdict_fail(history->run->verdict, &found,
+                     "the first update did not return what the cell started with");
+        return;
+    }
+    verdict_fail(history->run->verdict, &found, "after %s on a cell that held %s, %s",
+                 plan->subject->op,
+                 format_state(plan, path, history->transitions[previous].found, before),
+                 witness == count ? "the cell is wrong" : "the next update returned another value");
+}
+
+static void report_race(const atomics_history *history, lane path, order_result result,
+                        finding found) {
+    int64_t count = atomics_cell_updates(history->plan);
+    cell_state value = history->transitions[result.witness].found;
+    int64_t times_found = 0;
+    int64_t times_left = 0;
+    for (int64_t i = 0; i <= count; i++) {
+        times_found += cell_state_equal(history->transitions[i].found, value);
+        times_left += cell_state_equal(history->transitions[i].left, value);
+    }
+    char input[INPUT_TEXT_SIZE];
+    describe_update(history, path, result.witness, input);
+    found.input = input;
+    found.want = "old values that form one order";
+    if (result.flaw == ORDER_DETACHED) {
+        verdict_fail(history->run->verdict, &found,
+                     "an update returned %s, which no chain of updates from the start reaches",
+                     found.got);
+        return;
+    }
+    verdict_fail(history->run->verdict, &found,
+                 "the updates fit no serial order: the cell was seen to hold %s %" PRId64
+                 " time(s), but came to hold it %" PRId64 " time(s)",
+                 found.got, times_found, times_left);
+}
+
+static bool old_is_poison(const atomics_history *history, lane path, int64_t update) {
+    const atomics_plan *plan = history->plan;
+    size_t index = (size_t)(update * plan->cells + path.cell);
+    return update < atomics_cell_updates(plan) &&
+           history->run->is_poison(history->run, plan->type,
+                                   (const char *)history->tensors->old + index * plan->type->size);
+}
+
+static void report(const atomics_history *history, flaw kind, lane path, int64_t cells_at_fault) {
+    const atomics_plan *plan = history->plan;
+    order_result result = trace(history, path, FLUSHES_NOTHING);
+    const char *const kinds[FLAW_COUNT] = {
+        [FLAW_ORDER] = plan->threads > 1 ? "no-order" : "wrong-value",
+        [FLAW_FLUSHED] = "flushed",
+        [FLAW_TORN] = "torn-pair",
+    };
+    char got[STATE_TEXT_SIZE];
+    finding found = {
+        .kind = old_is_poison(history, path, result.witness) ? "unwritten" : kinds[kind],
+        .got = format_state(plan, path, history->transitions[result.witness].found, got),
+        .share = (double)cells_at_fault / (double)plan->cells,
+    };
+    if (plan->threads > 1) {
+        report_race(history, path, result, found);
+    } else {
+        report_sequence(history, path, result.witness, found);
+    }
+}
+
+bool atomics_history_judge(atomics_history *history) {
+    int64_t counts[FLAW_COUNT] = {0};
+    lane first[FLAW_COUNT] = {0};
+    for (int64_t cell = 0; cell < history->plan->cells; cell++) {
+        lane path = {0};
+        flaw found = judge_cell(history, cell, &path);
+        if (counts[found]++ == 0) {
+            first[found] = path;
+        }
+    }
+    for (flaw kind = FLAW_ORDER; kind < FLAW_COUNT; kind++) {
+        if (counts[kind] > 0) {
+            report(history, kind, first[kind], counts[kind]);
+        }
+    }
+    return counts[FLAW_NONE] == history->plan->cells;
+}
