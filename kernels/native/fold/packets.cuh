@@ -1,0 +1,92 @@
+/* Reading a contiguous run of elements with aligned 16-byte loads, and nothing outside it. */
+#ifndef KERNELS_NATIVE_FOLD_PACKETS_CUH
+#define KERNELS_NATIVE_FOLD_PACKETS_CUH
+
+#include "kernels/native/fold/plan.h"
+
+#include <type_traits>
+
+namespace fold {
+
+template <class Element> constexpr int per_packet = FOLD_PACKET_BYTES / sizeof(Element);
+
+template <class Element, int count = per_packet<Element>>
+struct alignas(count * sizeof(Element)) Packet {
+    Element at[count];
+};
+
+template <class To, class From> __host__ __device__ To bits_as(const From &from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    memcpy(static_cast<void *>(&to), &from, sizeof to);
+    return to;
+}
+
+/* Packets travel as words, so that narrow elements share registers until they are used. */
+template <class Element, int count = per_packet<Element>>
+using Words = std::conditional_t<count * sizeof(Element) == sizeof(uint2), uint2, uint4>;
+
+template <class Element, int count = per_packet<Element>>
+__device__ Words<Element, count> load_words(const Element *aligned) {
+    return __ldg(reinterpret_cast<const Words<Element, count> *>(aligned));
+}
+
+/* A run as whole packets, and loose elements before and after them. */
+template <class Element> struct Run {
+    uint32_t head;
+    uint32_t packets;
+    uint32_t loose;
+
+    __device__ Run(const Element *data, uint32_t length) {
+        uint32_t gap = -static_cast<uint32_t>(reinterpret_cast<uintptr_t>(data));
+        head = min(length, gap % FOLD_PACKET_BYTES / uint32_t{sizeof(Element)});
+        packets = (length - head) / per_packet<Element>;
+        loose = length - packets * per_packet<Element>;
+    }
+
+    __device__ uint32_t packet_position(uint32_t packet) const {
+        return head + packet * per_packet<Element>;
+    }
+
+    __device__ uint32_t loose_position(uint32_t number) const {
+        return number < head ? number : number + packets * per_packet<Element>;
+    }
+};
+
+/* Shares a run among `lanes` threads. Calls on_packet(words, position) for this thread's packets,
+ * in rising order, then on_loose(element, position). */
+template <class Element, class OnPacket, class OnLoose>
+__device__ void visit_run(const Element *data, uint32_t length, uint32_t lane, uint32_t lanes,
+                          OnPacket on_packet, OnLoose on_loose) {
+    Run<Element> run(data, length);
+    /* Asked for now and used last, it costs no trip to memory of its own. */
+    Element loose{};
+    if (lane < run.loose) {
+        loose = data[run.loose_position(lane)];
+    }
+#pragma unroll 1
+    for (uint32_t first = lane; first < run.packets; first += FOLD_LOADS * lanes) {
+        uint4 words[FOLD_LOADS];
+#pragma unroll
+        for (int i = 0; i < FOLD_LOADS; i++) {
+            /* Reading the last packet again is cheaper than a branch between the loads. */
+            uint32_t packet = min(first + i * lanes, run.packets - 1);
+            words[i] = load_words(data + run.packet_position(packet));
+        }
+#pragma unroll
+        for (int i = 0; i < FOLD_LOADS; i++) {
+            if (first + i * lanes < run.packets) {
+                on_packet(words[i], run.packet_position(first + i * lanes));
+            }
+        }
+    }
+#pragma unroll 1
+    for (uint32_t number = lane; number < run.loose; number += lanes) {
+        uint32_t position = run.loose_position(number);
+        on_loose(number == lane ? loose : data[position], position);
+    }
+}
+
+} // namespace fold
+
+#endif

@@ -1,0 +1,75 @@
+/* min and max. A NaN anywhere gives NaN, as in NumPy. */
+#include "kernels/native/reduce/reduction.cuh"
+
+namespace fold {
+
+template <class Key> __device__ Key larger(Key left, Key right) {
+    if constexpr (std::is_integral_v<Key>) {
+        return max(left, right);
+    } else {
+        return left > right || isnan(left) ? left : right;
+    }
+}
+
+#if __CUDA_ARCH__ >= 800
+template <> __device__ float larger(float left, float right) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(left) : "f"(right));
+    return left;
+}
+#endif
+
+template <class Element> struct Ranking : Converting<Element> {
+    using Value = Widened<Element>;
+    Order<Element> order;
+
+    explicit Ranking(const assay_call *call)
+        : Converting<Element>(call), order(call, assay_op_is(call, "reduce.min")) {
+    }
+
+    __device__ Value identity() const {
+        return order.lowest();
+    }
+
+    __device__ Value combine(Value left, Value right) const {
+        return larger(left, right);
+    }
+
+    __device__ Value lift(Element input) const {
+        return order.key(static_cast<Value>(input));
+    }
+
+    __host__ __device__ Value read(const void *output, int64_t offset) const {
+        return order.key(Converting<Element>::read(output, offset));
+    }
+
+    __device__ void write(void *output, int64_t offset, Value key) const {
+        Converting<Element>::write(output, offset, order.key(key));
+    }
+};
+
+template <class Element> struct Extreme : Reduction<Ranking<Element>> {
+    using Extreme::Reduction::Reduction;
+};
+
+/* Bytes come too fast to compare one at a time. The high byte of the largest 16-bit half is the
+ * largest high byte, and a shift brings the low bytes there. */
+template <> struct Extreme<uint8_t> : Reduction<Ranking<uint8_t>> {
+    using Reduction::Reduction;
+
+    __device__ uint32_t take_packet(uint32_t local, uint4 words, uint32_t) const {
+        uint32_t halves = 0;
+        auto packet = bits_as<Packet<uint32_t>>(words);
+#pragma unroll
+        for (uint32_t word : packet.at) {
+            uint32_t keys = word ^ (order.flip * 0x01010101);
+            halves = __vmaxu2(halves, __vmaxu2(keys, keys << 8));
+        }
+        return max(local, max(halves, halves << 16) >> 24);
+    }
+};
+
+} // namespace fold
+
+const fold_kernels *extreme_kernels(assay_dtype dtype) {
+    return fold::real_kernels<fold::Extreme>(dtype);
+}
