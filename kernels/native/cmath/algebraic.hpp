@@ -54,8 +54,8 @@ CMATH_INLINE Complex<Number> quotient_of(Complex<Number> z, Complex<Number> w) {
 }
 
 /* The root of the sum of squares.
- * Worst known c64: 0.499970 ULP at 0x1.119e72p-2-0x1.ed6228p-1i
- * Worst known c128: 0.5000 ULP at -0x1.633cd13156971p+9+0x1p+0i */
+ * Worst known c64: 0.500000 ULP at 0x1.de8fe6p-1+0x1.a8d452p-1i
+ * Worst known c128: 0.5000 ULP at 0x1.56bf9c0ae9ff2p+10+0x1.54370a7608785p+10i */
 template <class Real> CMATH_INLINE Real abs(Complex<Real> z) {
     if (!is_finite(z)) {
         return has_infinity(z) ? INFINITY : NAN;
@@ -75,8 +75,8 @@ template <class Real> CMATH_INLINE Complex<Real> sqrt_of_special(Complex<Real> z
 }
 
 /* See root_of.
- * Worst known c64: 0.500000 ULP at -0x1.fffffep-1-0x1.f42f18p-25i
- * Worst known c128: 0.5000 ULP at 0x1.ffffffffffff6p-1-0x1.94c583ada5b51p-25i */
+ * Worst known c64: 0.500000 ULP at 0x1p+0+0x1p-149i
+ * Worst known c128: 0.5000 ULP at 0x1.ffffffffffff6p-1+0x1.94c583ada5b51p-25i */
 template <class Real> CMATH_INLINE Complex<Real> sqrt(Complex<Real> z) {
     auto formula = [](auto v) { return root_of(v); };
     return by_conjugation(z, is_finite(z) ? evaluate(formula, upper_half(z)) : sqrt_of_special(z));

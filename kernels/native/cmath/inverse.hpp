@@ -26,8 +26,8 @@ template <class Number> CMATH_INLINE Complex<Number> asin_of(Complex<Number> z) 
 }
 
 /* a + ib: see Arc.
- * Worst known c64: 0.500000 ULP at -0x1.fffff6p-1+0x1.fffffep+127i
- * Worst known c128: 0.5000 ULP at 0x1.ffffffe8e8ad3p-1+0x1.fffffffffffffp+1023i */
+ * Worst known c64: 0.500014 ULP at 0x1.5830dcp-3+0x1.60c47p-3i
+ * Worst known c128: 0.5001 ULP at 0x1.00772d4e27365p-2+0x1.595235f87c4b4p-3i */
 template <class Real> CMATH_INLINE Complex<Real> asin(Complex<Real> z) {
     Complex<Real> folded = first_quadrant(z);
     if (!is_finite(z)) {
@@ -48,8 +48,8 @@ template <class Number> CMATH_INLINE Complex<Number> acosh_of(Complex<Number> z)
 }
 
 /* b + i (pi/2 - a), the angle being taken directly as that of (x, u): see Arc.
- * Worst known c64: 0.500000 ULP at 0x1.000002p+0-0x1p-126i
- * Worst known c128: 0.5000 ULP at 0x1.fffffffffffffp+1023-0x1.ffffffffffe63p-1i */
+ * Worst known c64: 0.500014 ULP at 0x1.1c6fa2p-2+0x1.57505p-3i
+ * Worst known c128: 0.5001 ULP at 0x1.fed3447c1f50ep-3+0x1.5a4facc1a7a5ap-3i */
 template <class Real> CMATH_INLINE Complex<Real> acosh(Complex<Real> z) {
     if (!is_finite(z)) {
         Real angle = z.re == 0 ? static_cast<Real>(half_pi().high) : phase_of_special(z);
@@ -77,8 +77,8 @@ template <class Real> CMATH_INLINE Complex<Real> atanh_of_special(Complex<Real> 
 }
 
 /* log(1 + 4x / |z - 1|^2) / 4, and half the angle of (1 - |z|^2, 2y).
- * Worst known c64: 0.500000 ULP at 0x1p-149+0x1p+0i
- * Worst known c128: 0.5000 ULP at -0x0.0000000000001p-1022-0x1.fffffffffffffp-1i */
+ * Worst known c64: 0.500014 ULP at 0x1.6edc72p+3+0x1.9bf34cp-1i
+ * Worst known c128: 0.5001 ULP at 0x1.a7e434d78287bp-2+0x1.e93d4a99a3e1p+0i */
 template <class Real> CMATH_INLINE Complex<Real> atanh(Complex<Real> z) {
     Complex<Real> folded = first_quadrant(z);
     if (!is_finite(z) || (folded.re == 1 && folded.im == 0)) {

@@ -18,8 +18,8 @@ template <class Real> CMATH_INLINE Real phase_of_special(Complex<Real> z, Pair f
 }
 
 /* See angle_of.
- * Worst known c64: 0.500000 ULP at 0x1p+1+0x1.4bdap-134i
- * Worst known c128: 0.5000 ULP at 0x1.fffffffffffffp-1-0x1p-1022i */
+ * Worst known c64: 0.500000 ULP at 0x1.fd88e6p-1+0x1.f93fb4p-4i
+ * Worst known c128: 0.5000 ULP at 0x1p+1+0x0.0000000000b25p-1022i */
 template <class Real> CMATH_INLINE Real phase(Complex<Real> z) {
     auto formula = [](auto v) { return angle_of(v.re, v.im); };
     Real angle = is_regular(z) ? evaluate(formula, upper_half(z)) : phase_of_special(z);
@@ -44,8 +44,8 @@ template <class Real> CMATH_INLINE Complex<Real> log_of_special(Complex<Real> z,
 }
 
 /* log(|z|^2) / 2 + i phase z, near the unit circle from |z|^2 - 1.
- * Worst known c64: 0.500000 ULP at 0x1p+1-0x1.6p-146i
- * Worst known c128: 0.5000 ULP at 0x1p+1+0x0.0000000000003p-1022i */
+ * Worst known c64: 0.500011 ULP at 0x1.295f2p+0+0x1.f8db7cp-3i
+ * Worst known c128: 0.5001 ULP at 0x1.2eb133fa75c5bp+0+0x1.fde88d9bf852p-4i */
 template <class Real> CMATH_INLINE Complex<Real> log(Complex<Real> z) {
     return is_regular(z) ? evaluate([](auto v) { return log_of(v); }, z) : log_of_special(z);
 }
@@ -56,8 +56,8 @@ template <class Number> CMATH_INLINE Complex<Number> log10_of(Complex<Number> z)
 }
 
 /* The unrounded log, times 1 / log 10.
- * Worst known c64: 0.499995 ULP at 0x1.cfc71cp+3-0x1.21380ap+56i
- * Worst known c128: 0.5000 ULP at 0x1.f29eb87450a26p+977+0x1.6b77f64a7cecdp-2i */
+ * Worst known c64: 0.500011 ULP at 0x1.2e023p+0+0x1.1c0c38p-3i
+ * Worst known c128: 0.5001 ULP at 0x1.2ec2ee31aa7fp+0+0x1.ff66f1e8412f7p-4i */
 template <class Real> CMATH_INLINE Complex<Real> log10(Complex<Real> z) {
     auto formula = [](auto v) { return log10_of(v); };
     return is_regular(z) ? evaluate(formula, z) : log_of_special(z, log10_of_e());
