@@ -1,0 +1,9 @@
+assay_add_part(thrust cmath CUDA SOURCES device.cu)
+
+# The host build needs only the toolkit's headers, which CUDA 13 moved to a folder of their own.
+if(ASSAY_HAVE_CUDA)
+  assay_add_part(thrust-host cmath HOST SOURCES host.cpp
+                 DEFINITIONS THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE moved)
+  target_include_directories(part-thrust-host-cmath SYSTEM PRIVATE ${moved} ${CUDAToolkit_INCLUDE_DIRS})
+endif()

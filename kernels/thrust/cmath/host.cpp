@@ -1,0 +1,3 @@
+#include "kernels/thrust/cmath/library.hpp"
+
+TARGET_PART(cmath) = complex_adapter::part<thrust_library, complex_adapter::host_loop>();
