@@ -8,6 +8,12 @@
 
 namespace fold {
 
+/* Hides where a value came from, or the compiler would work it out again before every load. */
+__device__ inline int32_t pinned(int32_t value) {
+    asm volatile("" : "+r"(value));
+    return value;
+}
+
 /* One thread's slots: neighbours that one load fills if `packed`, else a block's width apart. */
 template <class Op, bool packed> class ColumnSlots {
   public:
@@ -21,7 +27,7 @@ template <class Op, bool packed> class ColumnSlots {
 #pragma unroll
         for (int i = 0; i < count; i++) {
             locals[i] = op.start();
-            offsets[i] = offset_of(slot(i));
+            offsets[i] = packed && i > 0 ? 0 : pinned(offset_of(slot(i)));
         }
     }
 
@@ -31,10 +37,12 @@ template <class Op, bool packed> class ColumnSlots {
         const Input *bottom = top + steps * stride;
 #pragma unroll 1
         for (uint32_t step = 0; step < steps; step += FOLD_LOADS, top += FOLD_LOADS * stride) {
-            Loaded loaded[FOLD_LOADS];
+            Loaded loaded[FOLD_LOADS] = {};
 #pragma unroll
             for (uint32_t i = 0; i < FOLD_LOADS; i++) {
-                loaded[i] = load(top + min(i, steps - 1 - step) * stride);
+                if (step + i < steps) {
+                    loaded[i] = load(top + i * stride);
+                }
             }
 #pragma unroll
             for (int i = 0; i < FOLD_LOADS; i++) {
@@ -63,7 +71,10 @@ template <class Op, bool packed> class ColumnSlots {
     struct Elements {
         Input at[count];
     };
-    using Loaded = std::conditional_t<packed, Words<Input, count>, Elements>;
+    struct Registers {
+        Register<Input> at[count];
+    };
+    using Loaded = std::conditional_t<packed, Words<Input, count>, Registers>;
 
     __device__ Slot slot(int i) const {
         return Slot(pass.tile, packed ? threadIdx.x * count + i : threadIdx.x + i * FOLD_THREADS);
@@ -80,20 +91,23 @@ template <class Op, bool packed> class ColumnSlots {
         if constexpr (packed) {
             return load_words<Input, count>(corner + offsets[0]);
         } else {
-            Elements elements;
+            Registers registers;
 #pragma unroll
             for (int i = 0; i < count; i++) {
-                elements.at[i] = corner[offsets[i]];
+                registers.at[i] = load_register(corner + offsets[i]);
             }
-            return elements;
+            return registers;
         }
     }
 
     __device__ void take(const Loaded &loaded, uint32_t step) {
-        auto elements = bits_as<Elements>(loaded);
 #pragma unroll
         for (int i = 0; i < count; i++) {
-            locals[i] = op.take(locals[i], elements.at[i], step);
+            if constexpr (packed) {
+                locals[i] = op.take(locals[i], bits_as<Elements>(loaded).at[i], step);
+            } else {
+                locals[i] = op.take(locals[i], element_in<Input>(loaded.at[i]), step);
+            }
         }
     }
 
@@ -117,7 +131,7 @@ template <class Op, bool packed> class ColumnSlots {
 };
 
 template <class Op, bool packed>
-__global__ void __launch_bounds__(FOLD_THREADS)
+__global__ void __launch_bounds__(FOLD_THREADS, !packed && sizeof(typename Op::Input) < 4 ? 3 : 4)
     columns_kernel(const Op op, const typename Op::Input *input, void *destination,
                    const __grid_constant__ fold_pass pass) {
     using Slots = ColumnSlots<Op, packed>;

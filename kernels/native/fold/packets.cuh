@@ -31,6 +31,27 @@ __device__ Words<Element, count> load_words(const Element *aligned) {
     return __ldg(reinterpret_cast<const Words<Element, count> *>(aligned));
 }
 
+/* A narrow element alone in a register. Left to itself the compiler packs two together, which
+ * makes a thread wait for one load before it starts the next. */
+template <class Element>
+using Register = std::conditional_t<(sizeof(Element) < sizeof(uint32_t)), uint32_t, Element>;
+
+template <class Element> __device__ Register<Element> load_register(const Element *address) {
+    Register<Element> value;
+    if constexpr (sizeof(Element) == 1) {
+        asm volatile("ld.global.nc.u8 %0, [%1];" : "=r"(value) : "l"(address));
+    } else if constexpr (sizeof(Element) == 2) {
+        asm volatile("ld.global.nc.u16 %0, [%1];" : "=r"(value) : "l"(address));
+    } else {
+        value = *address;
+    }
+    return value;
+}
+
+template <class Element> __device__ Element element_in(Register<Element> value) {
+    return bits_as<Packet<Element, sizeof value / sizeof(Element)>>(value).at[0];
+}
+
 /* A run as whole packets, and loose elements before and after them. */
 template <class Element> struct Run {
     uint32_t head;
@@ -66,12 +87,12 @@ __device__ void visit_run(const Element *data, uint32_t length, uint32_t lane, u
     }
 #pragma unroll 1
     for (uint32_t first = lane; first < run.packets; first += FOLD_LOADS * lanes) {
-        uint4 words[FOLD_LOADS];
+        uint4 words[FOLD_LOADS] = {};
 #pragma unroll
         for (int i = 0; i < FOLD_LOADS; i++) {
-            /* Reading the last packet again is cheaper than a branch between the loads. */
-            uint32_t packet = min(first + i * lanes, run.packets - 1);
-            words[i] = load_words(data + run.packet_position(packet));
+            if (first + i * lanes < run.packets) {
+                words[i] = load_words(data + run.packet_position(first + i * lanes));
+            }
         }
 #pragma unroll
         for (int i = 0; i < FOLD_LOADS; i++) {

@@ -54,22 +54,60 @@ template <class Element> class Stage {
 
 template <class Op>
 __device__ typename Op::Local scan_staged(const Op &op, const Stage<typename Op::Input> &stage,
-                                          const fold_pass &pass, uint32_t line, uint32_t lane) {
-    uint32_t length = pass.along.extent;
-    uint32_t inner = pass.inner.value;
-    uint32_t slab = fold_small_divide(line, pass.inner);
-    uint32_t byte = stage.byte_of(line + (slab * (length - 1) + lane) * inner);
-    uint32_t stride = pass.tile.height * inner * sizeof(typename Op::Input);
+                                          uint32_t start, uint32_t stride, uint32_t lane,
+                                          uint32_t lanes, uint32_t length) {
+    uint32_t byte = stage.byte_of(start + lane * stride);
     typename Op::Local local = op.start();
 #pragma unroll 1
-    for (uint32_t at = lane; at < length; at += pass.tile.height, byte += stride) {
+    for (uint32_t at = lane; at < length; at += lanes) {
         local = op.take(local, *stage.at_byte(byte), at);
+        byte += lanes * stride * sizeof(typename Op::Input);
     }
     return local;
 }
 
+/* The shortest rows of all leave so few instructions for each result that they get their own loop:
+ * a thread for each row, and results that are final and evenly spaced. */
 template <class Op>
-__global__ void __launch_bounds__(FOLD_THREADS)
+__device__ void reduce_plain_rows(const Op &op, const Stage<typename Op::Input> &stage,
+                                  const fold_pass &pass, void *output, int64_t first,
+                                  uint32_t lines) {
+    uint32_t length = pass.along.extent;
+    int64_t step = pass.lines.axes[0].step.destination;
+    int64_t offset = (first + threadIdx.x) * step;
+    __builtin_assume(length > 0);
+#pragma unroll 1
+    for (uint32_t line = threadIdx.x; line < lines; line += FOLD_THREADS) {
+        auto local = scan_staged(op, stage, line * length, 1, 0, 1, length);
+        op.store(output, offset, op.renumber(local, int64_t{0}, int64_t{1}));
+        offset += FOLD_THREADS * step;
+    }
+}
+
+template <class Op>
+__device__ void reduce_staged(const Op &op, const Stage<typename Op::Input> &stage,
+                              const fold_pass &pass, void *destination, int64_t first,
+                              uint32_t lines) {
+    Slot slot(pass.tile, threadIdx.x);
+    uint32_t length = pass.along.extent;
+    uint32_t inner = pass.inner.value;
+    uint32_t at_once = fold_small_divide(FOLD_THREADS, pass.tile.fastest);
+#pragma unroll 1
+    for (uint32_t done = 0; done < lines; done += at_once) {
+        uint32_t line = min(done + slot.column, lines - 1);
+        uint32_t start = line + fold_small_divide(line, pass.inner) * (length - 1) * inner;
+        auto local = scan_staged(op, stage, start, inner, slot.row, pass.tile.height, length);
+        local = combine_lanes(op, local, pass.tile.height);
+        if (done + slot.column < lines && slot.row == 0) {
+            fold_place place = fold_locate(&pass.lines, first + line);
+            emit(op, pass, destination, place.destination,
+                 op.renumber(local, place.index, pass.along.step.index));
+        }
+    }
+}
+
+template <class Op>
+__global__ void __launch_bounds__(FOLD_THREADS, 4)
     slabs_kernel(const Op op, const typename Op::Input *input, void *destination,
                  const __grid_constant__ fold_pass pass) {
     using Staged = Stage<typename Op::Input>;
@@ -79,19 +117,10 @@ __global__ void __launch_bounds__(FOLD_THREADS)
     input += first * pass.along.extent;
     Staged stage(memory, input, pass.padded);
     stage.fill(input, lines * static_cast<uint32_t>(pass.along.extent));
-
-    Slot slot(pass.tile, threadIdx.x);
-    uint32_t at_once = fold_small_divide(FOLD_THREADS, pass.tile.fastest);
-#pragma unroll 1
-    for (uint32_t done = 0; done < lines; done += at_once) {
-        uint32_t line = done + slot.column;
-        auto local = scan_staged(op, stage, pass, min(line, lines - 1), slot.row);
-        local = combine_lanes(op, local, pass.tile.height);
-        if (line < lines && slot.row == 0) {
-            fold_place place = fold_locate(&pass.lines, first + line);
-            emit(op, pass, destination, place.destination,
-                 op.renumber(local, place.index, pass.along.step.index));
-        }
+    if (pass.final && pass.tile.height == 1 && pass.inner.value == 1 && pass.lines.last == 0) {
+        reduce_plain_rows(op, stage, pass, destination, first, lines);
+    } else {
+        reduce_staged(op, stage, pass, destination, first, lines);
     }
 }
 
