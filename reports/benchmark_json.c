@@ -17,13 +17,16 @@ static const size_t dump_flags = JSON_COMPACT | JSON_REAL_PRECISION(15);
 
 static json_t *context_of(const json_t *header) {
     const json_t *environment = json_object_get(header, "environment");
-    /* Bencher refuses a context without `caches`. */
-    return json_pack("{ss ss ss sI si sb s[] s[] ss si sO}", "date",
-                     field_text_or(header, "started", ""), "host_name",
-                     field_text_or(environment, "host", ""), "executable", "assay", "num_cpus",
-                     field_integer(environment, "cores"), "mhz_per_cpu", 0, "cpu_scaling_enabled",
-                     false, "caches", "load_avg", "library_build_type", "release",
-                     "json_schema_version", BENCHMARK_SCHEMA_VERSION, "assay", header);
+    /* Bencher refuses a context without `caches`. A custom member must be a string. */
+    char *described = json_dumps(header, dump_flags);
+    json_t *context = json_pack(
+        "{ss ss ss sI si sb s[] s[] ss si ss}", "date", field_text_or(header, "started", ""),
+        "host_name", field_text_or(environment, "host", ""), "executable", "assay", "num_cpus",
+        field_integer(environment, "cores"), "mhz_per_cpu", 0, "cpu_scaling_enabled", false,
+        "caches", "load_avg", "library_build_type", "release", "json_schema_version",
+        BENCHMARK_SCHEMA_VERSION, "assay_header", described);
+    free(described);
+    return context;
 }
 
 /* Samples `part` of `parts` of a round, as a round of their own. */
@@ -66,8 +69,9 @@ static void add_round(json_t *rows, const json_t *shared, const json_t *timing, 
             json_t *row = json_deep_copy(shared);
             add_measures(row, timing, part);
             field_set_integer(row, "assay_process", (json_int_t)index);
-            field_set_number(row, "assay_process_time", round_seconds(round) * 1e9);
-            set_if_positive(row, "assay_control_time", field_number(round, "control") * 1e9);
+            field_set_number(row, "assay_process_scale",
+                             round_seconds(round) / round_seconds(part));
+            set_if_positive(row, "assay_control_seconds", field_number(round, "control"));
             json_array_append_new(rows, row);
         }
         json_decref(part);

@@ -60,6 +60,10 @@ figure figure_ratio(double ratio) {
     return with_unit(ratio, "x");
 }
 
+const char *figure_outcome(outcome code) {
+    return code == OUTCOME_HELD ? "PASS" : code == OUTCOME_FINDINGS ? "FAIL" : "UNDECIDED";
+}
+
 const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }

@@ -2,6 +2,8 @@
 #ifndef REPORTS_FIGURES_H
 #define REPORTS_FIGURES_H
 
+#include "core/problem.h"
+
 #include <stddef.h>
 
 /* Returned by value, so that several fit in one call of printf. */
@@ -17,6 +19,9 @@ figure figure_rate(double per_second);  /* 1.25 G/s */
 figure figure_percent(double fraction); /* 87% */
 figure figure_change(double fraction);  /* +3.1% */
 figure figure_ratio(double ratio);      /* 1.25x */
+
+/* PASS, FAIL or UNDECIDED. */
+const char *figure_outcome(outcome code);
 
 /* "s", unless the count is one. */
 const char *plural(size_t count);

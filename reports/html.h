@@ -1,4 +1,5 @@
-/* report.html: one file that holds its data, styles and scripts, and needs no network. */
+/* report.html: one file that holds its data, styles and scripts, and needs no network. The caller
+ * checks `out` for errors. */
 #ifndef REPORTS_HTML_H
 #define REPORTS_HTML_H
 
@@ -6,8 +7,13 @@
 
 #include <stdio.h>
 
-/* Reports on a record, a history or both; either path may be NULL. The caller checks `out` for
- * errors. */
+struct review;
+
+/* Reports on a record, a history or both; one of the paths may be NULL. */
 bool html_write(const char *record_path, const char *history_path, FILE *out, problem *why);
+
+/* The same, for a history that is already filtered and judged. */
+bool html_write_review(const char *record_path, const struct review *reviewed, FILE *out,
+                       problem *why);
 
 #endif

@@ -88,7 +88,7 @@ static const struct section {
 static void print_verdict(const comparison *compared, markup style, FILE *out) {
     outcome code = comparison_outcome(compared);
     fputs(style == MARKUP_MARKDOWN ? "## " : "", out);
-    fputs(code == OUTCOME_HELD ? "PASS" : code == OUTCOME_FINDINGS ? "FAIL" : "UNDECIDED", out);
+    fputs(figure_outcome(code), out);
     size_t listed = 0;
     for (change_kind kind = 0; kind < CHANGE_KIND_COUNT; kind++) {
         if (compared->counts[kind] > 0) {

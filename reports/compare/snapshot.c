@@ -12,7 +12,6 @@
 void snapshot_start(snapshot *run, const char *title, const json_t *header) {
     *run = (snapshot){.title = text_copy(title),
                       .header = json_incref((json_t *)header),
-                      .facts = json_object(),
                       .positions = json_object()};
 }
 

@@ -22,24 +22,14 @@ typedef struct snapshot_case {
 typedef struct snapshot {
     char *title;      /* for messages: the path, or a target's label */
     json_t *header;   /* a record's, or as much of one as a foreign file gives */
-    json_t *facts;    /* texts by name, which describe the environment */
+    json_t *facts;    /* texts by name, which describe the environment; or NULL */
     json_t *troubles; /* from the footer, or NULL */
     snapshot_case *cases;
     size_t count;
     json_t *positions; /* by name */
 } snapshot;
 
-enum { SNAPSHOT_ALL_DEVICES = -1 };
-
-/* `place` is a result folder, a record or a Google Benchmark JSON file. An incomplete record is
- * refused. Free the snapshot even if this fails. */
-bool snapshot_load(snapshot *run, const char *place, problem *why);
-
-/* One device's part of a record, under names that leave the device out, so that it can be compared
- * with a device of another index. */
-bool snapshot_load_device(snapshot *run, const char *place, int device, problem *why);
-
-/* For results that are not in a file. Keeps a reference to the header. */
+/* Keeps a reference to the header. */
 void snapshot_start(snapshot *run, const char *title, const json_t *header);
 void snapshot_add_result(snapshot *run, const char *name, const json_t *result);
 

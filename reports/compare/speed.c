@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const double own_risk = 0.01;
+
 /* What two sides say once the disturbed processes are left out, in log seconds. */
 typedef struct evidence {
     quiet_sample old;
@@ -79,6 +81,17 @@ static const char *doubt(const timings *old, const timings *new, const evidence 
     return comparable ? NULL : "only one side's time includes the launch";
 }
 
+/* A gate passes only if every case rules the slowdown out, so that takes no correction for their
+ * number: a case's own interval will do, unless it shows a slowdown itself. */
+static bool rules_out_slowdown(estimate difference, double margin, double threshold) {
+    double limit = log1p(fmax(SPEED_MARGIN, threshold));
+    if (difference.value + margin < limit) {
+        return true;
+    }
+    double own = estimate_margin(difference, own_risk);
+    return difference.value + own < limit && !passes(difference.value, own, threshold);
+}
+
 static speed_change describe(const evidence *found, double margin) {
     double change = found->difference.value;
     return (speed_change){.old_seconds = exp(estimate_mean(found->old.times).value),
@@ -105,13 +118,16 @@ speed_change speed_judge(const timings *old, const timings *new, const speed_rul
     if (passes(fabs(found.difference.value), margin, rules->threshold)) {
         judged.verdict = judged.change > 0 ? SPEED_SLOWER : SPEED_FASTER;
         judged.remark = doubt(old, new, &found, margin, rules->threshold);
-    } else if (judged.high >= fmax(SPEED_MARGIN, rules->threshold)) {
+    } else if (!rules_out_slowdown(found.difference, margin, rules->threshold)) {
         judged.remark = "too noisy to rule out a slowdown";
     }
     if (judged.remark != NULL) {
         judged.verdict = SPEED_INCONCLUSIVE;
     } else if (found.old.set_aside + found.new.set_aside > 0) {
         judged.remark = "without the rounds in which the control moved";
+    } else if (judged.verdict == SPEED_SAME &&
+               judged.high >= fmax(SPEED_MARGIN, rules->threshold)) {
+        judged.remark = "its own 99% interval rules out a slowdown";
     }
     return judged;
 }

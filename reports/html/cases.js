@@ -1,0 +1,99 @@
+// Failures, the list of all cases, and the environment.
+
+const STANDINGS = ["failed", "error", "known", "skipped", "passed"];
+const NO_DETAILS = {};
+
+function readCase([name, standing, ulp, details = NO_DETAILS]) {
+  const target = name.split("/", 1)[0];
+  return { name, target, standing: STANDINGS[standing], ulp: toNumber(ulp), details };
+}
+
+const findingsOf = ({ details }) => (Array.isArray(details.findings) ? details.findings : []);
+const kindsOf = (entry) => findingsOf(entry).map((found) => found?.kind).join(" ");
+
+function definitions(pairs) {
+  const given = pairs.filter(([, value]) => value);
+  return given.length > 0 && element("dl", {}, given.map(([term, value]) =>
+    [element("dt", {}, term), element("dd", {}, value)]));
+}
+
+function findingBlock(found) {
+  const share = found.share < 1 && `${plain(100 * found.share)}% of the points`;
+  return [
+    element("p", {}, element("b", {}, found.kind), " ", found.message),
+    definitions([
+      ["input", found.input],
+      ["got", found.got],
+      ["wanted", found.want],
+      ["error", found.unit && `${plain(toNumber(found.error))} ${found.unit}`],
+      ["affects", share],
+    ]),
+  ];
+}
+
+function replayBlock(command) {
+  const code = element("code", {}, command);
+  const copy = (event) => {
+    getSelection().selectAllChildren(code);
+    // Where the clipboard is refused, the selection is left for the reader to copy.
+    navigator.clipboard?.writeText(command).then(() => (event.target.textContent = "Copied"), () => {});
+  };
+  return element("div", { class: "replay" }, code, element("button", { click: copy }, "Copy"));
+}
+
+function failureCard(entry, open) {
+  const { status, known, reason, replay, shrunk, output } = entry.details;
+  const word = entry.standing === "failed" ? status : entry.standing;
+  const row = shrunk && (typeof shrunk === "string" ? shrunk : JSON.stringify(shrunk));
+  return element("details", { class: "card failure", open: open ? "" : undefined },
+    element("summary", {}, badge(word, entry.standing), element("code", {}, entry.name),
+      element("span", { class: "aside" }, kindsOf(entry))),
+    known && element("p", { class: "aside" }, `Known: ${known}`),
+    reason && element("p", {}, reason),
+    findingsOf(entry).filter(Boolean).map(findingBlock),
+    definitions([["smaller row", row]]),
+    replay && replayBlock(replay),
+    output && element("pre", {}, output));
+}
+
+function failureCards(entries, opened) {
+  const unfolded = new Set(entries.slice(0, opened));
+  return entries.length > 0 &&
+    paged(entries, 20, element("div"), (entry) => failureCard(entry, unfolded.has(entry)));
+}
+
+function failuresSection({ cases }) {
+  const having = (standing) => cases.filter((entry) => entry.standing === standing);
+  return failureCards(having("failed").concat(having("error")), 3);
+}
+
+function knownSection({ cases }) {
+  const known = cases.filter((entry) => entry.standing === "known");
+  const groups = [...groupBy(known, (entry) => entry.details.known)];
+  return groups.length > 0 && paged(groups, 10, element("div"), ([reason, entries]) => {
+    const card = element("details", { class: "card" },
+      element("summary", {}, badge(whole(entries.length), "known"), reason));
+    card.addEventListener("toggle", () => card.append(...failureCards(entries, 1)), { once: true });
+    return card;
+  });
+}
+
+function fixedSection({ cases }) {
+  const fixed = cases.filter((entry) => entry.details.fixed);
+  return fixed.length > 0 && pagedTable(["witness", "the known finding that it no longer shows"],
+    fixed, 20, (entry) => [cell(entry.name, "name"), cell(entry.details.fixed)]);
+}
+
+function casesSection({ cases }) {
+  return cases.length > 0 && pagedTable(["verdict", "case", ">ULP", "detail"], cases, 50, (entry) => [
+    cell(badge(entry.standing)),
+    cell(entry.name, "name"),
+    cell(plain(entry.ulp), "figure"),
+    cell(entry.details.reason ?? kindsOf(entry), "aside"),
+  ]);
+}
+
+function environmentSection({ facts }) {
+  const pairs = Object.entries(facts);
+  return pairs.length > 0 && element("div", { class: "card" }, definitions(pairs));
+}

@@ -1,0 +1,79 @@
+#include "core/text.h"
+#include "reports/compare/load.h"
+#include "reports/compare/render.h"
+#include "runner/cli/command.h"
+
+/* Keeps a comment within the 65,536 characters that GitHub takes. */
+enum { MARKDOWN_ROWS = 25 };
+
+typedef struct compare_settings {
+    const char *threshold;
+    const char *format;
+    bool same_bits;
+    bool allow_inconclusive;
+    bool all;
+} compare_settings;
+
+static const option options[] = {
+    {"threshold", OPTION_TEXT, offsetof(compare_settings, threshold), "PERCENT",
+     SPEED_DEFAULT_THRESHOLD, NULL, "the least change in time that counts"},
+    {"same-bits", OPTION_FLAG, offsetof(compare_settings, same_bits), NULL, NULL, NULL,
+     "fail if the bits of any output changed"},
+    {"allow-inconclusive", OPTION_FLAG, offsetof(compare_settings, allow_inconclusive), NULL, NULL,
+     NULL, "pass even if a slowdown could not be ruled out"},
+    {"format", OPTION_TEXT, offsetof(compare_settings, format), "FORMAT", "text",
+     "text markdown json", "text, markdown for a pull request, or json"},
+    {"all", OPTION_FLAG, offsetof(compare_settings, all), NULL, NULL, NULL,
+     "do not cut long sections of Markdown short"},
+    {0},
+};
+
+static void print(const comparison *compared, const compare_settings *settings) {
+    if (text_equal(settings->format, "json")) {
+        comparison_print_json(compared, stdout);
+    } else if (text_equal(settings->format, "markdown")) {
+        comparison_print(compared, MARKUP_MARKDOWN, settings->all ? 0 : MARKDOWN_ROWS, stdout);
+    } else {
+        comparison_print(compared, MARKUP_TEXT, 0, stdout);
+    }
+}
+
+static outcome run_compare(const void *given, word_list operands, problem *why) {
+    const compare_settings *settings = given;
+    compare_rules rules = {.same_bits = settings->same_bits,
+                           .allow_inconclusive = settings->allow_inconclusive};
+    if (operands.count != 2) {
+        problem_set(why, "compare takes two result folders or files: assay compare OLD NEW");
+        return OUTCOME_BAD_INPUT;
+    }
+    snapshot old = {0};
+    snapshot new = {0};
+    outcome code = OUTCOME_BAD_INPUT;
+    if (speed_parse_threshold(settings->threshold, &rules.threshold, why) &&
+        snapshot_load(&old, operands.words[0], why) &&
+        snapshot_load(&new, operands.words[1], why)) {
+        comparison compared = comparison_make(&old, &new, &rules);
+        print(&compared, settings);
+        code = comparison_outcome(&compared);
+        comparison_free(&compared);
+    }
+    snapshot_free(&old);
+    snapshot_free(&new);
+    return code;
+}
+
+const command command_compare = {
+    .name = "compare",
+    .operands = "OLD NEW",
+    .summary = "say what changed between two runs: verdicts, speed, accuracy and bits",
+    .details =
+        "OLD and NEW are result folders, or Google Benchmark JSON files from any program.\n"
+        "\n"
+        "Exit 1: a slowdown, a new failure, a case that vanished or is now skipped, or with\n"
+        "--same-bits a changed digest. Exit 3: nothing to compare, or inconclusive cases.\n"
+        "\n"
+        "  assay compare main/ branch/ --format markdown > comment.md",
+    .options = {options},
+    .settings_size = sizeof(compare_settings),
+    .run = run_compare,
+};
