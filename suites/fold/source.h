@@ -1,0 +1,69 @@
+/* A case's input, as a function of row and place. Nothing is kept: filling and the reference each
+ * generate what they need, in the order that suits them. */
+#ifndef SUITES_FOLD_SOURCE_H
+#define SUITES_FOLD_SOURCE_H
+
+#include "suites/fold/fold.h"
+#include "suites/fold/geometry.h"
+
+#define SOURCE_KINDS                                                                               \
+    "exact uniform wide cancelling small ties negative positive halves limits lowest highest "     \
+    "ones zeros subnormal neg-inf pos-inf some-inf nan nan-first nan-last all-nan"
+
+typedef struct source source;
+
+typedef struct spot {
+    int64_t row;
+    int64_t place;
+    int part;
+} spot;
+
+typedef scalar source_maker(const source *data, spot at);
+
+struct source {
+    source_maker *make;
+    const dtype *type;
+    fold_op op;
+    const geometry *shape;
+    uint64_t keys[2]; /* of the random words, by part */
+    scalar lowest;
+    scalar highest;
+    double grain;    /* a power of two that divides every finite float in the data */
+    scalar constant; /* of the kinds that have one */
+    /* Exact sums: the largest size, the share of 2^30 that is not zero, and whether terms come in
+     * opposite pairs to keep the result within a short output. */
+    uint64_t largest;
+    uint64_t density;
+    bool paired;
+    const void *values; /* the case's own, packed in logical order */
+};
+
+/* Whether a kind of data exists in a dtype, and whether it is the same under every seed. */
+bool source_is_defined(const char *kind, const dtype *type);
+bool source_is_fixed(const char *kind);
+
+/* `result` is the dtype that the case asks for. `shape`, and `values` below, are borrowed. */
+source source_of_kind(const char *kind, fold_op op, const dtype *result, const geometry *shape,
+                      uint64_t seed);
+source source_of_values(const void *values, fold_op op, const geometry *shape);
+
+/* Zeros for a sum, ones for a product. */
+source source_of_identity(fold_op op, const geometry *shape);
+
+/* One part of `count` elements. */
+void source_make(const source *data, const int64_t *rows, const int64_t *places, int count,
+                 int part, scalar *values);
+
+/* The element at an index of an output's row. */
+element source_element(const source *data, int64_t output, int64_t index);
+
+/* For min and max: a value that beats all exact data. */
+scalar source_champion(const source *data);
+
+/* A value that changes the result if it is read by mistake. */
+element source_spoiler(const source *data);
+
+/* The accumulator that a case names: its result's real type, but f32 for the 16-bit floats. */
+const dtype *source_accumulator(const dtype *result);
+
+#endif

@@ -1,0 +1,30 @@
+/* Counts rulings, and turns the worst of each kind into a finding. */
+#ifndef SUITES_FOLD_TALLY_H
+#define SUITES_FOLD_TALLY_H
+
+#include "suites/fold/plan.h"
+
+typedef struct miss {
+    ruling ruled;
+    int64_t output;
+    const mark *marks;
+    int mark_count;
+    element got;
+    element want;
+} miss;
+
+/* Start from {0}. */
+typedef struct tally {
+    int64_t counts[RULED_KINDS];
+    miss worst[RULED_KINDS]; /* the largest error, and of those the first output */
+    double largest_error;
+} tally;
+
+/* Judges one output. The row's marks must last until the report. */
+void tally_add(tally *counted, const plan *check, const row *subject, const void *got);
+void tally_merge(tally *counted, const tally *other);
+
+/* Puts the tally in the verdict. False if it holds a failure. */
+bool tally_report(const tally *counted, const plan *check, const source *data);
+
+#endif
