@@ -1,0 +1,83 @@
+#include "core/memory.h"
+#include "reference/rng/generators.h"
+
+#include <stdlib.h>
+
+enum { WORDS = 5, BITS = 32 * WORDS, LANE_DISTANCE_LOG2 = 67, WEYL_STEP = 362437 };
+
+typedef struct shift_register {
+    uint32_t word[WORDS];
+} shift_register;
+
+/* Some number of steps. They are linear over GF(2), so the image of each bit describes them. */
+typedef struct jump {
+    shift_register image[BITS];
+} jump;
+
+static shift_register stepped(shift_register state) {
+    uint32_t oldest = state.word[0] ^ (state.word[0] >> 2);
+    uint32_t newest = state.word[4];
+    return (shift_register){{state.word[1], state.word[2], state.word[3], newest,
+                             newest ^ (newest << 4) ^ oldest ^ (oldest << 1)}};
+}
+
+static shift_register jumped(const jump *steps, shift_register state) {
+    shift_register sum = {{0}};
+    for (int word = 0; word < WORDS; word++) {
+        for (uint32_t left = state.word[word]; left != 0; left &= left - 1) {
+            const shift_register *image = &steps->image[32 * word + __builtin_ctz(left)];
+#pragma GCC unroll 5
+            for (int i = 0; i < WORDS; i++) {
+                sum.word[i] ^= image->word[i];
+            }
+        }
+    }
+    return sum;
+}
+
+/* Moves `state` on by `position` steps, and returns the jump from one lane to the next. */
+static jump seek(shift_register *state, uint64_t position) {
+    jump steps;
+    for (int bit = 0; bit < BITS; bit++) {
+        shift_register unit = {{0}};
+        unit.word[bit / 32] = 1U << (bit % 32);
+        steps.image[bit] = stepped(unit);
+    }
+    for (int power = 0; power < LANE_DISTANCE_LOG2; power++, position >>= 1) {
+        if (position & 1) {
+            *state = jumped(&steps, *state);
+        }
+        jump half = steps;
+        for (int bit = 0; bit < BITS; bit++) {
+            steps.image[bit] = jumped(&half, half.image[bit]);
+        }
+    }
+    return steps;
+}
+
+void xorwow_words(const lane_turns *turns, uint32_t *words) {
+    uint32_t low = 1099087573U * ((uint32_t)turns->seed ^ 0xaad26b49U);
+    uint32_t high = 2591861531U * ((uint32_t)(turns->seed >> 32) ^ 0xf7dcefddU);
+    uint32_t weyl_start = 6615241U + low + high;
+    shift_register start = {
+        {123456789U + low, 362436069U ^ low, 521288629U + high, 88675123U ^ high, 5783321U + low}};
+    uint64_t round = turns->first / turns->lanes;
+    jump next_lane = seek(&start, round * turns->width);
+
+    shift_register *lanes = memory_array(turns->lanes, sizeof *lanes);
+    for (uint64_t turn = round * turns->lanes; turn < turns->first + turns->count; turn++) {
+        shift_register *lane = &lanes[turn % turns->lanes];
+        if (turn / turns->lanes == round) {
+            *lane = start;
+            start = jumped(&next_lane, start);
+        }
+        for (uint64_t i = 0; i < turns->width; i++) {
+            *lane = stepped(*lane);
+            uint64_t steps = turn / turns->lanes * turns->width + i + 1;
+            if (turn >= turns->first) {
+                *words++ = lane->word[4] + weyl_start + (uint32_t)steps * WEYL_STEP;
+            }
+        }
+    }
+    free(lanes);
+}
