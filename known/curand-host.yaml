@@ -22,3 +22,8 @@ findings:
     version: ">=10.4 <10.5"
     witness: curand-host/rng/raw/u64/generator=scrambled-sobol64/offset=4294967296/size=2
     reason: The scrambled Sobol64 host generator cuts the offset to 32 bits.
+  - id: "curand-host/rng/*/check=seeds/generator=mt19937*"
+    kind: same-stream
+    version: ">=10.4 <10.5"
+    witness: curand-host/rng/raw/u32/check=seeds/generator=mt19937
+    reason: Different seeds are said to give different sequences, but MT19937 ignores a seed's high word.

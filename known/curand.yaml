@@ -17,3 +17,8 @@ findings:
     version: ">=10.4 <10.5"
     witness: curand/rng/raw/u32/check=seeds/generator=mtgp32/seed=123/other_seed=4294967418
     reason: Different seeds are said to give different sequences, but MTGP32 keeps only the XOR of a seed's two words.
+  - id: "curand/rng/*/check=seeds/generator=mt19937*"
+    kind: same-stream
+    version: ">=10.4 <10.5"
+    witness: curand/rng/raw/u32/check=seeds/generator=mt19937
+    reason: Different seeds are said to give different sequences, but MT19937 ignores a seed's high word.
