@@ -143,6 +143,13 @@ static size_t crossing(const quiet_runs *runs, const level *best) {
     return first;
 }
 
+/* How far a run rose from the one before it, beyond the mean rise of the others since `first`. */
+static double jump_at(const quiet_runs *runs, size_t first, size_t run) {
+    double jump = runs->values[run] - runs->values[run - 1];
+    double others = runs->values[runs->count - 1] - runs->values[first] - jump;
+    return jump - fmax(others / fmax((double)(runs->count - first) - 2, 1), 0);
+}
+
 /* It is a step if most of the rise to the first bad level came between two runs. */
 static void name_slowdown(const quiet_runs *runs, const level *best, level bad, trend *found) {
     for (level earlier = level_at(runs, bad.first - 1);
@@ -150,8 +157,8 @@ static void name_slowdown(const quiet_runs *runs, const level *best, level bad, 
          earlier = level_at(runs, bad.first - 1)) {
         bad = earlier;
     }
-    double jump = runs->values[bad.first] - runs->values[bad.first - 1];
-    bool sudden = jump > (bad.times.mean - best->times.mean) / 2 && jump > runs->threshold * 0.75;
+    double jump = jump_at(runs, best->first, bad.first);
+    bool sudden = jump > (bad.times.mean - best->times.mean) / 2 && jump > runs->threshold / 2;
     found->verdict = sudden ? TREND_STEP : TREND_DRIFT;
     found->first_bad = runs->points[sudden ? bad.first : crossing(runs, best)];
     found->settled = sudden ? found->settled : runs->points[runs->count - 1];

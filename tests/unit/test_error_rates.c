@@ -167,7 +167,7 @@ static void history_names_the_first_bad_run(void **state) {
     assert_true(history_rate("history: drift of 0.2% a run, after 20 runs", 0,
                              (story){50, 30, 10, 0, 0.002}, 500) > 0.95);
     assert_true(history_rate("history: drift of 1% a run, after 8 runs", 0,
-                             (story){50, 8, 0, 0, 0.01}, 500) > 0.9);
+                             (story){50, 8, 0, 0, 0.01}, 500) > 0.95);
 }
 
 int main(void) {
