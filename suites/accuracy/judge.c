@@ -79,32 +79,37 @@ static bool is_flushed_result(const point_rule *rule, const truth *want, int par
             error_of(rule, want, part, copysign(edge, rounded), rule->normwise) <= rule->limit);
 }
 
-/* Sets the parts in `mask` to zero; false unless they are all subnormal. */
-static bool flush_parts(const dtype *type, unsigned mask, point *at) {
+static unsigned subnormal_parts(const dtype *type, const point *at) {
+    unsigned mask = 0;
     for (int part = 0; part < POINT_PARTS_MAX; part++) {
-        if ((mask >> part & 1) != 0) {
-            if (!float_is_subnormal(type, at->part[part])) {
-                return false;
-            }
-            at->part[part] = copysign(0, at->part[part]);
-        }
+        mask |= (unsigned)float_is_subnormal(type, at->part[part]) << part;
     }
-    return true;
+    return mask;
 }
 
-/* Whether flushing the result, or any choice of the subnormal inputs, accounts for `got`. */
+/* Whether `got` is right once the parts of the input in `mask` are zero. */
+static bool follows_from_flushed(const point_rule *rule, point at, unsigned mask, int part,
+                                 double got) {
+    for (int each = 0; each < POINT_PARTS_MAX; each++) {
+        at.part[each] = (mask >> each & 1) != 0 ? copysign(0, at.part[each]) : at.part[each];
+    }
+    truth want = function_truth(rule->function, rule->type, &at);
+    if (!in_scope(rule, &want)) {
+        return rule->may_flush;
+    }
+    return judge_part(rule, &at, &want, part, got).failure == POINT_HELD ||
+           is_flushed_result(rule, &want, part, got);
+}
+
+/* A target that promised to flush may do so to any choice of its subnormal inputs. Any other is
+ * suspected of it only if it acts as though all of them were zero. */
 static bool flushing_explains(const point_rule *rule, const point *at, const truth *want, int part,
                               double got) {
     bool explained = is_flushed_result(rule, want, part, got);
-    for (unsigned mask = 1; !explained && mask < 1U << POINT_PARTS_MAX; mask++) {
-        point flushed = *at;
-        if (flush_parts(rule->type, mask, &flushed)) {
-            truth then = function_truth(rule->function, rule->type, &flushed);
-            explained = in_scope(rule, &then)
-                            ? judge_part(rule, &flushed, &then, part, got).failure == POINT_HELD ||
-                                  is_flushed_result(rule, &then, part, got)
-                            : rule->may_flush;
-        }
+    unsigned all = subnormal_parts(rule->type, at);
+    for (unsigned mask = all; !explained && mask != 0;
+         mask = rule->may_flush ? (mask - 1) & all : 0) {
+        explained = follows_from_flushed(rule, *at, mask, part, got);
     }
     return explained;
 }
