@@ -54,12 +54,14 @@ inline assay_status supports(assay_call *call) {
     }
     if (assay_element_count(input) == 0 ||
         !(has_layout(call, Eigen::RowMajor) || has_layout(call, Eigen::ColMajor))) {
-        return assay_explain(call, ASSAY_UNSUPPORTED, "takes dense, non-empty tensors in one layout");
+        return assay_explain(call, ASSAY_UNSUPPORTED,
+                             "takes dense, non-empty tensors in one layout");
     }
     return assay_promise(call, "index=i64%s", flat ? " flat=storage" : "");
 }
 
-template <int rank> Eigen::DSizes<Eigen::Index, rank> extents(const assay_tensor &tensor, int dropped) {
+template <int rank>
+Eigen::DSizes<Eigen::Index, rank> extents(const assay_tensor &tensor, int dropped) {
     Eigen::DSizes<Eigen::Index, rank> sizes;
     for (int i = 0; i < rank; i++) {
         int axis = i + (dropped != FLAT && i >= dropped ? 1 : 0);
@@ -71,7 +73,8 @@ template <int rank> Eigen::DSizes<Eigen::Index, rank> extents(const assay_tensor
 template <class Element, int rank, int layout>
 using Map = Eigen::TensorMap<Eigen::Tensor<Element, rank, layout>>;
 
-template <int layout, class Device> void evaluate_flat(const assay_call *call, const Device &device) {
+template <int layout, class Device>
+void evaluate_flat(const assay_call *call, const Device &device) {
     Map<double, FLAT_RANK, layout> input(static_cast<double *>(call->inputs[0].data),
                                          extents<FLAT_RANK>(call->inputs[0], FLAT));
     Map<Eigen::Index, 0, layout> output(static_cast<Eigen::Index *>(call->outputs[0].data));
@@ -82,12 +85,14 @@ template <int layout, class Device> void evaluate_flat(const assay_call *call, c
     }
 }
 
-template <int layout, class Device> void evaluate_axis(const assay_call *call, const Device &device) {
+template <int layout, class Device>
+void evaluate_axis(const assay_call *call, const Device &device) {
     int axis = axis_of(call);
     Map<float, AXIS_RANK, layout> input(static_cast<float *>(call->inputs[0].data),
                                         extents<AXIS_RANK>(call->inputs[0], FLAT));
-    Map<Eigen::Index, AXIS_RANK - 1, layout> output(static_cast<Eigen::Index *>(call->outputs[0].data),
-                                                    extents<AXIS_RANK - 1>(call->inputs[0], axis));
+    Map<Eigen::Index, AXIS_RANK - 1, layout> output(
+        static_cast<Eigen::Index *>(call->outputs[0].data),
+        extents<AXIS_RANK - 1>(call->inputs[0], axis));
     if (assay_op_is(call, "argmax.argmax")) {
         output.device(device) = input.argmax(axis);
     } else {
@@ -98,13 +103,16 @@ template <int layout, class Device> void evaluate_axis(const assay_call *call, c
 template <class Device> void evaluate(const assay_call *call, const Device &device) {
     bool by_rows = has_layout(call, Eigen::RowMajor);
     if (axis_of(call) == FLAT) {
-        (by_rows ? evaluate_flat<Eigen::RowMajor, Device> : evaluate_flat<Eigen::ColMajor, Device>)(call, device);
+        (by_rows ? evaluate_flat<Eigen::RowMajor, Device>
+                 : evaluate_flat<Eigen::ColMajor, Device>)(call, device);
     } else {
-        (by_rows ? evaluate_axis<Eigen::RowMajor, Device> : evaluate_axis<Eigen::ColMajor, Device>)(call, device);
+        (by_rows ? evaluate_axis<Eigen::RowMajor, Device>
+                 : evaluate_axis<Eigen::ColMajor, Device>)(call, device);
     }
 }
 
-inline assay_target part(assay_status (*supports)(assay_call *), assay_status (*run)(assay_call *)) {
+inline assay_target part(assay_status (*supports)(assay_call *),
+                         assay_status (*run)(assay_call *)) {
     assay_target table = {};
     table.name = "argmax";
     table.attributes = "axes keepdims order strided";

@@ -18,6 +18,21 @@
 
 namespace fold {
 
+/* For launch bounds: how many blocks fit if a thread has this many registers. Told nothing, the
+ * compiler saves registers by waiting for each load before it starts the next. */
+constexpr int blocks_with_registers(int registers, int threads = FOLD_THREADS) {
+    constexpr int register_file = 65536;
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+    constexpr int resident_threads = 2048;
+#elif __CUDA_ARCH__ > 800
+    constexpr int resident_threads = 1536;
+#else
+    constexpr int resident_threads = 1024;
+#endif
+    int fitting = register_file / registers;
+    return (fitting < resident_threads ? fitting : resident_threads) / threads;
+}
+
 template <class Op> __device__ typename Op::Total empty_total(const Op &op) {
     return op.renumber(op.start(), int64_t{0}, int64_t{0});
 }

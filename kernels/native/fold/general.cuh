@@ -45,7 +45,7 @@ __device__ typename Op::Total scan_anywhere(const Op &op, const void *source, bo
 }
 
 template <class Op>
-__global__ void __launch_bounds__(FOLD_THREADS, 3)
+__global__ void __launch_bounds__(FOLD_THREADS, blocks_with_registers(80))
     general_kernel(const Op op, const void *source, bool of_partials, void *destination,
                    const __grid_constant__ fold_pass pass) {
     __shared__ typename Op::Total results[FOLD_THREADS];

@@ -29,11 +29,17 @@ void launch_pass(const Op &op, const assay_call *call, const fold_pass &pass, co
     case FOLD_SLABS:
         slabs_kernel<<<grid, pass.threads, 0, stream>>>(op, input, destination, pass);
         break;
-    case FOLD_COLUMNS:
-        columns_kernel<Op, false><<<grid, pass.threads, 0, stream>>>(op, input, destination, pass);
-        break;
     case FOLD_PACKED_COLUMNS:
-        columns_kernel<Op, true><<<grid, pass.threads, 0, stream>>>(op, input, destination, pass);
+        columns_kernel<Op, PackedReader>
+            <<<grid, pass.threads, 0, stream>>>(op, input, destination, pass);
+        break;
+    case FOLD_UNALIGNED_COLUMNS:
+        columns_kernel<Op, UnalignedReader>
+            <<<grid, pass.threads, 0, stream>>>(op, input, destination, pass);
+        break;
+    case FOLD_STRIDED_COLUMNS:
+        columns_kernel<Op, StridedReader>
+            <<<grid, pass.threads, 0, stream>>>(op, input, destination, pass);
         break;
     case FOLD_GENERAL:
         general_kernel<<<grid, pass.threads, 0, stream>>>(op, source, of_partials, destination,

@@ -89,7 +89,9 @@ static fold_layout divert_to_partials(fold_layout *lines, fold_pass *pass) {
 }
 
 static void set_lines(fold_layout lines, fold_pass *pass) {
-    if ((pass->kernel == FOLD_COLUMNS || pass->kernel == FOLD_PACKED_COLUMNS) && lines.rank > 0) {
+    bool spans = pass->kernel == FOLD_PACKED_COLUMNS || pass->kernel == FOLD_UNALIGNED_COLUMNS ||
+                 pass->kernel == FOLD_STRIDED_COLUMNS;
+    if (spans && lines.rank > 0) {
         pass->across = lines.axes[0];
         lines = without_axis(&lines, 0);
     }

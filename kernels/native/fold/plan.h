@@ -25,12 +25,13 @@ enum {
 };
 
 typedef enum fold_kernel {
-    FOLD_WHOLE,          /* one contiguous line, finished in the same launch */
-    FOLD_ROWS,           /* contiguous lines */
-    FOLD_SLABS,          /* short lines of a dense tensor, staged in shared memory */
-    FOLD_COLUMNS,        /* lines side by side, at any strides */
-    FOLD_PACKED_COLUMNS, /* the same, where aligned packets can be loaded */
-    FOLD_GENERAL         /* any number of reduced axes; also reads partial results */
+    FOLD_WHOLE,             /* one contiguous line, finished in the same launch */
+    FOLD_ROWS,              /* contiguous lines */
+    FOLD_SLABS,             /* short lines of a dense tensor, staged in shared memory */
+    FOLD_PACKED_COLUMNS,    /* lines side by side, read in aligned packets */
+    FOLD_UNALIGNED_COLUMNS, /* the same, read an element at a time */
+    FOLD_STRIDED_COLUMNS,   /* the same, at any strides */
+    FOLD_GENERAL            /* any number of reduced axes; also reads partial results */
 } fold_kernel;
 
 typedef struct fold_device {
@@ -68,6 +69,7 @@ typedef struct fold_pass {
     fold_axis along;          /* the line; FOLD_GENERAL uses only its extent */
     fold_axis across;         /* columns: the axis that tiles span, left out of `lines` */
     fold_divisor tiles;       /* columns: how many span it */
+    fold_divisor tile_height; /* columns */
     fold_small_divisor inner; /* slabs: lines in a slab */
     bool padded;              /* slabs: whether shared memory is skewed */
     fold_space lines;

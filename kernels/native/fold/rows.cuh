@@ -9,7 +9,7 @@ namespace fold {
 /* Each block reduces one chunk, and the last to finish combines the chunks in a fixed order. That
  * saves a second launch, which is much of the time up to a few megabytes. */
 template <class Op>
-__global__ void __launch_bounds__(FOLD_WHOLE_THREADS, 1)
+__global__ void __launch_bounds__(FOLD_WHOLE_THREADS, blocks_with_registers(64, FOLD_WHOLE_THREADS))
     whole_kernel(const Op op, const typename Op::Input *input, int64_t length, int64_t chunk,
                  typename Op::Total *partials, uint32_t *ticket, void *output) {
     if (gridDim.x > 1 && threadIdx.x == 0) {
@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(FOLD_WHOLE_THREADS, 1)
 
 /* A group of threads, from one to the whole block, reduces each row's chunk. */
 template <class Op>
-__global__ void __launch_bounds__(FOLD_THREADS, 4)
+__global__ void __launch_bounds__(FOLD_THREADS, blocks_with_registers(64))
     rows_kernel(const Op op, const typename Op::Input *input, void *destination,
                 const __grid_constant__ fold_pass pass) {
     Slot slot(pass.tile, threadIdx.x);

@@ -15,6 +15,8 @@ static const int64_t COLUMN_BLOCK_BYTES = 262144;
 static const int64_t COLUMN_WIDTH_BYTES = 512;
 static const int64_t COLUMN_STEPS = 16;
 static const int64_t COLUMN_PACKED = 1;
+static const int64_t COLUMN_UNALIGNED = 1;
+static const int64_t COLUMN_WHOLE = 4;
 static const int64_t GENERAL_STEPS = 8;
 
 /* Positions within a chunk are 32-bit, and splits are the grid's second dimension. */
@@ -137,59 +139,92 @@ static int64_t slots_per_thread(const fold_problem *problem) {
 }
 
 /* Tall tiles leave fewer partial results and wide ones read longer runs of memory. Either way a
- * thread needs several steps to pay for setting up. */
-static fold_tile column_tile(const fold_problem *problem, const fold_pass *pass) {
+ * thread needs several moves to pay for setting up. The width is all columns, or a multiple of
+ * `unit` that spreads them evenly. */
+static fold_tile crosswise_tile(const fold_problem *problem, const fold_pass *pass, int64_t unit) {
     int64_t slots = FOLD_THREADS * slots_per_thread(problem);
-    int64_t length = pass->along.extent;
     int64_t columns = pass->across.extent;
-    int64_t stride = llabs(pass->along.step.source);
-    bool lengthwise = stride != 0 && stride < llabs(pass->across.step.source) &&
-                      length * problem->element_size >= SECTOR_BYTES;
-    int64_t tallest = lengthwise ? slots : slots * problem->element_size / COLUMN_WIDTH_BYTES;
-    int64_t height = power_of_two(length / (lengthwise ? FOLD_LOADS : COLUMN_STEPS), tallest);
-    int64_t width = slots / height;
-    if (columns <= width || (!lengthwise && columns <= smaller(2 * width, slots))) {
-        width = columns;
-    } else if (!lengthwise) {
-        width = round_up(divide_up(columns, divide_up(columns, width)), FOLD_WARP);
-    }
-    return tile_of(width, smaller(slots / width, length), lengthwise);
+    int64_t tallest = smaller(slots * problem->element_size / COLUMN_WIDTH_BYTES, slots / unit);
+    int64_t widest = slots / power_of_two(pass->along.extent / COLUMN_STEPS, tallest);
+    int64_t width = columns <= smaller(COLUMN_WHOLE * widest, slots)
+                        ? columns
+                        : round_up(divide_up(columns, divide_up(columns, widest)), unit);
+    return tile_of(width, smaller(slots / width, pass->along.extent), false);
 }
 
-/* Packets may cross from one row to the next if the tile has whole rows with no gaps. Returns the
- * tallest tile in which every packet is aligned, or 0. */
-static int64_t packed_height(const fold_problem *problem, const fold_layout *others,
-                             const fold_pass *pass) {
+static fold_tile lengthwise_tile(const fold_problem *problem, const fold_pass *pass) {
+    int64_t slots = FOLD_THREADS * slots_per_thread(problem);
+    int64_t height = power_of_two(pass->along.extent / COLUMN_STEPS, slots);
+    height = larger(height, power_of_two(pass->along.extent / FOLD_LOADS, FOLD_WARP));
+    int64_t width = smaller(slots / height, pass->across.extent);
+    return tile_of(width, smaller(slots / width, pass->along.extent), true);
+}
+
+/* Whether `unit` neighbouring slots of the tile are always neighbours in memory. */
+static bool is_contiguous(const fold_pass *pass, fold_tile tile, int64_t unit) {
+    bool gapless = pass->along.step.source == tile.width && pass->across.extent == tile.width;
+    return pass->across.step.source == 1 && (gapless || tile.height == 1 || tile.width % unit == 0);
+}
+
+static bool try_packed(const fold_problem *problem, const fold_layout *others, fold_pass *pass) {
     int64_t packet = slots_per_thread(problem);
     int64_t first = (int64_t)(problem->address % FOLD_PACKET_BYTES) / problem->element_size +
                     problem->layout.origin.source;
-    bool aligned = first % packet == 0 && pass->across.step.source == 1 && !pass->tile.lengthwise;
+    bool aligned = first % packet == 0;
     for (int i = 1; i < others->rank; i++) {
         aligned = aligned && others->axes[i].step.source % packet == 0;
     }
+    fold_tile tile = crosswise_tile(problem, pass, FOLD_WARP);
     int64_t pitch = pass->along.step.source;
-    int64_t height = pass->tile.height;
-    if (aligned && pitch == pass->tile.width && pitch == pass->across.extent) {
-        while (height * pitch % packet != 0) {
-            height--;
+    if (pitch == tile.width && pitch == pass->across.extent) {
+        /* Packets may cross from row to row, if the tile as a whole is made of them. */
+        uint32_t tallest = tile.height;
+        while (tile.height * pitch % packet != 0) {
+            tile.height--;
         }
-        return 2 * height > pass->tile.height ? height : 0;
+        aligned = aligned && 2 * tile.height > tallest;
+    } else {
+        aligned = aligned && pitch % packet == 0 && pass->across.extent % packet == 0;
     }
-    return aligned && pitch % packet == 0 && pass->across.extent % packet == 0 ? height : 0;
+    pass->kernel = FOLD_PACKED_COLUMNS;
+    pass->tile = tile;
+    return COLUMN_PACKED && aligned && pass->across.step.source == 1;
+}
+
+static bool try_unaligned(const fold_problem *problem, fold_pass *pass) {
+    int64_t warp_slots = FOLD_WARP * slots_per_thread(problem);
+    fold_tile tile = crosswise_tile(problem, pass, warp_slots);
+    if (!is_contiguous(pass, tile, warp_slots) && 2 * (int64_t)tile.width > warp_slots) {
+        int64_t width = round_up(tile.width, warp_slots);
+        tile = tile_of(
+            width, smaller(FOLD_THREADS * slots_per_thread(problem) / width, tile.height), false);
+    }
+    pass->kernel = FOLD_UNALIGNED_COLUMNS;
+    pass->tile = tile;
+    return COLUMN_UNALIGNED && is_contiguous(pass, tile, warp_slots);
+}
+
+static void choose_strided(const fold_problem *problem, fold_pass *pass) {
+    int64_t stride = llabs(pass->along.step.source);
+    bool lengthwise = stride != 0 && stride < llabs(pass->across.step.source) &&
+                      pass->along.extent * problem->element_size >= SECTOR_BYTES;
+    pass->kernel = FOLD_STRIDED_COLUMNS;
+    pass->tile =
+        lengthwise ? lengthwise_tile(problem, pass) : crosswise_tile(problem, pass, FOLD_WARP);
 }
 
 bool fold_shape_columns(const fold_problem *problem, const fold_layout *others, fold_pass *pass) {
     pass->across = others->rank > 0 ? others->axes[0] : (fold_axis){.extent = 1};
-    pass->tile = column_tile(problem, pass);
+    if (!try_packed(problem, others, pass) && !try_unaligned(problem, pass)) {
+        choose_strided(problem, pass);
+    }
     int64_t width = pass->tile.width;
     int64_t reach = (width - 1) * llabs(pass->across.step.source) +
                     (pass->tile.height - 1) * llabs(pass->along.step.source);
     if (reach > INT32_MAX || width * pass->along.extent < FOLD_THREADS) {
         return false;
     }
-    int64_t height = COLUMN_PACKED ? packed_height(problem, others, pass) : 0;
-    pass->kernel = height > 0 ? FOLD_PACKED_COLUMNS : FOLD_COLUMNS;
-    pass->tile.height = height > 0 ? (uint32_t)height : pass->tile.height;
+    pass->tile_height = fold_divisor_of(pass->tile.height);
     pass->tiles = fold_divisor_of(divide_up(pass->across.extent, width));
     pass->blocks = line_count(others) / pass->across.extent * pass->tiles.value;
     split_lines(pass, splits_for(problem, pass, COLUMN_BLOCK_BYTES), pass->tile.height);

@@ -107,7 +107,7 @@ __device__ void reduce_staged(const Op &op, const Stage<typename Op::Input> &sta
 }
 
 template <class Op>
-__global__ void __launch_bounds__(FOLD_THREADS, 4)
+__global__ void __launch_bounds__(FOLD_THREADS, blocks_with_registers(40))
     slabs_kernel(const Op op, const typename Op::Input *input, void *destination,
                  const __grid_constant__ fold_pass pass) {
     using Staged = Stage<typename Op::Input>;

@@ -1,0 +1,168 @@
+/* The ways in which a thread of the column kernel fills its slots of a tile. Each reader has:
+ *
+ *     Loaded                one element for each slot
+ *     load(corner)          from the tile whose first element is at `corner`
+ *     load_ragged(corner, rows)  from a tile of which only the first `rows` exist
+ *     element(loaded, i)    of slot i
+ *     row(i)                of slot i in the tile
+ *     cell(i)               of slot i in the tile as a row-major array; past its end if it has none
+ *
+ * A slot outside the tensor holds an arbitrary value, and nothing outside is read for it. */
+#ifndef KERNELS_NATIVE_FOLD_COLUMN_READERS_CUH
+#define KERNELS_NATIVE_FOLD_COLUMN_READERS_CUH
+
+#include "kernels/native/fold/combine.cuh"
+
+namespace fold {
+
+template <class Element>
+constexpr int slot_count =
+    per_packet<Element> < FOLD_SLOTS_MAX ? per_packet<Element> : int{FOLD_SLOTS_MAX};
+
+/* Hides where a value came from, or the compiler would work it out again before every load. */
+__device__ inline int32_t pinned(int32_t value) {
+    asm volatile("" : "+r"(value));
+    return value;
+}
+
+template <class Element> struct Registers { Register<Element> at[slot_count<Element>]; };
+
+/* Slots at equal distances in memory, so that one address serves them all. The planner sees to it
+ * that they are in one row, or that the tile's rows follow one another with no gap. */
+template <class Element, int spacing> class SpacedReader {
+  public:
+    using Loaded = Registers<Element>;
+    static constexpr int count = slot_count<Element>;
+
+    __device__ SpacedReader(const fold_pass &pass, uint32_t columns)
+        : tile(pass.tile), first(threadIdx.x / spacing * spacing * count + threadIdx.x % spacing) {
+        uint32_t column = first - row(0) * tile.width;
+        offset = pinned(row(0) * static_cast<uint32_t>(pass.along.step.source) + column);
+        int32_t in_row = columns < tile.width ? static_cast<int32_t>(columns - column) : INT32_MAX;
+        room = pinned(min(room_in(tile.height), in_row));
+    }
+
+    __device__ Loaded load(const Element *corner) const {
+        return load_within(corner, room);
+    }
+
+    __device__ Loaded load_ragged(const Element *corner, uint32_t rows) const {
+        return load_within(corner, min(room, room_in(rows)));
+    }
+
+    __device__ static Element element(const Loaded &loaded, int i) {
+        return element_in<Element>(loaded.at[i]);
+    }
+
+    __device__ uint32_t row(int i) const {
+        return fold_small_divide(cell(i), tile.fastest);
+    }
+
+    __device__ uint32_t cell(int i) const {
+        return first + i * spacing;
+    }
+
+  protected:
+    __device__ int32_t room_in(uint32_t rows) const {
+        return static_cast<int32_t>(rows * tile.width - first);
+    }
+
+    __device__ Loaded load_within(const Element *corner, int32_t limit) const {
+        const Element *start = corner + offset;
+        Loaded loaded = {};
+#pragma unroll
+        for (int i = 0; i < count; i++) {
+            if (i * spacing < limit) {
+                loaded.at[i] = load_register(start + i * spacing);
+            }
+        }
+        return loaded;
+    }
+
+    const fold_tile &tile;
+    uint32_t first;
+    int32_t offset;
+    int32_t room; /* elements that exist, from the first slot's on */
+};
+
+/* A warp reads neighbouring elements, one each, so any alignment will do. */
+template <class Element> using UnalignedReader = SpacedReader<Element, FOLD_WARP>;
+
+/* A thread's slots are neighbours, and one aligned load fills them. */
+template <class Element> class PackedReader : public SpacedReader<Element, 1> {
+  public:
+    using Spaced = SpacedReader<Element, 1>;
+    using Spaced::count;
+    using Spaced::element;
+    using Spaced::Spaced;
+    using Loaded = Words<Element, count>;
+
+    __device__ Loaded load(const Element *corner) const {
+        return this->room > 0 ? load_words<Element, count>(corner + this->offset) : Loaded{};
+    }
+
+    __device__ static Element element(const Loaded &loaded, int i) {
+        return bits_as<Packet<Element, count>>(loaded).at[i];
+    }
+};
+
+/* Any strides, at the price of an address for each slot. */
+template <class Element> class StridedReader {
+  public:
+    using Loaded = Registers<Element>;
+    static constexpr int count = slot_count<Element>;
+
+    __device__ StridedReader(const fold_pass &pass, uint32_t columns) : tile(pass.tile) {
+#pragma unroll
+        for (int i = 0; i < count; i++) {
+            Slot at = slot(i);
+            uint32_t offset = at.row * static_cast<uint32_t>(pass.along.step.source) +
+                              at.column * static_cast<uint32_t>(pass.across.step.source);
+            offsets[i] = pinned(at.row < tile.height && at.column < columns ? offset : 0);
+        }
+    }
+
+    __device__ Loaded load(const Element *corner) const {
+        Loaded loaded;
+#pragma unroll
+        for (int i = 0; i < count; i++) {
+            loaded.at[i] = load_register(corner + offsets[i]);
+        }
+        return loaded;
+    }
+
+    __device__ Loaded load_ragged(const Element *corner, uint32_t rows) const {
+        Loaded loaded;
+#pragma unroll
+        for (int i = 0; i < count; i++) {
+            loaded.at[i] = load_register(corner + (row(i) < rows ? offsets[i] : 0));
+        }
+        return loaded;
+    }
+
+    __device__ static Element element(const Loaded &loaded, int i) {
+        return element_in<Element>(loaded.at[i]);
+    }
+
+    __device__ uint32_t row(int i) const {
+        return slot(i).row;
+    }
+
+    __device__ uint32_t cell(int i) const {
+        Slot at = slot(i);
+        return at.column < tile.width ? at.row * tile.width + at.column
+                                      : threadIdx.x + i * FOLD_THREADS;
+    }
+
+  private:
+    __device__ Slot slot(int i) const {
+        return Slot(tile, threadIdx.x + i * FOLD_THREADS);
+    }
+
+    const fold_tile &tile;
+    int32_t offsets[count];
+};
+
+} // namespace fold
+
+#endif
