@@ -43,10 +43,7 @@ uint64_t atomic_class(const atomic_rules *rules, uint64_t bits) {
         return bits;
     }
     double value = input_of(rules, bits);
-    /* Where subnormals compare equal to zero, their signs may decide nothing either. */
-    bool unsigned_zero = atomic_is_extreme(rules->operation) &&
-                         (!rules->zeros_ordered || rules->flushing == FLUSHES_INPUTS);
-    if (value == 0 && unsigned_zero) {
+    if (value == 0 && atomic_is_extreme(rules->operation) && !rules->zeros_ordered) {
         return 0;
     }
     return atomic_bits(rules->real, isnan(value) ? NAN : value);

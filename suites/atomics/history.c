@@ -21,6 +21,9 @@ bool atomics_history_open(atomics_history *history, trial *run, const atomics_pl
     bool hardware_may_flush =
         run->on_gpu && plan->type->id == DTYPE_C64 && atomic_is_sum(plan->operation) &&
         case_is(plan->subject, "space", "global") && case_is(plan->subject, "method", "direct");
+    /* Where subnormals compare equal to zero, their signs may decide nothing either. */
+    bool signs_may_blur = trial_promised(run, "subnormals", "flush") &&
+                          (plan->data == ATOMICS_SUBNORMAL || plan->pinned);
     int64_t count = atomics_cell_updates(plan) + 1;
     *history = (atomics_history){
         .run = run,
@@ -28,7 +31,7 @@ bool atomics_history_open(atomics_history *history, trial *run, const atomics_pl
         .tensors = tensors,
         .rules = {.operation = plan->operation,
                   .real = plan->type->component,
-                  .zeros_ordered = trial_promised(run, "zeros", "ordered"),
+                  .zeros_ordered = trial_promised(run, "zeros", "ordered") && !signs_may_blur,
                   .nan_ignored = trial_promised(run, "nan", "ignore")},
         .may_flush = trial_promised(run, "subnormals", "flush") ||
                      (hardware_may_flush && !trial_promised(run, "subnormals", "keep")),
