@@ -1,11 +1,11 @@
 #include "suites/atomics/cells.h"
 
+#include "reference/exact_sum.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include <mpfr.h>
 
 /* The parts that are wrong in one way, and the worst of them. */
 typedef struct tally {
@@ -77,33 +77,45 @@ bool atomics_totals_are_exact(const atomics_plan *plan) {
                                                : exact && atomic_is_sum(plan->operation));
 }
 
-static uint64_t exact_total(const atomics_plan *plan, const atomics_tensors *tensors, int64_t cell,
-                            int part, uint64_t total) {
+/* What one part should end with, and how far from it the target ended. */
+typedef struct total {
+    uint64_t want;
+    double error;
+} total;
+
+static total exact_total(const atomics_plan *plan, const atomics_tensors *tensors, int64_t cell,
+                         int part) {
     const atomic_rules rules = {.operation = plan->operation, .real = plan->type->component};
+    int64_t position = view_position(&plan->cell_view, cell);
+    uint64_t want = atomics_load(plan, tensors->start, position, part);
     for (int64_t index = cell; index < atomics_updates(plan); index += plan->cells) {
-        total = atomic_apply(&rules, total, atomics_load(plan, tensors->operands, index, part), 0);
+        want = atomic_apply(&rules, want, atomics_load(plan, tensors->operands, index, part), 0);
     }
-    return total;
+    double got = atomic_value(rules.real, atomics_load(plan, tensors->end, position, part));
+    return (total){want, fabs(got - atomic_value(rules.real, want))};
 }
 
-/* The error of `got` as a share of the bound n u sum|x|, which holds for n additions in any order
- * (Jeannerod and Rump, 2013). `total` goes in as the start and comes out as the rounded sum. */
-static double bounded_error(const atomics_plan *plan, const atomics_tensors *tensors, int64_t cell,
-                            int part, uint64_t got, uint64_t *total) {
+/* The error is a share of the bound n u sum|x|, which holds for n additions in any order (Jeannerod
+ * and Rump, 2013). */
+static total bounded_total(const atomics_plan *plan, const atomics_tensors *tensors, int64_t cell,
+                           int part) {
     const dtype *real = plan->type->component;
-    MPFR_DECL_INIT(sum, 128);
-    mpfr_set_d(sum, atomic_value(real, *total), MPFR_RNDN);
-    double magnitude = fabs(atomic_value(real, *total));
+    int64_t position = view_position(&plan->cell_view, cell);
+    double sign = plan->operation == ATOMIC_SUB ? -1 : 1;
+    scalar term = {.real = atomic_value(real, atomics_load(plan, tensors->start, position, part))};
+    exact_sum sum;
+    exact_sum_start(&sum);
+    exact_sum_add(&sum, &term, 1);
     for (int64_t index = cell; index < atomics_updates(plan); index += plan->cells) {
-        double term = atomic_value(real, atomics_load(plan, tensors->operands, index, part));
-        mpfr_add_d(sum, sum, plan->operation == ATOMIC_SUB ? -term : term, MPFR_RNDN);
-        magnitude += fabs(term);
+        term.real = sign * atomic_value(real, atomics_load(plan, tensors->operands, index, part));
+        exact_sum_add(&sum, &term, 1);
     }
-    *total = atomic_bits(real, mpfr_get_d(sum, MPFR_RNDN));
-    mpfr_sub_d(sum, sum, atomic_value(real, got), MPFR_RNDN);
-    double error = fabs(mpfr_get_d(sum, MPFR_RNDN));
-    double bound = ldexp((double)atomics_cell_updates(plan) * magnitude, -real->precision);
-    return error == 0 ? 0 : error / bound;
+    sum_total exact = exact_sum_total(&sum);
+    double got = atomic_value(real, atomics_load(plan, tensors->end, position, part));
+    double error = fabs(got - exact.nearest - exact.rest);
+    double bound = ldexp((double)atomics_cell_updates(plan) * exact.magnitude, -real->precision);
+    return (total){atomic_bits(real, sum_total_round(&exact, real)),
+                   error == 0 ? 0 : error / bound};
 }
 
 bool atomics_judge_totals(verdict *judged, const atomics_plan *plan,
@@ -112,24 +124,14 @@ bool atomics_judge_totals(verdict *judged, const atomics_plan *plan,
     if (!bounded && !atomics_totals_are_exact(plan)) {
         return true;
     }
-    const dtype *real = plan->type->component;
     tally wrong = {0};
     double worst = 0;
     for (int64_t cell = 0; cell < plan->cells; cell++) {
-        int64_t position = view_position(&plan->cell_view, cell);
         for (int part = plan->first_part; part <= plan->last_part; part++) {
-            uint64_t got = atomics_load(plan, tensors->end, position, part);
-            uint64_t want = atomics_load(plan, tensors->start, position, part);
-            double error = 0;
-            if (bounded) {
-                error = bounded_error(plan, tensors, cell, part, got, &want);
-            } else {
-                want = exact_total(plan, tensors, cell, part, want);
-                error = fabs(atomic_value(real, got) - atomic_value(real, want));
-            }
-            worst = fmax(worst, error);
-            if (!(error <= (bounded ? 1 : 0))) {
-                tally_add(&wrong, position, part, want, error);
+            total due = (bounded ? bounded_total : exact_total)(plan, tensors, cell, part);
+            worst = fmax(worst, due.error);
+            if (!(due.error <= (bounded ? 1 : 0))) {
+                tally_add(&wrong, view_position(&plan->cell_view, cell), part, due.want, due.error);
             }
         }
     }

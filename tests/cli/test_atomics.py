@@ -42,7 +42,7 @@ def test_numba_table_has_both_parts():
         ("wrong-stride", "neighbour-changed"),
         ("other-part", "other-part-changed"),
         ("returns-new", "wrong-value"),
-        ("float-compare", "target-error"),
+        ("float-compare", "library-error"),
         ("unsigned-max", "wrong-value"),
     ],
 )

@@ -2,7 +2,7 @@
 #include "kernels/common/atomic_launch.cuh"
 
 #include <cuda/atomic>
-#include <cuda/version>
+#include <cuda/std/version>
 #include <type_traits>
 
 namespace {
@@ -80,8 +80,8 @@ struct reference_updater {
 };
 
 assay_status open_part(assay_session *session) {
-    snprintf(session->version, ASSAY_TEXT_SIZE, "%d.%d.%d", CCCL_MAJOR_VERSION, CCCL_MINOR_VERSION,
-             CCCL_PATCH_VERSION);
+    snprintf(session->version, ASSAY_TEXT_SIZE, "%d.%d.%d", _LIBCUDACXX_CUDA_API_VERSION_MAJOR,
+             _LIBCUDACXX_CUDA_API_VERSION_MINOR, _LIBCUDACXX_CUDA_API_VERSION_PATCH);
     return ASSAY_OK;
 }
 
