@@ -1,7 +1,6 @@
 """The cmath family, through `assay run`."""
 
 import pytest
-
 from harness import SANITIZED, assay, has_target, plugin, run, write_table
 
 TIER = "smoke" if SANITIZED else "standard"

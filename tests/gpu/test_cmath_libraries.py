@@ -1,10 +1,21 @@
 """NVIDIA's complex functions on the GPU."""
 
 import pytest
-
 from harness import assay, run
 
-INACCURATE_IN_LIBCUDACXX = "log log10 sqrt tan tanh asin acos atan asinh acosh atanh".split()
+INACCURATE_IN_LIBCUDACXX = [
+    "log",
+    "log10",
+    "sqrt",
+    "tan",
+    "tanh",
+    "asin",
+    "acos",
+    "atan",
+    "asinh",
+    "acosh",
+    "atanh",
+]
 
 
 @pytest.mark.parametrize("target", ["libcudacxx", "thrust"])
