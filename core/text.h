@@ -7,6 +7,12 @@
 #include <stdarg.h>
 #include <stddef.h>
 
+/* A list of borrowed strings. */
+typedef struct word_list {
+    const char **words;
+    size_t count;
+} word_list;
+
 /* A growing string. Start from {0}; the owner frees `data`, which is NULL until the first add. */
 typedef struct text {
     char *data;

@@ -119,6 +119,15 @@ bool record_is_complete(const record_reader *reader) {
            (json_int_t)reader->results == field_integer(reader->header, "planned");
 }
 
+json_t *record_troubles(const record_reader *reader, const score *counted) {
+    json_t *troubles = json_array();
+    json_array_extend(troubles, json_object_get(reader->footer, "troubles"));
+    if (json_array_size(troubles) == 0) {
+        score_add_troubles(counted, (size_t)field_integer(reader->header, "planned"), troubles);
+    }
+    return troubles;
+}
+
 void record_close(record_reader *reader) {
     if (reader->file != NULL) {
         fclose(reader->file);

@@ -3,7 +3,7 @@
 #ifndef REPORTS_RECORD_H
 #define REPORTS_RECORD_H
 
-#include "core/problem.h"
+#include "reports/score.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -34,6 +34,9 @@ bool record_next(record_reader *reader, json_t **result, problem *why);
 
 /* At the end: whether the run ended in order, with all its planned results. */
 bool record_is_complete(const record_reader *reader);
+
+/* At the end: why the run did not do all of its job, as a new array. */
+json_t *record_troubles(const record_reader *reader, const score *counted);
 
 void record_close(record_reader *reader);
 

@@ -21,6 +21,20 @@ bool result_is_finding(const json_t *result) {
     return result_failed(result) && field_text(result, "known") == NULL;
 }
 
+void result_fail(json_t *result, const finding *found, const char *format, ...) {
+    text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(&message, format, arguments);
+    va_end(arguments);
+    verdict judged = {0};
+    verdict_fail(&judged, found, "%s", message.data);
+    json_object_update_new(result, verdict_to_json(&judged));
+    json_object_del(result, "timing");
+    verdict_free(&judged);
+    free(message.data);
+}
+
 const char *result_case_name(const json_t *result) {
     const char *id = field_text_or(result, "id", "");
     const char *slash = strchr(id, '/');
@@ -31,6 +45,36 @@ char *result_key(const json_t *result) {
     return text_format("%s %lld %s", field_text_or(result, "id", ""),
                        (long long)field_integer(result, "device"),
                        field_text_or(result, "variant", "machine"));
+}
+
+static void explain_member(text *lines, const json_t *object, const char *name) {
+    const char *value = field_text(object, name);
+    if (value != NULL) {
+        text_add(lines, "%s:%*s%s%s", name, (int)(8 - strlen(name)), "", value,
+                 text_ends_with(value, "\n") ? "" : "\n");
+    }
+}
+
+char *result_explanation(const json_t *result) {
+    static const char *const closing[] = {"reason", "known", "output", "shrunk", "replay"};
+    const json_t *findings = json_object_get(result, "findings");
+    text lines = {0};
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *found = json_array_get(findings, i);
+        text_add(&lines, "%s: %s\n", field_text_or(found, "kind", ""),
+                 field_text_or(found, "message", ""));
+        explain_member(&lines, found, "input");
+        explain_member(&lines, found, "got");
+        explain_member(&lines, found, "want");
+        if (field_text(found, "unit") != NULL) {
+            text_add(&lines, "error:   %.4g %s\n", field_number(found, "error"),
+                     field_text(found, "unit"));
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(closing); i++) {
+        explain_member(&lines, result, closing[i]);
+    }
+    return text_take(&lines);
 }
 
 static double median_over(const json_t *array, double (*value_of)(const json_t *)) {

@@ -3,15 +3,7 @@
 #ifndef RUNNER_CLI_COMMAND_H
 #define RUNNER_CLI_COMMAND_H
 
-#include "core/problem.h"
-
-#include <stddef.h>
-
-/* Borrows its strings from argv. */
-typedef struct word_list {
-    const char **words;
-    size_t count;
-} word_list;
+#include "core/text.h"
 
 /* The comment gives the type of the member that the option sets. */
 typedef enum option_type {

@@ -21,6 +21,10 @@ typedef struct worker_link worker_link;
 worker_link *link_create(const target_spec *target, const link_options *options);
 void link_destroy(worker_link *link);
 
+/* Asks a short-lived worker how many GPUs there are. With none, `why` has the reason. False if
+ * one is present but unusable. */
+bool link_count_gpus(int *count, problem *why);
+
 /* Loads the target, touching no device, and gives its name, memory and families. The link owns the
  * object. NULL, with the cause, if it cannot be loaded. */
 const json_t *link_describe(worker_link *link, problem *why);
@@ -32,7 +36,7 @@ const json_t *link_open(worker_link *link, problem *why);
  * worker that will not start is a result too. */
 json_t *link_check(worker_link *link, const test_case *subject, uint64_t seed, double timeout);
 
-/* Checks, and if the case passes adds "round": one batch of timings. */
+/* Checks, and if the case passes adds "timing" with one round. */
 json_t *link_time(worker_link *link, const test_case *subject, uint64_t seed, bool warm_cache,
                   double timeout);
 

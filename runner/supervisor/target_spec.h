@@ -4,6 +4,9 @@
 
 #include "core/problem.h"
 
+/* A label starts every id, so it must be as safe in a shell and in TAP as the rest. */
+#define TARGET_LABEL_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._+-"
+
 /* Owns its strings. */
 typedef struct target_spec {
     char *written;
@@ -14,6 +17,7 @@ typedef struct target_spec {
     bool adapter; /* a Python file */
 } target_spec;
 
+/* Free the target even if this fails. */
 bool target_spec_parse(const char *written, target_spec *target, problem *why);
 void target_spec_free(target_spec *target);
 

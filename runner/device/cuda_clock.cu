@@ -1,0 +1,83 @@
+/* The CUDA device's methods that order and time work. */
+#include "runner/device/cuda_device.cuh"
+
+#include <algorithm>
+
+namespace {
+
+constexpr unsigned long long linger_nanoseconds = 20000;
+constexpr float throttled_share = 0.75F;
+
+__device__ unsigned long long nanoseconds() {
+    unsigned long long now = 0;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
+/* The limit matters: a callee that synchronises, or a kernel that is loaded on first use, waits for
+ * this kernel while it waits for them. After the gate opens it lingers, which lets work that was
+ * put on the wrong stream run first, and counts cycles meanwhile to learn the clock's real speed.
+ */
+__global__ void hold_kernel(volatile gate *shared, unsigned number, unsigned long long limit) {
+    unsigned long long began = nanoseconds();
+    bool expired = false;
+    while (shared->opened != number && !expired) {
+        expired = nanoseconds() - began > limit;
+    }
+    long long first_cycle = clock64();
+    began = nanoseconds();
+    unsigned long long passed = 0;
+    while (passed < linger_nanoseconds) {
+        passed = nanoseconds() - began;
+    }
+    shared->gigahertz = static_cast<float>(clock64() - first_cycle) / static_cast<float>(passed);
+    shared->expired = expired;
+}
+
+bool hold(device *self, double seconds) {
+    cuda_device *gpu = cuda_of(self);
+    hold_kernel<<<1, 1, 0, stream_of(self)>>>(gpu->shared, ++gpu->holds,
+                                              static_cast<unsigned long long>(seconds * 1e9));
+    return launched(self);
+}
+
+void let_go(device *self) {
+    __atomic_store_n(&cuda_of(self)->shared->opened, cuda_of(self)->holds, __ATOMIC_SEQ_CST);
+}
+
+bool wait(device *self) {
+    return succeeded(self->error, cudaDeviceSynchronize());
+}
+
+bool start(device *self) {
+    return succeeded(self->error, cudaEventRecord(cuda_of(self)->started, stream_of(self)));
+}
+
+bool stop(device *self) {
+    return succeeded(self->error, cudaEventRecord(cuda_of(self)->stopped, stream_of(self)));
+}
+
+bool elapsed(device *self, device_interval *measured) {
+    cuda_device *gpu = cuda_of(self);
+    float milliseconds = 0;
+    if (!succeeded(self->error, cudaEventSynchronize(gpu->stopped)) ||
+        !succeeded(self->error, cudaEventElapsedTime(&milliseconds, gpu->started, gpu->stopped))) {
+        return false;
+    }
+    const volatile gate *shared = gpu->shared;
+    measured->seconds = std::max(1e-3 * milliseconds, 1e-9);
+    measured->throttled = shared->gigahertz < throttled_share * gpu->rated_gigahertz;
+    measured->hold_expired = shared->expired != 0;
+    return true;
+}
+
+} // namespace
+
+void add_clock_methods(device *self) {
+    self->hold = hold;
+    self->let_go = let_go;
+    self->wait = wait;
+    self->start = start;
+    self->stop = stop;
+    self->elapsed = elapsed;
+}

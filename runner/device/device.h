@@ -1,0 +1,106 @@
+/* Memory, ordering and clocks behind one interface. The host's is in the worker; CUDA's is a module
+ * that the worker loads only for a GPU target.
+ *
+ * Work is queued in order on one stream. A method that returns false has set `error`. */
+#ifndef RUNNER_DEVICE_DEVICE_H
+#define RUNNER_DEVICE_DEVICE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { DEVICE_TEXT_SIZE = 512, PATTERN_SIZE = 16, STAGING_SIZE = 32 << 20 };
+
+typedef struct device_facts {
+    char name[256];
+    char uuid[48];
+    char architecture[16];
+    int processors;
+    int driver_version; /* CUDA's numbering: 13000 is 13.0 */
+    int runtime_version;
+    size_t memory_bytes;
+    size_t usable_bytes; /* what one case can have when the device is otherwise idle */
+    size_t cache_bytes;
+} device_facts;
+
+/* The byte at address A is bytes[A % PATTERN_SIZE]. */
+typedef struct pattern {
+    unsigned char bytes[PATTERN_SIZE];
+} pattern;
+
+typedef struct device_interval {
+    double seconds;
+    bool throttled;    /* the clock was under 75% of its rated speed */
+    bool hold_expired; /* the work was not all queued in time */
+} device_interval;
+
+typedef enum traffic { TRAFFIC_READ, TRAFFIC_COPY, TRAFFIC_WRITE, TRAFFIC_KINDS } traffic;
+
+typedef struct device device;
+struct device {
+    int32_t kind; /* ASSAY_HOST or ASSAY_CUDA */
+    int index;
+    device_facts facts;
+    void *stream;
+    /* STAGING_SIZE bytes of host memory that `upload` sends quickly; NULL on the host. */
+    void *staging;
+    char error[DEVICE_TEXT_SIZE];
+
+    void (*close)(device *self);
+
+    /* Aligned to 256 bytes. NULL if the memory is not to be had now. */
+    void *(*allocate)(device *self, size_t bytes);
+    void (*release)(device *self, void *block);
+
+    /* These wait for the stream. */
+    bool (*upload)(device *self, void *to, const void *from, size_t bytes);
+    bool (*download)(device *self, void *to, const void *from, size_t bytes);
+    bool (*checksum)(device *self, const void *from, size_t bytes, uint64_t *sum);
+
+    bool (*copy)(device *self, void *to, const void *from, size_t bytes);
+    bool (*paint)(device *self, void *to, size_t bytes, const pattern *repeated);
+
+    /* Flips every bit. NULL on the host, where no input can arrive late. */
+    bool (*invert)(device *self, void *at, size_t bytes);
+
+    /* Stalls the stream until `let_go`, or for `seconds` at most. */
+    bool (*hold)(device *self, double seconds);
+    void (*let_go)(device *self);
+
+    /* Waits for every stream of the device. Fails after a fault in any kernel. */
+    bool (*wait)(device *self);
+
+    /* Moves `bytes`, a multiple of 256, as fast as the device can; a copy goes from the first half
+     * to the second. */
+    bool (*exercise)(device *self, traffic kind, void *block, size_t bytes);
+
+    /* Marks the stream before and after some work; `elapsed` waits for the second mark. */
+    bool (*start)(device *self);
+    bool (*stop)(device *self);
+    bool (*elapsed)(device *self, device_interval *measured);
+};
+
+device *device_open_host(void);
+
+typedef enum gpu_presence {
+    GPU_USABLE,
+    GPU_NO_DRIVER,
+    GPU_NONE_VISIBLE, /* the driver is installed and shows no device */
+    GPU_UNUSABLE
+} gpu_presence;
+
+/* What the CUDA module exports as `assay_cuda_module`. `error` has DEVICE_TEXT_SIZE bytes. */
+typedef struct cuda_module {
+    gpu_presence (*count)(int *devices, char *error);
+    device *(*open)(int index, char *error);
+} cuda_module;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

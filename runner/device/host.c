@@ -1,0 +1,165 @@
+/* The host as a device: every method has finished when it returns. */
+#include "core/clock.h"
+#include "core/digest.h"
+#include "core/memory.h"
+#include "runner/device/device.h"
+#include "runner/device/machine.h"
+
+#include <assay/target.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { PIECE = 1 << 20, HUGE_PAGE = 2 << 20, LARGE = 64 << 20, RESERVE = 512 << 20 };
+
+typedef struct host_device {
+    device base;
+    double started;
+    double stopped;
+    uint64_t sink; /* keeps timed reads from being optimised away */
+} host_device;
+
+static size_t piece_at(size_t offset, size_t bytes) {
+    return bytes - offset < PIECE ? bytes - offset : PIECE;
+}
+
+static void close_host(device *self) {
+    free(self);
+}
+
+static void *allocate(device *self, size_t bytes) {
+    void *block = NULL;
+    bool huge = bytes >= (size_t)4 * HUGE_PAGE;
+    /* Linux grants memory that it does not have, and later kills the process that touches it. */
+    if ((bytes >= LARGE && bytes > machine_available_bytes()) ||
+        posix_memalign(&block, huge ? HUGE_PAGE : 256, bytes > 0 ? bytes : 1) != 0) {
+        snprintf(self->error, sizeof self->error, "out of host memory");
+        return NULL;
+    }
+    if (huge) {
+        madvise(block, bytes, MADV_HUGEPAGE);
+    }
+    return block;
+}
+
+static void release(device *self, void *block) {
+    (void)self;
+    free(block);
+}
+
+static bool copy(device *self, void *to, const void *from, size_t bytes) {
+    (void)self;
+#pragma omp parallel for if (bytes > PIECE)
+    for (size_t offset = 0; offset < bytes; offset += PIECE) {
+        memcpy((char *)to + offset, (const char *)from + offset, piece_at(offset, bytes));
+    }
+    return true;
+}
+
+static bool checksum(device *self, const void *from, size_t bytes, uint64_t *sum) {
+    (void)self;
+    uint64_t total = 0;
+#pragma omp parallel for reduction(+ : total) if (bytes > PIECE)
+    for (size_t offset = 0; offset < bytes; offset += PIECE) {
+        total += digest_bytes(offset, (const char *)from + offset, piece_at(offset, bytes));
+    }
+    *sum = total;
+    return true;
+}
+
+static bool paint(device *self, void *to, size_t bytes, const pattern *repeated) {
+    (void)self;
+    pattern shifted;
+    for (size_t i = 0; i < PATTERN_SIZE; i++) {
+        shifted.bytes[i] = repeated->bytes[((uintptr_t)to + i) % PATTERN_SIZE];
+    }
+    size_t whole = bytes - bytes % PATTERN_SIZE;
+#pragma omp parallel for firstprivate(shifted) if (bytes > PIECE)
+    for (size_t offset = 0; offset < whole; offset += PATTERN_SIZE) {
+        memcpy((char *)to + offset, &shifted, PATTERN_SIZE);
+    }
+    memcpy((char *)to + whole, &shifted, bytes - whole);
+    return true;
+}
+
+static bool hold(device *self, double seconds) {
+    (void)self;
+    (void)seconds;
+    return true;
+}
+
+static void let_go(device *self) {
+    (void)self;
+}
+
+static bool wait_for_nothing(device *self) {
+    (void)self;
+    return true;
+}
+
+static bool exercise(device *self, traffic kind, void *block, size_t bytes) {
+    if (kind == TRAFFIC_COPY) {
+        return copy(self, (char *)block + bytes / 2, block, bytes / 2);
+    }
+    if (kind == TRAFFIC_WRITE) {
+        return paint(self, block, bytes, &(pattern){{0x35, 0xC6, 0x7A, 0x91}});
+    }
+    /* One word of each cache line brings in the whole line. */
+    const uint64_t *words = block;
+    uint64_t total = 0;
+#pragma omp parallel for reduction(+ : total)
+    for (size_t i = 0; i < bytes / sizeof *words; i += 8) {
+        total += words[i];
+    }
+    ((host_device *)self)->sink = total;
+    return true;
+}
+
+static bool start(device *self) {
+    ((host_device *)self)->started = clock_seconds();
+    return true;
+}
+
+static bool stop(device *self) {
+    ((host_device *)self)->stopped = clock_seconds();
+    return true;
+}
+
+static bool elapsed(device *self, device_interval *measured) {
+    const host_device *host = (const host_device *)self;
+    *measured = (device_interval){.seconds = fmax(host->stopped - host->started, 1e-9)};
+    return true;
+}
+
+device *device_open_host(void) {
+    host_device *host = memory_array(1, sizeof *host);
+    host->base = (device){
+        .kind = ASSAY_HOST,
+        .close = close_host,
+        .allocate = allocate,
+        .release = release,
+        .upload = copy,
+        .download = copy,
+        .checksum = checksum,
+        .copy = copy,
+        .paint = paint,
+        .hold = hold,
+        .let_go = let_go,
+        .wait = wait_for_nothing,
+        .exercise = exercise,
+        .start = start,
+        .stop = stop,
+        .elapsed = elapsed,
+    };
+    device_facts *facts = &host->base.facts;
+    long cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    machine_cpu_name(facts->name, sizeof facts->name);
+    facts->processors = machine_cores();
+    facts->memory_bytes = machine_memory_bytes();
+    facts->usable_bytes = facts->memory_bytes > (size_t)2 * RESERVE ? facts->memory_bytes - RESERVE
+                                                                    : facts->memory_bytes / 2;
+    /* A virtual machine reports the whole socket's cache, of which its few cores reach a slice. */
+    facts->cache_bytes = cache > 0 && cache < LARGE ? (size_t)cache : LARGE;
+    return &host->base;
+}

@@ -1,0 +1,120 @@
+#include "runner/supervisor/header.h"
+
+#include "core/digest.h"
+#include "core/fields.h"
+#include "reports/record.h"
+#include "runner/device/machine.h"
+#include "runner/home.h"
+
+#include <gnu/libc-version.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+static uint64_t digest_file(uint64_t previous, const char *path) {
+    FILE *file = fopen(path, "rbe");
+    if (file == NULL) {
+        return previous;
+    }
+    char piece[1 << 16];
+    for (size_t count = sizeof piece; count == sizeof piece;) {
+        count = fread(piece, 1, sizeof piece, file);
+        previous = digest_bytes(previous, piece, count);
+    }
+    fclose(file);
+    return previous;
+}
+
+/* A user's own target counts too: results from two builds of it are not one run. */
+static uint64_t build_digest(const roster *team) {
+    uint64_t digest = digest_file(0, "/proc/self/exe");
+    char **modules = home_glob("*.so");
+    for (size_t i = 0; modules[i] != NULL; i++) {
+        digest = digest_file(digest, modules[i]);
+    }
+    home_glob_free(modules);
+    for (size_t i = 0; i < team->entrant_count; i++) {
+        digest = digest_text(digest_file(digest, team->entrants[i].spec.path),
+                             team->entrants[i].spec.options);
+    }
+    return digest;
+}
+
+static void set_digest(json_t *header, const char *name, uint64_t digest) {
+    char buffer[DIGEST_TEXT_SIZE];
+    field_set_text(header, name, digest_format(digest, buffer));
+}
+
+static void set_words(json_t *header, const char *name, word_list list) {
+    json_t *words = json_array();
+    for (size_t i = 0; i < list.count; i++) {
+        char *valid = text_valid_utf8(list.words[i]);
+        json_array_append_new(words, json_string(valid));
+        free(valid);
+    }
+    json_object_set_new(header, name, words);
+}
+
+static json_t *environment(void) {
+    struct utsname system = {0};
+    char processor[256];
+    uname(&system);
+    machine_cpu_name(processor, sizeof processor);
+    json_t *facts = json_object();
+    field_set_text(facts, "host", system.nodename);
+    json_object_set_new(facts, "system", json_sprintf("%s %s", system.sysname, system.release));
+    field_set_text(facts, "cpu", processor);
+    field_set_integer(facts, "cores", machine_cores());
+    field_set_text(facts, "glibc", gnu_get_libc_version());
+    return facts;
+}
+
+static void set_identity(json_t *header) {
+    struct timespec now;
+    struct tm parts;
+    char started[32];
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now.tv_sec, &parts));
+    uint64_t run = 0;
+    if (getrandom(&run, sizeof run, 0) != sizeof run) {
+        run = digest_bytes((uint64_t)getpid(), &now, sizeof now);
+    }
+    set_digest(header, "run", run);
+    field_set_text(header, "started", started);
+}
+
+json_t *header_make(const run_settings *settings, const roster *team, const plan *work) {
+    json_t *header = json_pack("{s:s, s:s, s:i, s:s, s:s}", "type", "header", "format",
+                               RECORD_FORMAT, "version", RECORD_VERSION, "assay", ASSAY_VERSION,
+                               "command", settings->timed ? "bench" : "run");
+    json_t *targets = json_array();
+    json_int_t planned = 0;
+    for (size_t i = 0; i < team->seat_count; i++) {
+        for (size_t j = 0; j < work->list.count; j++) {
+            planned += plan_has(work, j, team->seats[i].entrant);
+        }
+        if (team->seats[i].entry != NULL) {
+            json_array_append(targets, team->seats[i].entry);
+        }
+    }
+    set_digest(header, "build", build_digest(team));
+    set_identity(header);
+    json_object_set_new(header, "seed", json_sprintf("%" PRIu64, settings->seed));
+    field_set_text(header, "tier", settings->tier);
+    set_words(header, "suites", settings->suites);
+    set_words(header, "filters", settings->filters);
+    set_words(header, "known", settings->known);
+    set_words(header, "promises", settings->promises);
+    json_object_set_new(header, "shard",
+                        json_pack("{s:I, s:I}", "index", (json_int_t)work->shard_index, "count",
+                                  (json_int_t)work->shard_count));
+    set_digest(header, "plan", work->digest);
+    field_set_integer(header, "planned", planned);
+    json_object_set(header, "notices", team->notices);
+    json_object_set_new(header, "environment", environment());
+    json_object_set_new(header, "targets", targets);
+    return header;
+}

@@ -1,0 +1,261 @@
+#include "runner/supervisor/journal.h"
+
+#include "core/clock.h"
+#include "core/fields.h"
+#include "core/memory.h"
+#include "reports/bench_table.h"
+#include "reports/compare/speed.h"
+#include "reports/escape.h"
+#include "reports/folder.h"
+#include "reports/known_file.h"
+#include "reports/record.h"
+#include "reports/result.h"
+#include "reports/tap.h"
+#include "reports/terminal.h"
+#include "runner/supervisor/record_file.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct journal {
+    pthread_mutex_t lock;
+    const run_settings *settings;
+    json_t *header;
+    char *record_path;
+    FILE *record;
+    bool as_tap;
+    terminal screen;
+    score counted;
+    json_t *resumed;  /* the keys of results from before */
+    json_t *retained; /* for the bench table and --write-known */
+    json_t *troubles;
+    bool stopped;
+    double effort;
+    double effort_spent;
+    double began;
+};
+
+bool journal_check_outputs(const run_settings *settings, problem *why) {
+    if (settings->resume && (settings->out == NULL || settings->overwrite)) {
+        return problem_set(why, "--resume needs --out DIR, and does not go with --overwrite");
+    }
+    if (settings->overwrite) {
+        return true;
+    }
+    if (settings->write_known != NULL && record_file_exists(settings->write_known)) {
+        return problem_set(why, "%s exists; name another file, or replace it with --overwrite",
+                           settings->write_known);
+    }
+    char *path = text_format("%s/" RECORD_FILE, settings->out != NULL ? settings->out : "");
+    bool clear = settings->out == NULL || settings->resume || !record_file_exists(path) ||
+                 problem_set(why,
+                             "%s exists; name another folder, continue that run with --resume, "
+                             "or replace it with --overwrite",
+                             path);
+    free(path);
+    return clear;
+}
+
+static void add_trouble(journal *log, const problem *why) {
+    char *valid = text_valid_utf8(why->text);
+    json_array_append_new(log->troubles, json_string(valid));
+    free(valid);
+}
+
+static void flush_output(journal *log) {
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !log->stopped) {
+        problem why;
+        problem_environment(&why, "cannot write to standard output: %s", strerror(errno));
+        add_trouble(log, &why);
+        log->stopped = true;
+    }
+}
+
+static void show(journal *log, json_t *result) {
+    score_add(&log->counted, result);
+    if (log->as_tap) {
+        tap_write_result(stdout, log->header, log->counted.total, result);
+    } else {
+        terminal_result(&log->screen, log->header, result);
+    }
+    if (log->settings->timed || (log->settings->write_known != NULL && result_failed(result))) {
+        json_array_append(log->retained, result);
+    }
+    flush_output(log);
+}
+
+static void journal_free(journal *log) {
+    pthread_mutex_destroy(&log->lock);
+    score_free(&log->counted);
+    json_decref(log->header);
+    json_decref(log->resumed);
+    json_decref(log->retained);
+    json_decref(log->troubles);
+    free(log->record_path);
+    free(log);
+}
+
+static void start_output(journal *log, const json_t *earlier) {
+    const run_settings *settings = log->settings;
+    log->as_tap = settings->format != NULL ? text_equal(settings->format, "tap")
+                                           : !settings->timed && !isatty(STDOUT_FILENO);
+    if (log->as_tap) {
+        tap_write_header(stdout, log->header);
+    } else {
+        log->screen = terminal_open(stdout, log->header);
+    }
+    flush_output(log);
+    for (size_t i = 0; i < json_array_size(earlier); i++) {
+        char *key = result_key(json_array_get(earlier, i));
+        json_object_set_new(log->resumed, key, json_null());
+        free(key);
+        show(log, json_array_get(earlier, i));
+    }
+}
+
+journal *journal_open(const run_settings *settings, json_t *header, double effort, problem *why) {
+    journal *log = memory_array(1, sizeof *log);
+    *log = (journal){.settings = settings,
+                     .header = json_incref(header),
+                     .resumed = json_object(),
+                     .retained = json_array(),
+                     .troubles = json_array(),
+                     .effort = effort,
+                     .began = clock_seconds()};
+    pthread_mutex_init(&log->lock, NULL);
+    json_t *earlier = json_array();
+    if (settings->out != NULL) {
+        log->record_path = text_format("%s/" RECORD_FILE, settings->out);
+        log->record = record_file_open(log->record_path, settings, header, earlier, why);
+    }
+    if (settings->out == NULL || log->record != NULL) {
+        start_output(log, earlier);
+    } else {
+        journal_free(log);
+        log = NULL;
+    }
+    json_decref(earlier);
+    return log;
+}
+
+bool journal_has(const journal *log, const json_t *result) {
+    char *key = result_key(result);
+    bool has = json_object_get(log->resumed, key) != NULL;
+    free(key);
+    return has;
+}
+
+void journal_advance(journal *log, double effort, const char *current) {
+    pthread_mutex_lock(&log->lock);
+    terminal_progress(&log->screen, log->effort_spent / log->effort, &log->counted, current);
+    log->effort_spent += effort;
+    pthread_mutex_unlock(&log->lock);
+}
+
+static void append(journal *log, const json_t *line) {
+    problem why;
+    if (log->record != NULL && !record_append(log->record, log->record_path, line, &why)) {
+        add_trouble(log, &why);
+        log->stopped = true;
+        fclose(log->record);
+        log->record = NULL;
+    }
+}
+
+bool journal_add(journal *log, json_t *result) {
+    pthread_mutex_lock(&log->lock);
+    if (!log->stopped) {
+        append(log, result);
+        show(log, result);
+    }
+    bool going = !log->stopped;
+    pthread_mutex_unlock(&log->lock);
+    return going;
+}
+
+/* Prints the timings, as comments if standard output is TAP, and applies --baseline. */
+static outcome show_timings(journal *log) {
+    const run_settings *settings = log->settings;
+    outcome gate = OUTCOME_HELD;
+    double threshold = 0;
+    problem why;
+    char *table = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&table, &size);
+    bool printed = (out != NULL || problem_environment(&why, "out of memory")) &&
+                   speed_parse_threshold(settings->threshold, &threshold, &why) &&
+                   bench_table_print(out, log->header, log->retained, settings->baseline, threshold,
+                                     settings->allow_inconclusive, &gate, &why);
+    if (out != NULL && fclose(out) == 0) {
+        write_terminal_text(stdout, log->as_tap ? "# " : "", table);
+        fputs(log->as_tap ? "" : "\n", stdout);
+    }
+    free(table);
+    if (printed && gate == OUTCOME_COULD_NOT) {
+        printed =
+            problem_environment(&why, "the comparison with %s is undecided", settings->baseline);
+    }
+    if (!printed) {
+        add_trouble(log, &why);
+    }
+    return gate;
+}
+
+static void write_known(journal *log) {
+    problem why;
+    const char *path = log->settings->write_known;
+    FILE *out = output_open(path, "we", &why);
+    if (out != NULL) {
+        known_file_write(out, log->header, log->retained);
+    }
+    if (out == NULL || !output_close(out, path, &why)) {
+        add_trouble(log, &why);
+    }
+}
+
+static outcome decide(const journal *log, outcome gate) {
+    return gate == OUTCOME_FINDINGS ? gate : score_outcome(&log->counted, log->troubles);
+}
+
+static void finish_record(journal *log, outcome code) {
+    problem why;
+    json_t *footer =
+        json_pack("{s:s, s:f, s:i, s:O}", "type", "footer", "seconds", clock_seconds() - log->began,
+                  "exit", code, "troubles", log->troubles);
+    append(log, footer);
+    json_decref(footer);
+    if (log->record != NULL &&
+        (!output_close(log->record, log->record_path, &why) ||
+         !folder_write_reports(log->settings->out, log->settings->timed, &why))) {
+        add_trouble(log, &why);
+    }
+}
+
+outcome journal_close(journal *log, problem *why) {
+    terminal_clear_progress(&log->screen);
+    score_add_troubles(&log->counted, (size_t)field_integer(log->header, "planned"), log->troubles);
+    outcome gate = log->settings->timed ? show_timings(log) : OUTCOME_HELD;
+    if (log->settings->write_known != NULL && !log->stopped) {
+        write_known(log);
+    }
+    finish_record(log, decide(log, gate));
+    if (log->as_tap) {
+        tap_write_footer(stdout, &log->counted, log->troubles);
+        fputs(gate == OUTCOME_FINDINGS ? "Bail out! slower than the baseline\n" : "", stdout);
+    } else {
+        terminal_summary(&log->screen, &log->counted, decide(log, gate),
+                         clock_seconds() - log->began);
+    }
+    flush_output(log);
+    outcome code = decide(log, gate);
+    why->text[0] = '\0';
+    for (size_t i = 0; i < json_array_size(log->troubles); i++) {
+        problem_environment(why, "%s%s%s", why->text, i > 0 ? "; " : "",
+                            json_string_value(json_array_get(log->troubles, i)));
+    }
+    journal_free(log);
+    return code;
+}

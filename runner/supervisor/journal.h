@@ -1,0 +1,33 @@
+/* Where results go as they come: the record, standard output and the score. Between open and close
+ * it may be used from several threads. */
+#ifndef RUNNER_SUPERVISOR_JOURNAL_H
+#define RUNNER_SUPERVISOR_JOURNAL_H
+
+#include "runner/supervisor/settings.h"
+
+#include <jansson.h>
+
+typedef struct journal journal;
+
+/* Refuses to replace a record or a known-findings file unasked. It comes before any worker starts,
+ * so that the user does not wait to hear it. */
+bool journal_check_outputs(const run_settings *settings, problem *why);
+
+/* Starts the record, or takes up the one to resume. `effort` is the sum of all that will be passed
+ * to journal_advance. Borrows the settings. */
+journal *journal_open(const run_settings *settings, json_t *header, double effort, problem *why);
+
+/* Whether a resumed record has a result with the same key. */
+bool journal_has(const journal *log, const json_t *result);
+
+/* Moves the progress bar on, and names the case that starts now. */
+void journal_advance(journal *log, double effort, const char *current);
+
+/* False once nothing more can be written, when the run should stop. */
+bool journal_add(journal *log, json_t *result);
+
+/* Ends the record, writes the reports and the summary, and frees the journal. `why` gets the
+ * troubles, if there were any. */
+outcome journal_close(journal *log, problem *why);
+
+#endif

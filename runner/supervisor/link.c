@@ -1,0 +1,260 @@
+#include "runner/supervisor/link.h"
+
+#include "core/clock.h"
+#include "core/fields.h"
+#include "core/memory.h"
+#include "core/text.h"
+#include "core/verdict.h"
+#include "runner/home.h"
+#include "runner/supervisor/process.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+/* Importing a framework, or having the driver compile every kernel, is no part of a case's time. */
+static const double start_seconds = 120;
+static const double compile_seconds = 900;
+static const double closing_seconds = 5;
+
+struct worker_link {
+    const target_spec *target;
+    link_options options;
+    process child;
+    bool opened;
+    json_t *description;
+    json_t *entry;
+    char *broken; /* why a restart failed; trying again for every case would take hours */
+};
+
+worker_link *link_create(const target_spec *target, const link_options *options) {
+    worker_link *link = memory_array(1, sizeof *link);
+    link->target = target;
+    link->options = *options;
+    return link;
+}
+
+void link_stop(worker_link *link) {
+    process_stop(&link->child, closing_seconds);
+}
+
+void link_destroy(worker_link *link) {
+    if (link != NULL) {
+        link_stop(link);
+        json_decref(link->description);
+        json_decref(link->entry);
+        free(link->broken);
+        free(link);
+    }
+}
+
+static bool start(worker_link *link, problem *why) {
+    bool adapter = link->target != NULL && link->target->adapter;
+    char *program = home_path(adapter ? "python/assay_bridge" : "assay-worker");
+    const char *python = link->options.python != NULL ? link->options.python : "python3";
+    const char *const direct[] = {program, NULL};
+    const char *const bridged[] = {python, "-B", program, adapter ? link->target->path : NULL,
+                                   NULL};
+    const char *const settings[] = {
+        /* Threads that spin for long starve each other, and the target, on a busy machine. */
+        "GOMP_SPINCOUNT=10000",
+        link->options.driver_compiles ? "!CUDA_FORCE_PTX_JIT=1" : NULL,
+        "!CUDA_CACHE_DISABLE=1",
+        "!CUDA_MODULE_LOADING=EAGER",
+        NULL,
+    };
+    bool started = process_start(&link->child, adapter ? bridged : direct, settings, why);
+    link->opened = false;
+    free(program);
+    return started;
+}
+
+/* How a worker came not to reply. `kind` gets the name of that failure. */
+static char *describe_end(const process *child, exchange_end end, double seconds,
+                          const char **kind) {
+    *kind = end == EXCHANGE_TIMED_OUT ? "timeout" : "crash";
+    if (end == EXCHANGE_TIMED_OUT) {
+        return text_format("no answer in %.3g s", seconds);
+    }
+    if (end == EXCHANGE_GARBLED) {
+        return text_copy("the process wrote to assay's own channel");
+    }
+    if (WIFSIGNALED(child->wait_status)) {
+        int number = WTERMSIG(child->wait_status);
+        return text_format("the process was killed by signal %d (%s)", number, strsignal(number));
+    }
+    *kind = "exit";
+    return text_format("the process called exit(%d)", WEXITSTATUS(child->wait_status));
+}
+
+/* A request that prepares the worker, which it takes over. Failing is a problem, not a finding. */
+static json_t *set_up(worker_link *link, json_t *request, const char *doing, problem *why) {
+    double seconds = link->options.driver_compiles ? compile_seconds : start_seconds;
+    char *module = home_path("device-cuda.so");
+    json_t *reply = NULL;
+    field_set_text(request, "cuda_module", module);
+    exchange_end end = process_exchange(&link->child, request, seconds, &reply);
+    if (end != EXCHANGE_REPLIED) {
+        const char *kind = NULL;
+        char *how = describe_end(&link->child, end, seconds, &kind);
+        size_t length = link->child.output_length;
+        problem_environment(why, "while %s, %s%s%s", doing, how,
+                            length > 0 ? ". It printed:\n" : "",
+                            link->child.output + (length > 1500 ? length - 1500 : 0));
+        free(how);
+    } else if (field_text(reply, "problem") != NULL) {
+        problem_set(why, "%s", field_text(reply, "problem"));
+        why->environmental = field_flag(reply, "environmental");
+        json_decref(reply);
+        reply = NULL;
+        link_stop(link);
+    }
+    if (reply == NULL && link->target != NULL) {
+        problem_prefix(why, "target %s: ", link->target->written);
+    }
+    free(module);
+    json_decref(request);
+    return reply;
+}
+
+bool link_count_gpus(int *count, problem *why) {
+    worker_link *link = link_create(NULL, &(link_options){0});
+    json_t *reply = start(link, why) ? set_up(link, json_pack("{s:s}", "request", "probe"),
+                                              "looking for GPUs", why)
+                                     : NULL;
+    bool answered = reply != NULL;
+    *count = (int)field_integer(reply, "gpus");
+    if (answered && *count == 0) {
+        problem_environment(why, "%s", field_text_or(reply, "reason", "no GPU"));
+    }
+    json_decref(reply);
+    link_destroy(link);
+    return answered;
+}
+
+const json_t *link_describe(worker_link *link, problem *why) {
+    if (link->child.id != 0) {
+        return link->description;
+    }
+    if (!start(link, why)) {
+        return NULL;
+    }
+    json_t *request = json_pack("{s:s}", "request", "load");
+    field_set_text(request, "path", link->target->path);
+    json_t *reply = set_up(link, request, "loading", why);
+    if (reply == NULL) {
+        return NULL;
+    }
+    /* Callers hold on to the first description. */
+    if (link->description == NULL) {
+        link->description = json_incref(reply);
+    }
+    json_decref(reply);
+    return link->description;
+}
+
+static json_t *make_entry(const worker_link *link, json_t *opened) {
+    json_t *entry = json_object();
+    field_set_text(entry, "name", field_text(link->description, "name"));
+    field_set_text(entry, "spec", link->target->written);
+    field_set_text(entry, "memory", field_text(link->description, "memory"));
+    json_object_update(entry, opened);
+    return entry;
+}
+
+const json_t *link_open(worker_link *link, problem *why) {
+    if (link_describe(link, why) == NULL) {
+        return NULL;
+    }
+    if (link->opened) {
+        return link->entry;
+    }
+    json_t *request = json_pack("{s:s, s:i, s:b}", "request", "open", "device",
+                                link->options.device, "no_guards", link->options.no_guards);
+    field_set_text(request, "options", link->target->options);
+    field_set_text(request, "promises", link->options.promises);
+    json_t *reply = set_up(link, request, "opening", why);
+    if (reply == NULL) {
+        return NULL;
+    }
+    link->opened = true;
+    link->entry = link->entry != NULL ? link->entry : make_entry(link, reply);
+    json_decref(reply);
+    return link->entry;
+}
+
+static json_t *error_result(const char *reason) {
+    json_t *result = json_pack("{s:s}", "status", result_status_name(RESULT_ERROR));
+    field_set_text(result, "reason", reason);
+    return result;
+}
+
+static json_t *lost_result(const process *child, exchange_end end, double seconds) {
+    verdict judged = {0};
+    finding found = {0};
+    char *how = describe_end(child, end, seconds, &found.kind);
+    verdict_fail(&judged, &found, "%s", how);
+    json_t *result = verdict_to_json(&judged);
+    field_set_text(result, "status",
+                   result_status_name(end == EXCHANGE_TIMED_OUT ? RESULT_TIMEOUT : RESULT_CRASH));
+    verdict_free(&judged);
+    free(how);
+    return result;
+}
+
+static json_t *exchange(worker_link *link, const json_t *request, double timeout) {
+    json_t *result = NULL;
+    double began = clock_seconds();
+    exchange_end end = process_exchange(&link->child, request, timeout, &result);
+    if (end != EXCHANGE_REPLIED) {
+        result = lost_result(&link->child, end, timeout);
+    } else if (result_status_find(field_text(result, "status")) == RESULT_STATUS_COUNT) {
+        json_t *reply = result;
+        result = error_result(field_text_or(reply, "problem", "the worker's reply made no sense"));
+        json_decref(reply);
+        process_stop(&link->child, 0);
+    } else if (json_object_del(result, "restart") == 0) {
+        process_stop(&link->child, 0);
+    }
+    field_set_number(result, "seconds", rint(1e6 * (clock_seconds() - began)) / 1e6);
+    if (link->child.output_length > 0 && json_object_get(result, "findings") != NULL) {
+        field_set_text(result, "output", link->child.output);
+    }
+    return result;
+}
+
+/* Takes over the request. */
+static json_t *serve(worker_link *link, json_t *request, uint64_t seed, double timeout) {
+    problem why;
+    if (link->broken == NULL && link_open(link, &why) == NULL) {
+        link->broken = text_copy(why.text);
+    }
+    json_object_set_new(request, "seed", json_sprintf("%" PRIu64, seed));
+    json_t *result =
+        link->broken != NULL ? error_result(link->broken) : exchange(link, request, timeout);
+    json_decref(request);
+    return result;
+}
+
+json_t *link_check(worker_link *link, const test_case *subject, uint64_t seed, double timeout) {
+    return serve(link, json_pack("{s:s, s:o}", "request", "check", "case", case_to_json(subject)),
+                 seed, timeout);
+}
+
+json_t *link_time(worker_link *link, const test_case *subject, uint64_t seed, bool warm_cache,
+                  double timeout) {
+    return serve(link,
+                 json_pack("{s:s, s:o, s:b, s:b}", "request", "check", "case",
+                           case_to_json(subject), "timed", true, "warm_cache", warm_cache),
+                 seed, timeout);
+}
+
+json_t *link_ask(worker_link *link, const char *family_name, const json_t *question, uint64_t seed,
+                 double timeout) {
+    return serve(link,
+                 json_pack("{s:s, s:s, s:O}", "request", "ask", "family", family_name, "question",
+                           (json_t *)question),
+                 seed, timeout);
+}

@@ -1,0 +1,33 @@
+/* Which target runs which case: the tables, cut down by tier, filters and shard. */
+#ifndef RUNNER_SUPERVISOR_PLAN_H
+#define RUNNER_SUPERVISOR_PLAN_H
+
+#include "runner/supervisor/roster.h"
+#include "runner/tables/table.h"
+
+typedef struct plan {
+    case_list list;
+    uint32_t *takers; /* for each case, a bit for each of the roster's entrants that runs it */
+    uint32_t busy;    /* the entrants that run any */
+    uint64_t digest;  /* of the ids of all shards */
+    int64_t shard_index;
+    int64_t shard_count;
+} plan;
+
+/* Loads the tables. Free the plan even if this fails. */
+bool plan_load(plan *work, const run_settings *settings, problem *why);
+
+/* Fails if a filter matches nothing, or if nothing is left to run. */
+bool plan_assign(plan *work, const roster *team, const run_settings *settings, problem *why);
+
+bool plan_has(const plan *work, size_t case_index, size_t entrant_index);
+
+/* Rough seconds of CPU work. */
+double plan_cost(const plan *work, size_t case_index);
+
+/* For the caller to free. */
+char *plan_id(const plan *work, size_t case_index, const entrant *taker);
+
+void plan_free(plan *work);
+
+#endif

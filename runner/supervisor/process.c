@@ -1,0 +1,202 @@
+#include "runner/supervisor/process.h"
+
+#include "core/clock.h"
+#include "core/memory.h"
+#include "core/text.h"
+#include "runner/worker/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LONGEST_REPLY = 1 << 30 };
+
+static char **environment_with(const char *const *settings) {
+    size_t inherited = 0;
+    size_t added = 0;
+    while (environ[inherited] != NULL) {
+        inherited++;
+    }
+    while (settings[added] != NULL) {
+        added++;
+    }
+    char **merged = memory_array(inherited + added + 1, sizeof *merged);
+    memcpy(merged, environ, inherited * sizeof *merged);
+    for (size_t i = 0; i < added; i++) {
+        bool forced = settings[i][0] == '!';
+        char *setting = (char *)settings[i] + forced;
+        size_t place = 0;
+        while (merged[place] != NULL &&
+               strncmp(merged[place], setting, strcspn(setting, "=") + 1) != 0) {
+            place++;
+        }
+        merged[place] = forced || merged[place] == NULL ? setting : merged[place];
+    }
+    return merged;
+}
+
+/* Runs between fork and exec, so it calls nothing that allocates. Returns only on failure. */
+static void become_worker(const char *const *arguments, char **environment, int channel,
+                          int printed, pid_t parent) {
+    /* Above the descriptors that are about to be replaced. */
+    channel = fcntl(channel, F_DUPFD_CLOEXEC, WORKER_CHANNEL + 1);
+    printed = fcntl(printed, F_DUPFD_CLOEXEC, WORKER_CHANNEL + 1);
+    int nothing = open("/dev/null", O_RDONLY);
+    signal(SIGPIPE, SIG_DFL);
+    /* A crash is an ordinary result here, and its core would be gigabytes. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    if (setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
+        dup2(nothing, STDIN_FILENO) >= 0 && dup2(printed, STDOUT_FILENO) >= 0 &&
+        dup2(printed, STDERR_FILENO) >= 0 && dup2(channel, WORKER_CHANNEL) >= 0) {
+        execvpe(arguments[0], (char *const *)arguments, environment);
+    }
+}
+
+static void close_all(const int *descriptors, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (descriptors[i] >= 0) {
+            close(descriptors[i]);
+        }
+    }
+}
+
+bool process_start(process *child, const char *const *arguments, const char *const *settings,
+                   problem *why) {
+    int channel[2] = {-1, -1};
+    int printed[2] = {-1, -1};
+    int failure[2] = {-1, -1}; /* carries errno back from a failed exec */
+    char **environment = environment_with(settings);
+    pid_t parent = getpid();
+    bool plumbed = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0 &&
+                   pipe2(printed, O_CLOEXEC) == 0 && pipe2(failure, O_CLOEXEC) == 0;
+    pid_t id = plumbed ? fork() : -1;
+    if (id == 0) {
+        become_worker(arguments, environment, channel[1], printed[1], parent);
+        _exit(write(failure[1], &errno, sizeof errno) > 0 ? 127 : 126);
+    }
+    int error = id < 0 ? errno : 0;
+    free(environment);
+    close_all((int[]){channel[1], printed[1], failure[1]}, 3);
+    if (id > 0 && read(failure[0], &error, sizeof error) > 0) {
+        waitpid(id, NULL, 0);
+    }
+    close_all(failure, 1);
+    if (error != 0) {
+        close_all((int[]){channel[0], printed[0]}, 2);
+        return problem_environment(why, "cannot start %s: %s", arguments[0], strerror(error));
+    }
+    fcntl(printed[0], F_SETFL, O_NONBLOCK);
+    *child = (process){.id = id, .channel = channel[0], .printed = printed[0]};
+    return true;
+}
+
+/* Takes what is waiting, up to a pipe's worth, so that a flood cannot starve the deadline. */
+static void keep_output(process *child) {
+    for (int reads = 0; reads < 32 && child->printed >= 0; reads++) {
+        char piece[PROCESS_OUTPUT_KEPT];
+        ssize_t count = read(child->printed, piece, sizeof piece);
+        if (count == 0) {
+            close(child->printed);
+            child->printed = -1;
+        }
+        if (count <= 0) {
+            return;
+        }
+        size_t room = PROCESS_OUTPUT_KEPT - (size_t)count;
+        size_t kept = child->output_length < room ? child->output_length : room;
+        memmove(child->output, child->output + child->output_length - kept, kept);
+        for (ssize_t i = 0; i < count; i++) {
+            child->output[kept++] = (char)(piece[i] != '\0' ? piece[i] : ' ');
+        }
+        child->output[kept] = '\0';
+        child->output_length = kept;
+    }
+}
+
+static bool has_ended(const process *child) {
+    siginfo_t about = {0};
+    return waitid(P_PID, (id_t)child->id, &about, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           about.si_pid != 0;
+}
+
+void process_stop(process *child, double grace) {
+    if (child->id == 0) {
+        return;
+    }
+    shutdown(child->channel, SHUT_RDWR);
+    for (double deadline = clock_seconds() + grace;
+         !has_ended(child) && clock_seconds() < deadline;) {
+        keep_output(child);
+        usleep(500);
+    }
+    kill(-child->id, SIGKILL);
+    kill(child->id, SIGKILL);
+    waitpid(child->id, &child->wait_status, 0);
+    keep_output(child);
+    close_all((int[]){child->channel, child->printed}, 2);
+    child->id = 0;
+}
+
+/* Moves bytes both ways until a whole line has come. */
+static exchange_end converse(process *child, const char *unsent, double deadline, text *received) {
+    size_t remaining = strlen(unsent);
+    while (received->length == 0 || received->data[received->length - 1] != '\n') {
+        double left = deadline - clock_seconds();
+        struct pollfd watched[] = {{child->channel, remaining > 0 ? POLLIN | POLLOUT : POLLIN, 0},
+                                   {child->printed, POLLIN, 0}};
+        poll(watched, 2, (int)ceil(1e3 * fmin(fmax(left, 0), 0.25)));
+        keep_output(child);
+        if (watched[0].revents & POLLOUT) {
+            ssize_t sent = send(child->channel, unsent, remaining, MSG_NOSIGNAL | MSG_DONTWAIT);
+            unsent += sent > 0 ? sent : 0;
+            remaining -= sent > 0 ? (size_t)sent : 0;
+        }
+        char piece[1 << 16];
+        ssize_t count = recv(child->channel, piece, sizeof piece, MSG_DONTWAIT);
+        if (count > 0 && received->length < LONGEST_REPLY) {
+            text_add_bytes(received, piece, (size_t)count);
+        } else if (count > 0) {
+            return EXCHANGE_GARBLED;
+        } else if (count == 0 || (errno != EAGAIN && errno != EINTR) ||
+                   (watched[0].revents == 0 && has_ended(child))) {
+            /* A child that the target forked can keep the channel open after the worker's death. */
+            return EXCHANGE_DIED;
+        } else if (left <= 0) {
+            return EXCHANGE_TIMED_OUT;
+        }
+    }
+    return EXCHANGE_REPLIED;
+}
+
+exchange_end process_exchange(process *child, const json_t *request, double seconds,
+                              json_t **reply) {
+    char *written = json_dumps(request, JSON_COMPACT);
+    char *line = text_format("%s\n", written != NULL ? written : "{}");
+    text received = {0};
+    child->output_length = 0;
+    child->output[0] = '\0';
+    exchange_end end = converse(child, line, clock_seconds() + seconds, &received);
+    keep_output(child);
+    *reply = end == EXCHANGE_REPLIED ? json_loadb(received.data, received.length, 0, NULL) : NULL;
+    if (end == EXCHANGE_REPLIED && !json_is_object(*reply)) {
+        json_decref(*reply);
+        *reply = NULL;
+        end = EXCHANGE_GARBLED;
+    }
+    if (end != EXCHANGE_REPLIED) {
+        /* A dying process closes its channel first, and its own status is the one to report. */
+        process_stop(child, end == EXCHANGE_DIED ? 10 : 0);
+    }
+    free(received.data);
+    free(line);
+    free(written);
+    return end;
+}

@@ -1,0 +1,38 @@
+/* What the command line says about a run. The strings are borrowed. */
+#ifndef RUNNER_SUPERVISOR_SETTINGS_H
+#define RUNNER_SUPERVISOR_SETTINGS_H
+
+#include "core/text.h"
+
+#include <stdint.h>
+
+typedef struct run_settings {
+    word_list suites;
+    word_list targets;
+    word_list filters;
+    word_list known;
+    word_list promises;
+    const char *tier;
+    const char *shard;
+    const char *device;
+    const char *python;
+    const char *out;
+    const char *write_known;
+    const char *format; /* NULL to choose by where standard output goes */
+    uint64_t seed;
+    double timeout; /* 0 to choose by each case's cost */
+    bool require_gpu;
+    bool resume;
+    bool overwrite;
+    bool no_guards;
+    bool no_shrink;
+
+    bool timed; /* the rest is for `bench` */
+    bool allow_inconclusive;
+    uint64_t repeats;
+    const char *cache;
+    const char *baseline;
+    const char *threshold;
+} run_settings;
+
+#endif

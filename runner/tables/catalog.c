@@ -1,0 +1,59 @@
+#include "runner/tables/catalog.h"
+
+#include "runner/home.h"
+#include "suites/family.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool load_bundled(case_list *list, const char *suite, bool is_family, problem *why) {
+    char **paths =
+        is_family ? home_glob("tables/%s/*.yaml", suite) : home_glob("tables/*/%s.yaml", suite);
+    bool loaded = true;
+    if (paths[0] == NULL) {
+        char *folder = home_path("tables");
+        loaded = problem_environment(why, "%s has no table for '%s'; assay's files are incomplete",
+                                     folder, suite);
+        free(folder);
+    }
+    for (size_t i = 0; loaded && paths[i] != NULL; i++) {
+        if (!is_family || !text_starts_with(strrchr(paths[i], '/'), "/perf")) {
+            loaded = table_load(list, paths[i], suite, why);
+        }
+    }
+    home_glob_free(paths);
+    return loaded;
+}
+
+static bool load_suite(case_list *list, const char *suite, problem *why) {
+    text names = {0};
+    for (size_t i = 0; families[i] != NULL; i++) {
+        text_add(&names, "%s ", families[i]->name);
+    }
+    bool is_family = text_has_word(names.data, suite);
+    char *tables = home_names("tables/*/*.yaml");
+    text_add(&names, "%s", tables);
+    free(tables);
+    bool loaded = false;
+    if (text_has_word(names.data, suite)) {
+        loaded = load_bundled(list, suite, is_family, why);
+    } else if (strpbrk(suite, "/.") != NULL || access(suite, F_OK) == 0) {
+        loaded = table_load(list, suite, suite, why);
+    } else {
+        text_unknown(why, "suite", suite, names.data);
+    }
+    free(names.data);
+    return loaded;
+}
+
+bool catalog_load(case_list *list, word_list suites, problem *why) {
+    bool loaded = true;
+    for (size_t i = 0; loaded && i < suites.count; i++) {
+        loaded = load_suite(list, suites.words[i], why);
+    }
+    for (size_t i = 0; loaded && suites.count == 0 && families[i] != NULL; i++) {
+        loaded = load_bundled(list, families[i]->name, true, why);
+    }
+    return loaded;
+}

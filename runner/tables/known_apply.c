@@ -1,0 +1,120 @@
+#include "core/fields.h"
+#include "core/text.h"
+#include "reports/known_file.h"
+#include "reports/result.h"
+#include "runner/tables/known.h"
+#include "runner/tables/version_range.h"
+
+#include <stdlib.h>
+
+typedef struct matching {
+    const json_t *rows;
+    const json_t *target;
+    /* A renamed target answers to rows for its label and for the name that it declares. */
+    const char *id;
+    char *declared_id;
+} matching;
+
+static bool any_matches(const json_t *patterns, const char *subject) {
+    for (size_t i = 0; i < json_array_size(patterns); i++) {
+        if (text_matches(json_string_value(json_array_get(patterns, i)), subject)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool applies(const matching *match, const json_t *row) {
+    const json_t *ids = json_object_get(row, "id");
+    const json_t *place = json_object_get(match->target, "device");
+    return (any_matches(ids, match->id) || any_matches(ids, match->declared_id)) &&
+           version_range_holds(field_text_or(row, "version", ""),
+                               field_text_or(match->target, "version", "")) &&
+           version_range_holds(field_text_or(row, "driver", ""),
+                               field_text_or(place, "driver", "")) &&
+           text_matches(field_text_or(row, "gpu", "*"), field_text_or(place, "name", ""));
+}
+
+/* A kind is named, never matched by pattern, so that no row covers a crash by accident. */
+static bool names_kind(const json_t *row, const json_t *found) {
+    const json_t *kinds = json_object_get(row, "kind");
+    for (size_t i = 0; i < json_array_size(kinds); i++) {
+        if (text_equal(json_string_value(json_array_get(kinds, i)), field_text(found, "kind"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool within_ceilings(const json_t *row, const json_t *found) {
+    bool sized = json_object_get(found, "error") != NULL;
+    return (!sized || field_number(found, "error") <= field_number(row, "max_error")) &&
+           field_number(found, "share") <= field_number(row, "max_share");
+}
+
+/* The row that covers a finding. Failing that, the finding is told of a ceiling that it passed. */
+static const json_t *cover(const matching *match, json_t *found) {
+    const json_t *passed = NULL;
+    for (size_t i = 0; i < json_array_size(match->rows); i++) {
+        const json_t *row = json_array_get(match->rows, i);
+        if (names_kind(row, found) && applies(match, row)) {
+            if (within_ceilings(row, found)) {
+                return row;
+            }
+            passed = row;
+        }
+    }
+    if (passed != NULL) {
+        char *message =
+            text_format("%s; that is past a ceiling of the known finding at %s",
+                        field_text_or(found, "message", ""), field_text(passed, "origin"));
+        field_set_text(found, "message", message);
+        free(message);
+    }
+    return NULL;
+}
+
+static void mark_known(const matching *match, json_t *result) {
+    const json_t *findings = json_object_get(result, "findings");
+    const char *reason = NULL;
+    bool all_covered = true;
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *row = cover(match, json_array_get(findings, i));
+        all_covered = all_covered && row != NULL;
+        reason = reason != NULL ? reason : field_text(row, "reason");
+    }
+    field_set_text(result, "known", all_covered ? reason : NULL);
+}
+
+static void mark_fixed(const matching *match, json_t *result) {
+    for (size_t i = 0; i < json_array_size(match->rows); i++) {
+        const json_t *row = json_array_get(match->rows, i);
+        const char *witness = field_text(row, "witness");
+        if ((text_equal(witness, match->id) || text_equal(witness, match->declared_id)) &&
+            applies(match, row)) {
+            field_set_text(result, "fixed", field_text(row, "reason"));
+            if (!field_flag(row, "bundled")) {
+                result_fail(
+                    result, &(finding){.kind = KIND_STALE_KNOWN_FINDING},
+                    "this witness passes now, so the finding is fixed; remove or narrow the "
+                    "row at %s",
+                    field_text(row, "origin"));
+            }
+        }
+    }
+}
+
+void known_apply(const json_t *rows, const json_t *target, json_t *result) {
+    matching match = {
+        .rows = rows,
+        .target = target,
+        .id = field_text(result, "id"),
+        .declared_id = text_format("%s/%s", field_text(target, "name"), result_case_name(result)),
+    };
+    if (result_failed(result)) {
+        mark_known(&match, result);
+    } else if (result_status_of(result) == RESULT_PASS) {
+        mark_fixed(&match, result);
+    }
+    free(match.declared_id);
+}

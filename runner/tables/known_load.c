@@ -1,0 +1,135 @@
+#include "core/fields.h"
+#include "core/number.h"
+#include "core/text.h"
+#include "reports/known_file.h"
+#include "runner/home.h"
+#include "runner/tables/document.h"
+#include "runner/tables/known.h"
+#include "runner/tables/version_range.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct reading {
+    const document *file;
+    const node *written;
+    json_t *row;
+    problem *why;
+} reading;
+
+static bool read_list(const reading *read, const char *key) {
+    const node *value = node_get(read->written, key);
+    node items = {0};
+    bool sound = value == NULL || document_flatten(read->file, value, key, &items, read->why);
+    json_t *list = json_array();
+    for (size_t i = 0; i < items.count; i++) {
+        json_array_append_new(list, json_string(items.items[i]->scalar));
+    }
+    json_object_set_new(read->row, key, list);
+    free(items.items);
+    return sound;
+}
+
+static bool read_text(const reading *read, const char *key,
+                      bool (*check)(const char *, problem *)) {
+    const char *value = NULL;
+    if (!document_scalar(read->file, read->written, key, &value, read->why)) {
+        return false;
+    }
+    field_set_text(read->row, key, value);
+    return value == NULL || check == NULL || check(value, read->why) ||
+           document_locate(read->file, node_get(read->written, key), read->why);
+}
+
+static bool read_ceiling(const reading *read, const char *key, double most) {
+    const char *written = NULL;
+    double value = most;
+    if (!document_scalar(read->file, read->written, key, &written, read->why)) {
+        return false;
+    }
+    if (written != NULL &&
+        (!number_parse_real(written, &value, read->why) || !(value >= 0 && value <= most))) {
+        return document_refuse(read->file, node_get(read->written, key), read->why,
+                               "'%.100s' is no ceiling; give `%s` a number from 0 to %g", written,
+                               key, most);
+    }
+    field_set_number(read->row, key, value);
+    return true;
+}
+
+static bool check_row(const reading *read) {
+    const json_t *ids = json_object_get(read->row, "id");
+    const char *witness = field_text(read->row, "witness");
+    if (json_array_size(ids) == 0 || json_array_size(json_object_get(read->row, "kind")) == 0 ||
+        field_text_or(read->row, "reason", "")[0] == '\0') {
+        return document_refuse(read->file, read->written, read->why,
+                               "a known finding needs `id`, `kind` and `reason`; --write-known "
+                               "writes rows to start from");
+    }
+    bool covered = witness == NULL;
+    for (size_t i = 0; !covered && i < json_array_size(ids); i++) {
+        covered = strpbrk(witness, "*?[") == NULL &&
+                  text_matches(json_string_value(json_array_get(ids, i)), witness);
+    }
+    return covered || document_refuse(read->file, node_get(read->written, "witness"), read->why,
+                                      "the witness must be one whole case id that `id` matches");
+}
+
+static bool read_row(const reading *read) {
+    return document_check_keys(read->file, read->written, "a known finding",
+                               "id kind version gpu driver max_error max_share witness reason",
+                               read->why) &&
+           read_list(read, "id") && read_list(read, "kind") &&
+           read_text(read, "version", version_range_check) && read_text(read, "gpu", NULL) &&
+           read_text(read, "driver", version_range_check) &&
+           read_ceiling(read, "max_error", INFINITY) && read_ceiling(read, "max_share", 1) &&
+           read_text(read, "witness", NULL) && read_text(read, "reason", NULL) && check_row(read);
+}
+
+static bool read_root(json_t *rows, const document *file, const node *root, bool bundled,
+                      problem *why) {
+    if (!document_check_version(file, root, KNOWN_FILE_VERSION, why) ||
+        !document_check_keys(file, root, "a known-findings file", "version define findings", why)) {
+        return false;
+    }
+    const node *list = node_get(root, "findings");
+    if (list == NULL || (list->kind != NODE_LIST && list->kind != NODE_EMPTY)) {
+        return document_refuse(file, list != NULL ? list : root, why,
+                               "give `findings:` a list of rows, each starting with a dash");
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        reading read = {file, list->items[i], json_pack("{s:b}", "bundled", bundled), why};
+        char *origin = text_format("%s:%zu", file->path, list->items[i]->line);
+        field_set_text(read.row, "origin", origin);
+        free(origin);
+        json_array_append_new(rows, read.row);
+        if (!read_row(&read)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool load_file(json_t *rows, const char *path, bool bundled, problem *why) {
+    document file;
+    bool loaded = document_read(&file, path, why);
+    for (size_t i = 0; loaded && i < file.roots.count; i++) {
+        loaded = read_root(rows, &file, file.roots.items[i], bundled, why);
+    }
+    document_free(&file);
+    return loaded;
+}
+
+bool known_load(json_t *rows, const char *source, problem *why) {
+    if (!text_equal(source, "bundled")) {
+        return load_file(rows, source, false, why);
+    }
+    char **paths = home_glob("known/*.yaml");
+    bool loaded = true;
+    for (size_t i = 0; loaded && paths[i] != NULL; i++) {
+        loaded = load_file(rows, paths[i], true, why);
+    }
+    home_glob_free(paths);
+    return loaded;
+}

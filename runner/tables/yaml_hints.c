@@ -1,0 +1,80 @@
+#include "runner/tables/yaml_hints.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static char *line_of(const text *source, size_t number) {
+    const char *at = source->data;
+    for (size_t line = 0; line < number && strchr(at, '\n') != NULL; line++) {
+        at = strchr(at, '\n') + 1;
+    }
+    return text_format("%.*s", (int)strcspn(at, "\r\n"), at);
+}
+
+static bool starts_a_value(const char *line, char mark) {
+    for (const char *at = strchr(line, mark); at != NULL; at = strchr(at + 1, mark)) {
+        if (at == line || strchr(" [,", at[-1]) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *hint_for_error(const char *line, const char *context) {
+    if (line[strspn(line, " ")] == '\t') {
+        return "indent with spaces, not tabs";
+    }
+    if (starts_a_value(line, '*') && strstr(context, "alias") != NULL) {
+        return "YAML reads a leading * as an alias, so put the pattern in quotes: \"*/sum/*\"";
+    }
+    if (starts_a_value(line, '>')) {
+        return "YAML reads a leading > as a block of text, so put the range in quotes: \">=3.0\"";
+    }
+    if (strstr(context, "flow") != NULL) {
+        return "check that each { and [ is closed, and that commas separate the items";
+    }
+    return strstr(context, "quoted") != NULL
+               ? "close the quotes"
+               : "check the indentation, and put text that holds ': ' or ' #' in quotes";
+}
+
+bool yaml_explain_error(const yaml_parser_t *parser, const char *path, const text *source,
+                        problem *why) {
+    const char *cause = parser->problem != NULL ? parser->problem : "not YAML";
+    if (parser->error == YAML_READER_ERROR) {
+        size_t line = 1;
+        for (size_t i = 0; i < parser->problem_offset && i < source->length; i++) {
+            line += source->data[i] == '\n';
+        }
+        return problem_set(why, "%s:%zu: %s; save the file as UTF-8 text", path, line, cause);
+    }
+    const char *context = parser->context != NULL ? parser->context : "";
+    /* An unclosed bracket or quote is noticed later than where it can be mended. */
+    bool unclosed = (strstr(context, "flow") != NULL && strstr(context, "node") == NULL) ||
+                    strstr(context, "quoted") != NULL;
+    size_t number = unclosed ? parser->context_mark.line : parser->problem_mark.line;
+    char *line = line_of(source, number);
+    problem_set(why, "%s:%zu: %s%s%s; %s", path, number + 1, cause, context[0] != '\0' ? " " : "",
+                context, hint_for_error(line, context));
+    free(line);
+    return false;
+}
+
+static bool all_digits(const char *value) {
+    return value[0] != '\0' && value[strspn(value, "0123456789")] == '\0';
+}
+
+const char *yaml_hint_for_scalar(const node *parent, const char *value) {
+    const char *before = parent->count > 0 ? parent->items[parent->count - 1]->scalar : NULL;
+    bool after_number = before != NULL && all_digits(before + (before[0] == '-'));
+    bool is_key = parent->kind == NODE_MAPPING && parent->count % 2 == 0;
+    bool zero_led_group = parent->kind == NODE_LIST && strlen(value) == 3 && value[0] == '0';
+    if (after_number && all_digits(value) && (is_key || zero_led_group)) {
+        return "a comma inside { } or [ ] ends the number; write 1000 or 1_000, a decimal with a "
+               "point, and several values as a list such as [1, 2]";
+    }
+    if (is_key && strchr(value, ':') != NULL) {
+        return "put a space after the colon, as in `size: 8`";
+    }
+    return NULL;
+}

@@ -1,0 +1,33 @@
+/* Device memory between two guard bands. A buffer keeps a small allocation from case to case, since
+ * allocating on a GPU costs more than most cases do. */
+#ifndef RUNNER_WORKER_GUARDED_H
+#define RUNNER_WORKER_GUARDED_H
+
+#include "runner/device/device.h"
+
+enum { GUARD_BYTES = 8192 };
+
+typedef struct guarded {
+    char *block;
+    size_t capacity;
+    char *storage;
+    size_t size;
+    size_t guard; /* GUARD_BYTES, or 0 to leave the edges to a memory checker */
+    pattern surround;
+} guarded;
+
+/* Makes `storage` `size` bytes that start `misalignment` bytes past a 256-byte boundary. */
+bool guarded_allocate(guarded *buffer, device *place, size_t size, size_t misalignment,
+                      bool guards);
+
+/* Writes `surround` to the guard bands. */
+bool guarded_arm(const guarded *buffer, device *place);
+
+/* Sets `breach` to the offset from `storage` of the changed guard byte that is nearest to the
+ * storage, or to PTRDIFF_MAX if there is none. False if the device failed. */
+bool guarded_inspect(const guarded *buffer, device *place, ptrdiff_t *breach);
+
+/* Ends the buffer's use. Its memory is freed if it is large or unguarded, or if `all`. */
+void guarded_release(guarded *buffer, device *place, bool all);
+
+#endif

@@ -1,0 +1,159 @@
+#include "runner/worker/timing.h"
+
+#include "core/clock.h"
+#include "core/fields.h"
+#include "runner/worker/benchmark_shim.h"
+#include "runner/worker/stopping.h"
+
+#include <math.h>
+
+static const double warm_up_seconds = 0.01;
+static const double hold_limit = 0.05;
+
+typedef struct sampler {
+    stage *staged;
+    const yardstick *scale;
+    bool warm_cache;
+    bool own_stream;
+    bool held;
+    int expired_holds; /* in a row */
+    bool usable[BATCH_MAX];
+    int in_batch;
+    double samples[SAMPLES_MAX];
+    size_t kept;
+    size_t taken;
+} sampler;
+
+static bool restore_cells(stage *staged) {
+    for (int i = 0; i < staged->tensor_count; i++) {
+        const staged_tensor *tensor = &staged->tensors[i];
+        if (tensor->role == TENSOR_CELLS &&
+            !staged->place->copy(staged->place, tensor->memory.storage, tensor->snapshot.storage,
+                                 tensor->memory.size)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* An unheld stream still gets a hold that expires at once, since that reads the clock's speed, and
+ * is then drained, so that all of the launch cost is in every sample. */
+static bool open_interval(const sampler *timer) {
+    device *place = timer->staged->place;
+    return restore_cells(timer->staged) && place->wait(place) &&
+           place->hold(place, timer->held ? hold_limit : 0) &&
+           (timer->warm_cache || yardstick_flush(timer->scale, place)) &&
+           (timer->held || place->wait(place)) && place->start(place);
+}
+
+static bool measure_once(sampler *timer, device_interval *measured) {
+    stage *staged = timer->staged;
+    device *place = staged->place;
+    if (!stage_prepare(staged) || !stage_accept_device(staged, open_interval(timer))) {
+        return false;
+    }
+    assay_status status = staged->target->table.run(&staged->call);
+    bool closed = (!timer->own_stream || place->wait(place)) && place->stop(place);
+    place->let_go(place);
+    if (!stage_accept_device(staged, closed && place->elapsed(place, measured)) ||
+        !stage_accept_status(staged, status, "run")) {
+        return false;
+    }
+    measured->hold_expired = measured->hold_expired && timer->held;
+    timer->expired_holds = measured->hold_expired ? timer->expired_holds + 1 : 0;
+    return true;
+}
+
+/* Gives the wall time of one sample. A target that outlasts the hold twice running synchronises
+ * without having said so, and is not held again. */
+static bool warm_up(sampler *timer, double *sample_cost) {
+    double began = clock_seconds();
+    device_interval measured = {0};
+    do {
+        double before = clock_seconds();
+        if (!measure_once(timer, &measured)) {
+            return false;
+        }
+        *sample_cost = clock_seconds() - before;
+        timer->held = timer->held && timer->expired_holds < 2;
+    } while (clock_seconds() - began < warm_up_seconds || measured.hold_expired);
+    return true;
+}
+
+static bool take_sample(void *context, double *seconds) {
+    sampler *timer = context;
+    device_interval measured = {0};
+    if (!measure_once(timer, &measured)) {
+        return false;
+    }
+    timer->usable[timer->in_batch++] = !measured.throttled && !measured.hold_expired;
+    *seconds = measured.seconds;
+    return true;
+}
+
+static bool collect_samples(sampler *timer, int batch_size) {
+    double began = clock_seconds();
+    while (
+        !stopping_rule_is_met(timer->samples, timer->kept, timer->taken, clock_seconds() - began)) {
+        double seconds[BATCH_MAX];
+        timer->in_batch = 0;
+        if (!benchmark_run_batch(take_sample, timer, batch_size, seconds)) {
+            return verdict_status(timer->staged->face.verdict) == RESULT_PASS &&
+                   verdict_error(timer->staged->face.verdict, "Google Benchmark ran no batch");
+        }
+        for (int i = 0; i < batch_size; i++) {
+            if (timer->usable[i]) {
+                timer->samples[timer->kept++] = seconds[i];
+            }
+        }
+        timer->taken += (size_t)batch_size;
+    }
+    return timer->kept > 0 ||
+           verdict_error(timer->staged->face.verdict,
+                         "all %zu samples were taken at a throttled clock or a stalled launch",
+                         timer->taken);
+}
+
+static json_t *timing_to_json(const sampler *timer, double control) {
+    json_t *samples = json_array();
+    for (size_t i = 0; i < timer->kept; i++) {
+        /* No clock here resolves a tenth of a nanosecond, and the record is shorter without. */
+        json_array_append_new(samples, json_real(rint(timer->samples[i] * 1e10) / 1e10));
+    }
+    const trial *run = &timer->staged->face;
+    return json_pack("{s:f, s:f, s:s, s:b, s:f, s:f, s:[{s:o, s:I, s:f}]}", "bytes",
+                     run->bytes_moved, "items", run->items, "cache",
+                     timer->warm_cache ? "warm" : "cold", "held", timer->held, "ceiling",
+                     yardstick_ceiling(timer->scale), "copy_ceiling",
+                     timer->scale->rates[TRAFFIC_COPY], "rounds", "samples", samples, "dropped",
+                     (json_int_t)(timer->taken - timer->kept), "control", control);
+}
+
+json_t *timing_measure(stage *staged, yardstick *scale, bool warm_cache) {
+    trial *run = &staged->face;
+    device *place = staged->place;
+    if (staged->calls == 0) {
+        verdict_skip(run->verdict, "the case ends in no call that could be timed");
+        return NULL;
+    }
+    if (!yardstick_prepare(scale, place)) {
+        verdict_error(run->verdict, "cannot measure the device's ceiling: %s", place->error);
+        return NULL;
+    }
+    bool own_stream = trial_promised(run, "stream", "own");
+    sampler timer = {
+        .staged = staged,
+        .scale = scale,
+        .warm_cache = warm_cache,
+        .own_stream = own_stream,
+        .held = run->on_gpu && !own_stream && !trial_promised(run, "synchronises", "yes"),
+    };
+    double before = 0;
+    double after = 0;
+    double sample_cost = 0;
+    bool measured = stage_accept_device(staged, yardstick_control(scale, place, &before)) &&
+                    warm_up(&timer, &sample_cost) &&
+                    collect_samples(&timer, stopping_batch_size(sample_cost)) &&
+                    stage_accept_device(staged, yardstick_control(scale, place, &after));
+    return measured ? timing_to_json(&timer, fmax(before, after)) : NULL;
+}

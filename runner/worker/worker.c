@@ -1,0 +1,185 @@
+#include "runner/worker/worker.h"
+
+#include "core/fields.h"
+#include "core/memory.h"
+#include "core/text.h"
+#include "runner/device/discovery.h"
+#include "runner/worker/timing.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+
+typedef struct worker {
+    const assay_target *given;
+    plugin target;
+    device *host;
+    device *place;
+    stage *staged;
+    yardstick scale;
+    char *user_promises;
+} worker;
+
+/* Gives a new reply, or NULL and a problem. */
+typedef json_t *request_handler(worker *self, const json_t *request, problem *why);
+
+static json_t *probe(worker *self, const json_t *request, problem *why) {
+    (void)self;
+    int count = 0;
+    if (!discovery_count_gpus(field_text(request, "cuda_module"), &count, why)) {
+        return NULL;
+    }
+    json_t *reply = json_pack("{s:i}", "gpus", count);
+    field_set_text(reply, "reason", count == 0 ? why->text : NULL);
+    return reply;
+}
+
+static json_t *load(worker *self, const json_t *request, problem *why) {
+    if (!plugin_load(&self->target, self->given, field_text(request, "path"), why)) {
+        return NULL;
+    }
+    const assay_target *table = &self->target.table;
+    json_t *reply = json_object();
+    field_set_text(reply, "name", table->name);
+    field_set_text(reply, "memory", table->memory == ASSAY_CUDA ? "cuda" : "host");
+    field_set_text(reply, "families", table->families);
+    return reply;
+}
+
+static json_t *open_target(worker *self, const json_t *request, problem *why) {
+    self->place = self->target.table.memory == ASSAY_HOST
+                      ? self->host
+                      : discovery_open_gpu(field_text(request, "cuda_module"),
+                                           (int)field_integer(request, "device"), why);
+    if (self->place == NULL ||
+        !plugin_open(&self->target, self->place, field_text_or(request, "options", ""), why)) {
+        return NULL;
+    }
+    self->user_promises = text_copy(field_text_or(request, "promises", ""));
+    self->staged = stage_create(&self->target, self->place, self->host,
+                                !field_flag(request, "no_guards"), self->user_promises);
+    json_t *reply = json_pack("{s:o}", "device", device_to_json(self->place));
+    field_set_text(reply, "version", self->target.version);
+    return reply;
+}
+
+/* Ends a trial and gives its result, with `extra`, if that is not NULL, under `name`. */
+static json_t *conclude(stage *staged, const char *name, json_t *extra) {
+    verdict *judged = staged->face.verdict;
+    json_t *result = verdict_to_json(judged);
+    if (staged->device_faulted) {
+        field_set_text(result, "status", result_status_name(RESULT_CRASH));
+    }
+    if (json_object_size(staged->promises) > 0) {
+        json_object_set(result, "promises", staged->promises);
+    }
+    if (extra != NULL) {
+        json_object_set_new(result, name, extra);
+    }
+    if (staged->untrusted) {
+        /* Cleaning up could crash, and hide the finding behind its consequence. */
+        json_object_set_new(result, "restart", json_true());
+    } else {
+        stage_leave(staged);
+    }
+    verdict_free(judged);
+    return result;
+}
+
+static uint64_t seed_of(const json_t *request) {
+    return strtoull(field_text_or(request, "seed", "0"), NULL, 10);
+}
+
+static json_t *check(worker *self, const json_t *request, problem *why) {
+    test_case subject;
+    if (!case_from_json(json_object_get(request, "case"), &subject, why)) {
+        return NULL;
+    }
+    verdict judged = {0};
+    bool timed = field_flag(request, "timed");
+    subject.family->check(&subject, stage_enter(self->staged, subject.family, &judged,
+                                                case_seed(&subject, seed_of(request)), timed));
+    json_t *timing = NULL;
+    if (timed && verdict_status(&judged) == RESULT_PASS) {
+        timing = timing_measure(self->staged, &self->scale, field_flag(request, "warm_cache"));
+    }
+    case_free(&subject);
+    return conclude(self->staged, "timing", timing);
+}
+
+static json_t *ask(worker *self, const json_t *request, problem *why) {
+    const family *asked = family_find(field_text_or(request, "family", ""), why);
+    if (asked == NULL || asked->answer == NULL) {
+        problem_set(why, "that family answers no questions");
+        return NULL;
+    }
+    verdict judged = {0};
+    json_t *answer =
+        asked->answer(json_object_get(request, "question"),
+                      stage_enter(self->staged, asked, &judged, seed_of(request), false));
+    verdict_compared(&judged, answer != NULL);
+    return conclude(self->staged, "answer", answer);
+}
+
+static json_t *serve(worker *self, const json_t *request) {
+    static const struct {
+        const char *name;
+        request_handler *handle;
+    } handlers[] = {
+        {"probe", probe}, {"load", load}, {"open", open_target}, {"check", check}, {"ask", ask},
+    };
+    problem why;
+    json_t *reply = NULL;
+    problem_environment(&why, "the worker does not know this request");
+    for (size_t i = 0; i < COUNT_OF(handlers); i++) {
+        if (text_equal(handlers[i].name, field_text(request, "request"))) {
+            reply = handlers[i].handle(self, request, &why);
+        }
+    }
+    if (reply == NULL) {
+        reply = json_pack("{s:b}", "environmental", why.environmental);
+        field_set_text(reply, "problem", why.text);
+    }
+    return reply;
+}
+
+static void shut_down(worker *self) {
+    stage_destroy(self->staged);
+    plugin_close(&self->target);
+    if (self->place != NULL) {
+        yardstick_free(&self->scale, self->place);
+    }
+    if (self->place != NULL && self->place != self->host) {
+        self->place->close(self->place);
+    }
+    self->host->close(self->host);
+    free(self->user_promises);
+}
+
+int assay_worker_serve(const assay_target *given) {
+    /* A child of the target's must not keep the channel open after the worker dies. */
+    FILE *requests =
+        fcntl(WORKER_CHANNEL, F_SETFD, FD_CLOEXEC) == 0 ? fdopen(WORKER_CHANNEL, "r") : NULL;
+    if (requests == NULL) {
+        fputs("this is assay's worker, which assay starts itself\n", stderr);
+        return OUTCOME_BAD_INPUT;
+    }
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    worker self = {.given = given, .host = device_open_host()};
+    char *line = NULL;
+    size_t capacity = 0;
+    bool connected = true;
+    while (connected && getline(&line, &capacity, requests) > 0) {
+        json_t *request = json_loads(line, 0, NULL);
+        json_t *reply = serve(&self, request);
+        char *written = json_dumps(reply, JSON_COMPACT);
+        fflush(stdout);
+        connected = written != NULL && dprintf(WORKER_CHANNEL, "%s\n", written) > 0;
+        free(written);
+        json_decref(reply);
+        json_decref(request);
+    }
+    free(line);
+    shut_down(&self);
+    fclose(requests);
+    return OUTCOME_HELD;
+}

@@ -1,0 +1,25 @@
+/* The worker: serves one target to the supervisor. It is a shared library with this one entry
+ * point, so that a user's interpreter can enter it as well as assay's own small executable.
+ *
+ * Requests and replies are JSON objects, one a line. A request names itself in "request":
+ *
+ *     probe  {cuda_module}                                       -> {gpus, reason}
+ *     load   {path}                                              -> {name, memory, families}
+ *     open   {cuda_module, device, options, no_guards, promises} -> {version, device}
+ *     check  {case, seed, timed, warm_cache}                     -> a result, "timing" if timed
+ *     ask    {family, question, seed}                            -> a result, and "answer"
+ *
+ * Any of them may be answered {problem, environmental} instead. A result with "restart" comes from
+ * a worker that is no longer to be trusted. */
+#ifndef RUNNER_WORKER_WORKER_H
+#define RUNNER_WORKER_WORKER_H
+
+#include <assay/target.h>
+
+enum { WORKER_CHANNEL = 3 };
+
+/* Serves requests on the descriptor WORKER_CHANNEL until it closes, and returns an exit status.
+ * If `given` is not NULL, `load` takes that target and ignores its path. */
+__attribute__((visibility("default"))) int assay_worker_serve(const assay_target *given);
+
+#endif
