@@ -65,3 +65,15 @@ if(ASSAY_SANITIZE)
   add_compile_options(-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
+
+# What a bundle of this build needs, for its REQUIREMENTS.txt.
+file(REMOVE "${PROJECT_BINARY_DIR}/cuda-build.txt")
+if(ASSAY_HAVE_CUDA)
+  set(first_driver_12 525)
+  set(first_driver_13 580)
+  set(toolkit "${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR}")
+  list(JOIN CMAKE_CUDA_ARCHITECTURES ", sm_" built_for)
+  file(WRITE "${PROJECT_BINARY_DIR}/cuda-build.txt"
+       "Minimum NVIDIA driver: ${first_driver_${CUDAToolkit_VERSION_MAJOR}} (built with CUDA ${toolkit}).\n"
+       "GPUs: machine code for sm_${built_for}; later ones through PTX, with a driver for CUDA ${toolkit}.\n")
+endif()

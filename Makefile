@@ -1,0 +1,61 @@
+# Sets up and calls CMake.
+#
+#   make           build build/assay; installs nothing
+#   make run       install what is missing, build, run the standard tier into build/report
+#   make test      all tests, then again under ASan and UBSan; needs no GPU
+#   make lint      formatting, clang-tidy, ruff, mypy and the layering of includes
+#   make bundle    a relocatable folder and tarball in build/bundle; CURAND=1 adds cuRAND
+#
+# ARCHS="80 90" names GPU architectures, CUDA=OFF leaves CUDA out, WERROR=ON makes warnings errors.
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CUDA ?= ON
+WERROR ?= OFF
+
+# Ninja if it is there, unless the folder was set up without it.
+generator = $$(test ! -f $(1)/CMakeCache.txt && command -v ninja >/dev/null && echo -GNinja)
+
+define compile
+@command -v cmake >/dev/null || { echo "cmake is missing; \`make setup\` installs what a build needs"; exit 1; }
+@cmake -S . -B $(1) $(call generator,$(1)) --log-level=NOTICE -DASSAY_WERROR=$(WERROR) $(2) \
+	|| { echo "If a library is missing, \`make setup\` installs it."; exit 1; }
+@cmake --build $(1) --parallel $(JOBS)
+endef
+
+.PHONY: all setup run test test-plain test-sanitized lint bundle clean
+.NOTPARALLEL:
+
+all:
+	$(call compile,$(BUILD),-DASSAY_CUDA=$(CUDA) -DASSAY_ARCHS="$(ARCHS)" $(OPTIONS))
+
+setup:
+	@scripts/install-packages build
+
+run: setup all
+	$(BUILD)/assay run --out $(BUILD)/report --overwrite
+	@echo "# The reports are in $(BUILD)/report; open report.html."
+
+test: test-plain test-sanitized
+
+test-plain:
+	@scripts/install-packages build test
+	$(call compile,$(BUILD),-DASSAY_CUDA=$(CUDA) -DASSAY_ARCHS="$(ARCHS)" -DASSAY_TESTS=ON $(OPTIONS))
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+
+test-sanitized:
+	@scripts/install-packages build test
+	$(call compile,$(BUILD)/sanitized,-DASSAY_SANITIZE=ON -DASSAY_TESTS=ON)
+	ctest --test-dir $(BUILD)/sanitized --parallel $(JOBS) --output-on-failure --label-exclude gpu
+
+lint:
+	@scripts/install-packages build test lint
+	$(call compile,$(BUILD),-DASSAY_CUDA=$(CUDA) -DASSAY_ARCHS="$(ARCHS)" -DASSAY_TESTS=ON $(OPTIONS))
+	scripts/lint $(BUILD)
+
+bundle: all
+	@scripts/install-packages bundle
+	CURAND=$(CURAND) scripts/bundle $(BUILD)
+
+clean:
+	rm -rf $(BUILD)
