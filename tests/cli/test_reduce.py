@@ -1,0 +1,204 @@
+"""The families reduce and argmax: their tables, their verdicts and their planted faults."""
+
+import pytest
+from harness import SANITIZED, assay, plugin, run, write_table
+
+DESIGN_ROWS = (
+    "{op: sum, dtype: [u8, u16, u32, u64], size: [0, 1, 2^10-1, 2^20+1], init: 42}",
+    "{op: [sum, max], dtype: f32, shape: 72x53x97, axes: [0, 0+2, all], layout: [row, col]}",
+    "{op: sum, dtype: f64, size: 2^28, data: wide, tier: full}",
+    "{op: max, dtype: f32, values: [-inf, -inf], expect: -inf}",
+)
+EVERY_DATA = (
+    "[exact, uniform, wide, cancelling, small, ties, negative, positive, halves, limits, lowest,"
+    " highest, ones, zeros, subnormal, neg-inf, pos-inf, some-inf, nan, nan-first, nan-last, all-nan]"
+)
+
+
+def listed(table):
+    done = assay("list", table, "--target", "cpu")
+    assert done.returncode == 0, done.stderr
+    return done.stdout.splitlines()
+
+
+def lawful(options):
+    return f"{plugin('lawful')}:{options}"
+
+
+def test_example_tables_pass(tmp_path):
+    index = "{op: argmax, dtype: i32, shape: 2x2, layout: col, axes: all, values: [3, 1, 4, 2], expect: 2}"
+    tables = (
+        write_table(tmp_path, "reduce", *DESIGN_ROWS),
+        write_table(tmp_path, "argmax", index, name="index.yaml"),
+    )
+    done = run(*tables, "--target", "cpu")
+    assert done.statuses == ["pass"] * 30, done
+    assert "cpu/reduce/sum/u8/size=1023/init=42" in {result["id"] for result in done.results}
+
+
+@pytest.mark.parametrize("family", ["reduce", "argmax"])
+def test_cpu_passes_the_smoke_tier_under_another_seed(family):
+    done = run(family, "--target", "cpu", "--tier", "smoke", "--seed", 99)
+    assert done.code == 0, done
+    assert len(done.having("pass")) > 0.95 * len(done.results), done
+
+
+@pytest.mark.parametrize(
+    ("keys", "settled"),
+    [
+        ("shape: 2x3x4, axes: -1+0", "shape=2x3x4/axes=0+2"),
+        ("shape: 2x3, axes: 1+0", "shape=2x3"),
+        ("shape: 1_000, axes: ALL", "size=1000"),
+        ("size: 4, out_dtype: float32, init: 0x2a", "size=4/init=42"),
+        ("shape: 2x3, strides: -2^2x1", "shape=2x3/strides=-4x1"),
+    ],
+)
+def test_equal_cases_have_one_id(tmp_path, keys, settled):
+    table = write_table(tmp_path, "reduce", f"{{op: sum, dtype: f32, {keys}}}")
+    assert listed(table) == [f"cpu/reduce/sum/f32/{settled}"]
+
+
+def test_a_sweep_leaves_out_what_is_undefined(tmp_path):
+    table = write_table(tmp_path, "reduce", "{op: [xor, max], dtype: [u8, f32, c64], size: 1}")
+    cases = {name.split("/size")[0].split("reduce/")[1] for name in listed(table)}
+    assert cases == {"xor/u8", "max/u8", "max/f32"}
+
+
+@pytest.mark.parametrize(
+    ("family", "row", "complaint"),
+    [
+        ("reduce", "op: sum, dtype: f32, shape: 2x3, axes: 2", "out of range"),
+        ("reduce", "op: sum, dtype: f32, shape: 2x3, axes: -3", "out of range"),
+        ("reduce", "op: sum, dtype: f32, shape: 2x3, axes: 1+-1", "repeated"),
+        ("reduce", "op: sum, dtype: f32, shape: 2x3, axes: first", "such as 0+2"),
+        ("reduce", "op: sum, dtype: f32, shape: 2^40x2^40", "overflows"),
+        ("reduce", "op: sum, dtype: f32, shape: 2^40x0x2^40, layout: gapped", "overflows"),
+        ("reduce", "op: sum, dtype: f32, size: 2^63-1", "overflows"),
+        ("reduce", "op: sum, dtype: f32, shape: 4x4, strides: 2^61x1", "overflows"),
+        ("reduce", "op: sum, dtype: f32, shape: 4x4, strides: 2x1", "overlap"),
+        ("reduce", "op: sum, dtype: f32, shape: 4x4, strides: 4", "one for each axis"),
+        ("reduce", "op: sum, dtype: f32", "give size, shape or values"),
+        ("reduce", "op: sum, dtype: f32, size: 4, shape: 2x2", "do not go together"),
+        ("reduce", "op: sum, dtype: f32, shape: 2x2, values: [1, 2, 3]", "do not fit"),
+        ("reduce", "op: sum, dtype: u8, values: [256]", "256"),
+        ("reduce", "op: sum, dtype: u8, size: 1, init: -1", "u8"),
+        ("reduce", "op: sum, dtype: f32, values: [1, 2], layout: broadcast", "broadcast axis"),
+        ("reduce", "op: sum, dtype: f32, values: [1, 2], expect: 4", "the reference is 3"),
+        ("reduce", "op: sum, dtype: f32, values: [1, 2], expect: [1, 2]", "the output has 1"),
+        ("reduce", "op: sum, dtype: f32, size: 2, expect: 3", "seed"),
+        ("reduce", "op: max, dtype: f32, size: 0, expect: 0", "unspecified"),
+        ("reduce", "op: xor, dtype: f32, size: 2", "xor"),
+        ("argmax", "op: argmax, dtype: f32, shape: 2x3x4, axes: 0+1", "one axis"),
+        ("argmax", "op: argmax, dtype: f32, values: [1, 2, 2], expect: 2", "the reference is 1"),
+    ],
+)
+def test_a_bad_row_is_named(tmp_path, family, row, complaint):
+    done = assay("list", write_table(tmp_path, family, f"{{{row}}}"), "--target", "cpu")
+    assert done.returncode == 2
+    assert "table.yaml:3" in done.stderr
+    assert complaint in done.stderr
+
+
+@pytest.fixture(scope="module")
+def every_kind(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kinds")
+    sweep = f"dtype: [f16, f32, f64], data: {EVERY_DATA}, size: {'9' if SANITIZED else '[2, 9, 2500]'}"
+    reductions = write_table(
+        folder,
+        "reduce",
+        f"{{op: [sum, product, min, max], {sweep}}}",
+        f"{{op: [sum, product], init: 0.1, {sweep}}}",
+        "{op: sum, dtype: [i8, f16], size: [0, 5000], init: 42}",
+    )
+    indices = write_table(
+        folder,
+        "argmax",
+        f"{{op: argmin, {sweep}}}",
+        "{op: argmax, dtype: f32, size: 0}",
+        name="indices.yaml",
+    )
+    return reductions, indices
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "order=forward",
+        "order=backward,flush=yes",
+        "order=pairwise",
+        "order=forward,accumulator=f16",
+        "order=pairwise,accumulator=bf16,flush=yes",
+    ],
+)
+def test_what_a_target_declares_is_never_held_against_it(every_kind, options):
+    done = run(*every_kind, "--target", lawful(options))
+    assert done.code == 0, done
+    assert len(done.having("pass")) > 0.5 * len(done.results), done
+
+
+@pytest.mark.parametrize(
+    ("family", "row", "options", "kind"),
+    [
+        ("reduce", "op: sum, dtype: f32, size: 10^5, data: positive", "promise=depth=2", "inaccurate"),
+        ("reduce", "op: sum, dtype: f32, size: 999", "accumulator=f16,promise=accumulator=f32", "wrong-value"),
+        ("reduce", "op: sum, dtype: f32, size: 999, data: uniform", "promise=accumulator=f64", "inaccurate"),
+        ("reduce", "op: product, dtype: f32, size: 999, data: uniform", "promise=accumulator=f64", "inaccurate"),
+        ("reduce", "op: sum, dtype: f32, values: [2^24, 1, 1], expect: 2^24+2", "order=forward", "wrong-value"),
+        ("reduce", "op: max, dtype: f32, values: [1, nan]", "promise=nan=propagate", "wrong-value"),
+        ("reduce", "op: max, dtype: f32, values: [1e-45]", "flush=yes,promise=subnormals=keep", "wrong-value"),
+        ("argmax", "op: argmax, dtype: f32, size: 999", "promise=ties=first", "wrong-tie"),
+        ("argmax", "op: argmax, dtype: f32, values: [1, nan]", "promise=nan=propagate", "wrong-index"),
+        ("argmax", "op: argmax, dtype: f32, values: [nan]", "promise=nan=propagate", "index-range"),
+        ("argmax", "op: argmax, dtype: f32, size: 0", "promise=empty=1", "wrong-index"),
+    ],
+)
+def test_a_false_promise_is_found(tmp_path, family, row, options, kind):
+    done = run(write_table(tmp_path, family, f"{{{row}}}"), "--target", lawful(options))
+    assert (done.code, done.kinds) == (1, {kind}), done
+
+
+# Each fault, a filter that keeps the general sweeps short, and what it must be reported as.
+FAULTS = [
+    ("pointer-rounded-down", "reduce", "*/offset=*", "wrong-value"),
+    ("tail-skipped", "reduce", "*/sum/f32/*", "wrong-value"),
+    ("tail-skipped", "reduce", "*/max/f32/*", "wrong-value"),
+    ("assumes-contiguous", "reduce", "*/layout=col", "wrong-value"),
+    ("index-in-memory-order", "argmax", "*/layout=col", "wrong-index"),
+    ("empty-unwritten", "reduce", "*/size=0", "unwritten"),
+    ("wrong-output-shape", "reduce", "*/keepdims=*", None),
+    ("accumulator-16-bit", "reduce", "*/f16/*=halves", "wrong-value"),
+    ("partials-16-bit", "reduce", "*/sum/f16/*", "inaccurate"),
+    ("init-per-block", "reduce", "*/init=*", "wrong-value"),
+    ("max-from-zero", "reduce", "*/max/*/data=*", "wrong-value"),
+    ("max-from-lowest", "reduce", "*/max/*/data=*", "wrong-value"),
+    ("output-not-cleared", "reduce", "*/sum/u8/*", "wrong-value"),
+    ("atomic-merge", "reduce", "*/sum/f32/*/data=*", "nondeterministic"),
+    ("workspace-assumed-zero", "reduce", "*/sum/f32/*", "wrong-value"),
+    ("counter-left-set", "reduce", "*/sum/f32/*", "unwritten"),
+    ("workspace-understated", "reduce", "*/sum/f32/*", None),
+    ("input-modified", "reduce", "*/sum/f32/*", None),
+    ("last-index-wins", "argmax", "*/f32/size=*", "wrong-tie"),
+    ("bare-greater", "argmax", "*/data=*", "wrong-index"),
+    ("order-by-bits", "argmax", "*/data=*", "wrong-index"),
+    ("reduce-flushes", "reduce", "*/data=*", "wrong-value"),
+    ("argmax-flushes", "argmax", "*/data=*", "wrong-index"),
+]
+
+
+@pytest.mark.parametrize(("fault", "family", "pattern", "kind"), FAULTS)
+def test_the_general_sweeps_find_a_planted_fault(fault, family, pattern, kind):
+    done = run(family, "--target", f"planted:fault={fault}", "--tier", "smoke", "--filter", pattern)
+    assert done.code == 1, done
+    assert kind in done.kinds, done
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer reports the crash first")
+@pytest.mark.parametrize(
+    ("fault", "pattern"),
+    [("wide-load-always", "*/sum/f32/*/offset=*"), ("unsigned-offsets", "*/f32/size=5/*=reversed")],
+)
+def test_the_general_sweeps_find_a_planted_crash(fault, pattern):
+    target = f"planted:fault={fault}"
+    done = run("reduce", "--target", target, "--tier", "smoke", "--filter", pattern)
+    assert done.code == 1, done
+    assert done.having("crash"), done
