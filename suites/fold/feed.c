@@ -1,6 +1,7 @@
 #include "suites/fold/feed.h"
 
 #include "reference/walk.h"
+#include "suites/fold/kinds.h"
 
 enum { PIECE_SIZE = 1 << 14 };
 
@@ -12,7 +13,7 @@ static void make_stored(const source *data, int64_t first, int count, void *elem
     walk_positions(&data->shape->row_of_stored, first, count, rows);
     walk_positions(&data->shape->place_of_stored, first, count, places);
     for (int part = 0; part < dtype_parts(data->type); part++) {
-        source_make(data, rows, places, count, part, values);
+        kind_make(data, rows, places, count, part, values);
         scalars_store(data->type, elements, part, values, count);
     }
 }

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "reference/draws.h"
 #include "reference/walk.h"
+#include "suites/fold/kinds.h"
 
 #include <stdlib.h>
 
@@ -20,7 +21,7 @@ void plan_start(plan *check, const test_case *subject, fold_op op, const dtype *
         case_elements(subject, "values", subject->type, check->values);
         check->data = source_of_values(check->values, op, &check->shape);
     } else {
-        check->data = source_of_kind(case_text(subject, "data"), op, result, &check->shape, seed);
+        check->data = kind_source(case_text(subject, "data"), op, result, &check->shape, seed);
     }
 }
 
@@ -73,7 +74,7 @@ void row_gather(const row *subject, int64_t first, int64_t end, fold *truth) {
         int count = end - index < BATCH_SIZE ? (int)(end - index) : BATCH_SIZE;
         walk_positions(&data->shape->place_of_index, index, count, places);
         for (int part = 0; part < dtype_parts(data->type); part++) {
-            source_make(data, rows, places, count, part, values[part]);
+            kind_make(data, rows, places, count, part, values[part]);
         }
         fold_add(truth, values[0], values[1], count, index);
     }

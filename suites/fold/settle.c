@@ -54,7 +54,7 @@ settlement fold_settle(test_case *subject, bool one_axis, problem *why) {
         (has_values && !values_fit_layout(subject, why))) {
         return CASE_BAD;
     }
-    if (!source_is_defined(case_text(subject, "data"), subject->type)) {
+    if (!kind_is_defined(case_text(subject, "data"), subject->type)) {
         problem_with_key(why, "data", "there is no %s data in %s", case_text(subject, "data"),
                          subject->type->name);
         return CASE_UNDEFINED;
@@ -88,7 +88,7 @@ static bool output_is_expected(const plan *check, int64_t output, const void *ex
 static bool input_is_fixed(const test_case *subject, const plan *check) {
     int64_t count = view_count(&check->shape.form.input);
     bool generated_alike =
-        count == 0 || (source_is_fixed(case_text(subject, "data")) && count <= EXPECT_ELEMENTS_MAX);
+        count == 0 || (kind_is_fixed(case_text(subject, "data")) && count <= EXPECT_ELEMENTS_MAX);
     return (case_has(subject, "values") || generated_alike) && !case_has(subject, "random") &&
            !check->accumulates;
 }

@@ -2,6 +2,7 @@
 #ifndef SUITES_FOLD_SETTLE_H
 #define SUITES_FOLD_SETTLE_H
 
+#include "suites/fold/kinds.h"
 #include "suites/fold/plan.h"
 
 /* The keys that both families have: those that lead the id, and those that end it. */
@@ -16,7 +17,7 @@
     {"strides", KEY_TEXT, NULL, NULL, "a layout spelled out in elements, such as 12x-1"}, \
     {"offset", KEY_COUNT, "0", NULL, "elements from an aligned address to the input"}
 #define FOLD_DATA_KEYS \
-    {"data", KEY_WORD, "exact", SOURCE_KINDS, "the kind of generated input"}, \
+    {"data", KEY_WORD, "exact", KIND_NAMES, "the kind of generated input"}, \
     {"passes", KEY_COUNT, "4", NULL, "the most extra calls with elements planted at edges"}, \
     {"values", KEY_DATA, NULL, NULL, "the input, in logical row-major order"}, \
     {"expect", KEY_EXPECT, NULL, NULL, "the output, in logical row-major order"}

@@ -6,9 +6,8 @@
 #include "suites/fold/fold.h"
 #include "suites/fold/geometry.h"
 
-#define SOURCE_KINDS                                                                               \
-    "exact uniform wide cancelling small ties negative positive halves limits lowest highest "     \
-    "ones zeros subnormal neg-inf pos-inf some-inf nan nan-first nan-last all-nan"
+/* Exact data for min and max has exponents up to this. */
+enum { MODERATE_EXPONENT = 8 };
 
 typedef struct source source;
 
@@ -38,21 +37,12 @@ struct source {
     const void *values; /* the case's own, packed in logical order */
 };
 
-/* Whether a kind of data exists in a dtype, and whether it is the same under every seed. */
-bool source_is_defined(const char *kind, const dtype *type);
-bool source_is_fixed(const char *kind);
-
-/* `result` is the dtype that the case asks for. `shape`, and `values` below, are borrowed. */
-source source_of_kind(const char *kind, fold_op op, const dtype *result, const geometry *shape,
-                      uint64_t seed);
+/* `shape` and `values` are borrowed. */
+source source_from(source_maker *make, fold_op op, const geometry *shape);
 source source_of_values(const void *values, fold_op op, const geometry *shape);
 
 /* Zeros for a sum, ones for a product. */
 source source_of_identity(fold_op op, const geometry *shape);
-
-/* One part of `count` elements. */
-void source_make(const source *data, const int64_t *rows, const int64_t *places, int count,
-                 int part, scalar *values);
 
 /* The element at an index of an output's row. */
 element source_element(const source *data, int64_t output, int64_t index);

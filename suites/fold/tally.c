@@ -63,6 +63,9 @@ static void describe_view(text *built, const layout *form) {
     text_add(built, "%s %s, strides %s", input->type->name, shape, strides);
     free(shape);
     free(strides);
+    if (input->misalignment != 0) {
+        text_add(built, ", offset %" PRId64, input->misalignment);
+    }
     const char *separator = ", axes ";
     for (int axis = 0; input->rank > 1 && axis < input->rank; axis++) {
         if (form->reduced[axis]) {

@@ -11,7 +11,8 @@ DESIGN_ROWS = (
 )
 EVERY_DATA = (
     "[exact, uniform, wide, cancelling, small, ties, negative, positive, halves, limits, lowest,"
-    " highest, ones, zeros, subnormal, neg-inf, pos-inf, some-inf, nan, nan-first, nan-last, all-nan]"
+    " highest, ones, zeros, subnormal, neg-inf, pos-inf, some-inf, nan, nan-first, nan-last,"
+    " all-nan]"
 )
 
 
@@ -26,7 +27,10 @@ def lawful(options):
 
 
 def test_example_tables_pass(tmp_path):
-    index = "{op: argmax, dtype: i32, shape: 2x2, layout: col, axes: all, values: [3, 1, 4, 2], expect: 2}"
+    index = (
+        "{op: argmax, dtype: i32, shape: 2x2, layout: col, axes: all,"
+        " values: [3, 1, 4, 2], expect: 2}"
+    )
     tables = (
         write_table(tmp_path, "reduce", *DESIGN_ROWS),
         write_table(tmp_path, "argmax", index, name="index.yaml"),
@@ -102,7 +106,9 @@ def test_a_bad_row_is_named(tmp_path, family, row, complaint):
 @pytest.fixture(scope="module")
 def every_kind(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kinds")
-    sweep = f"dtype: [f16, f32, f64], data: {EVERY_DATA}, size: {'9' if SANITIZED else '[2, 9, 2500]'}"
+    sweep = (
+        f"dtype: [f16, f32, f64], data: {EVERY_DATA}, size: {'9' if SANITIZED else '[2, 9, 2500]'}"
+    )
     reductions = write_table(
         folder,
         "reduce",
@@ -139,15 +145,50 @@ def test_what_a_target_declares_is_never_held_against_it(every_kind, options):
 @pytest.mark.parametrize(
     ("family", "row", "options", "kind"),
     [
-        ("reduce", "op: sum, dtype: f32, size: 10^5, data: positive", "promise=depth=2", "inaccurate"),
-        ("reduce", "op: sum, dtype: f32, size: 999", "accumulator=f16,promise=accumulator=f32", "wrong-value"),
-        ("reduce", "op: sum, dtype: f32, size: 999, data: uniform", "promise=accumulator=f64", "inaccurate"),
-        ("reduce", "op: product, dtype: f32, size: 999, data: uniform", "promise=accumulator=f64", "inaccurate"),
-        ("reduce", "op: sum, dtype: f32, values: [2^24, 1, 1], expect: 2^24+2", "order=forward", "wrong-value"),
+        (
+            "reduce",
+            "op: sum, dtype: f32, size: 10^5, data: positive",
+            "promise=depth=2",
+            "inaccurate",
+        ),
+        (
+            "reduce",
+            "op: sum, dtype: f32, size: 999",
+            "accumulator=f16,promise=accumulator=f32",
+            "wrong-value",
+        ),
+        (
+            "reduce",
+            "op: sum, dtype: f32, size: 999, data: uniform",
+            "promise=accumulator=f64",
+            "inaccurate",
+        ),
+        (
+            "reduce",
+            "op: product, dtype: f32, size: 999, data: uniform",
+            "promise=accumulator=f64",
+            "inaccurate",
+        ),
+        (
+            "reduce",
+            "op: sum, dtype: f32, values: [2^24, 1, 1], expect: 2^24+2",
+            "order=forward",
+            "wrong-value",
+        ),
         ("reduce", "op: max, dtype: f32, values: [1, nan]", "promise=nan=propagate", "wrong-value"),
-        ("reduce", "op: max, dtype: f32, values: [1e-45]", "flush=yes,promise=subnormals=keep", "wrong-value"),
+        (
+            "reduce",
+            "op: max, dtype: f32, values: [1e-45]",
+            "flush=yes,promise=subnormals=keep",
+            "wrong-value",
+        ),
         ("argmax", "op: argmax, dtype: f32, size: 999", "promise=ties=first", "wrong-tie"),
-        ("argmax", "op: argmax, dtype: f32, values: [1, nan]", "promise=nan=propagate", "wrong-index"),
+        (
+            "argmax",
+            "op: argmax, dtype: f32, values: [1, nan]",
+            "promise=nan=propagate",
+            "wrong-index",
+        ),
         ("argmax", "op: argmax, dtype: f32, values: [nan]", "promise=nan=propagate", "index-range"),
         ("argmax", "op: argmax, dtype: f32, size: 0", "promise=empty=1", "wrong-index"),
     ],

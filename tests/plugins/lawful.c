@@ -135,10 +135,9 @@ static assay_status supports(assay_call *call) {
     if (strcmp(work.how->order, "pairwise") == 0) {
         assay_promise(call, "depth=%.0f", ceil(log2(fmax(1, (double)count))));
     }
-    return assay_promise(call,
-                         "accumulator=%s subnormals=%s nan=ignore ties=last index=i32 empty=-1 %s",
-                         work.accumulator->name, work.how->flush[0] != '\0' ? "flush" : "keep",
-                         work.how->promise);
+    return assay_promise(
+        call, "accumulator=%s subnormals=%s nan=ignore ties=last index=i32 empty=-1 %s",
+        work.accumulator->name, work.how->flush[0] != '\0' ? "flush" : "keep", work.how->promise);
 }
 
 static int32_t find_index(const job *work, double sign) {

@@ -46,7 +46,8 @@ static void assert_storage_holds_the_rows(plan *check) {
     }
     element spoiler = source_spoiler(&check->data);
     for (int64_t position = 0; position < span; position++) {
-        assert_int_equal(memcmp(&storage[position], &spoiler, sizeof *storage) != 0, used[position]);
+        assert_int_equal(memcmp(&storage[position], &spoiler, sizeof *storage) != 0,
+                         used[position]);
     }
     free(storage);
     free(used);
