@@ -17,9 +17,9 @@ HARDEST_ANGLES = {
 }
 
 
-def values_row(ops, dtype, points):
+def values_row(ops, dtype, points, more=""):
     values = ", ".join(f"{x.hex()}{'' if y < 0 else '+'}{y.hex()}i" for x, y in points)
-    return f"{{op: [{ops}], dtype: {dtype}, values: [{values}], ulp: {BOUND[dtype]}}}"
+    return f"{{op: [{ops}], dtype: {dtype}, values: [{values}], ulp: {BOUND[dtype]}{more}}}"
 
 
 def region_rows(regions, samples):
@@ -55,5 +55,12 @@ def subnormal_rows():
     return [values_row("exp", "c128", points)]
 
 
+def cancelling_rows():
+    """Cassini's identity makes one part the difference of two 100-bit products that differ by 1."""
+    a, b, c = 1304969544928657.0, 2111485077978050.0, 3416454622906707.0
+    points = [(a, b), (c, b), (a, b), (c, -b)]
+    return [values_row("mul, div", "c128", points, ", measure: component")]
+
+
 def method_rows():
-    return reduction_rows() + seam_rows() + subnormal_rows()
+    return reduction_rows() + seam_rows() + subnormal_rows() + cancelling_rows()

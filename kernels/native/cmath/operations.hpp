@@ -40,7 +40,7 @@ constexpr Operation operations[] = {
     operation<Loop, pow<Real>>("pow"),
     operation<Loop, exp<Real>>("exp"),
     operation<Loop, log<Real>>("log"),
-    operation<Loop, log_base<Real>>("log_base"),
+    operation<Loop, log_base<Real>>("log_base", " range=full"),
     operation<Loop, log10<Real>>("log10"),
     operation<Loop, sqrt<Real>>("sqrt"),
     operation<Loop, sin<Real>>("sin"),
