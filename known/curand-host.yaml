@@ -27,3 +27,8 @@ findings:
     version: ">=10.4 <10.5"
     witness: curand-host/rng/raw/u32/check=seeds/generator=mt19937
     reason: Different seeds are said to give different sequences, but MT19937 ignores a seed's high word.
+  - id: "curand-host/rng/*/f64/*generator=philox/*offset=[0-9][0-9][0-9][0-9][0-9][0-9]*"
+    kind: [wrong-value, wrong-offset]
+    version: ">=10.4 <10.5"
+    witness: curand-host/rng/uniform/f64/generator=philox/offset=262144/size=2
+    reason: For doubles, a Philox offset moves each lane half as far as generating does, so the values overlap earlier ones.

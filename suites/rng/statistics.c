@@ -16,16 +16,11 @@ typedef struct study {
     sample drawn;
     bool quasi;
     law_profile profile;
-    uint8_t *bins;  /* of each value */
-    double nearest; /* the largest share of its limit that any figure has used */
+    uint8_t *bins; /* of each value */
 } study;
 
 /* `error` is in limits: 1 at either end of what is allowed, and 0 half way between. */
 static void judge(study *of, const char *kind, const char *figure, double got, interval allowed) {
-    double error = fabs(2 * got - allowed.low - allowed.high) / fmax(allowed.high - allowed.low, 0);
-    if (allowed.low > 0 || got > allowed.high) {
-        of->nearest = fmax(of->nearest, error);
-    }
     if (got >= allowed.low && got <= allowed.high) {
         return;
     }
@@ -37,7 +32,8 @@ static void judge(study *of, const char *kind, const char *figure, double got, i
                      .input = of->drawn.origin,
                      .got = got_text,
                      .want = want,
-                     .error = error,
+                     .error =
+                         fabs(2 * got - allowed.low - allowed.high) / (allowed.high - allowed.low),
                      .unit = "limits"};
     verdict_fail(of->run->verdict, &found, "%s is beyond what a sound generator gives", figure);
 }
@@ -73,6 +69,8 @@ static void judge_moments(study *of) {
         squares += score * score;
     }
     double size = (double)of->drawn.count;
+    verdict_metric(of->run->verdict, "mean_error", sum / size);
+    verdict_metric(of->run->verdict, "variance_error", squares / size - 1);
     double limit = (mean_limit(of, 1, profile->largest) + profile->blur) * profile->stddev;
     judge(of, "wrong-mean", "the mean", profile->mean + profile->stddev * sum / size,
           (interval){profile->mean - limit, profile->mean + limit});
@@ -212,5 +210,4 @@ void check_statistics(const rng_case *subject, trial *run) {
                         "a dimension repeats the one before");
         }
     }
-    verdict_metric(run->verdict, "limit_used", of.nearest);
 }

@@ -45,6 +45,20 @@ static void generate(buffers *in, curandRngType_t type, unsigned long long seed,
     require(curandDestroyGenerator(made));
 }
 
+static double philox_double_at(const buffers *in, unsigned long long offset) {
+    curandGenerator_t made = NULL;
+    double value = 0;
+    require((in->device != NULL ? curandCreateGenerator : curandCreateGeneratorHost)(
+        &made, CURAND_RNG_PSEUDO_PHILOX4_32_10));
+    require(curandSetGeneratorOffset(made, offset));
+    require(curandGenerateUniformDouble(made, in->device != NULL ? in->device : &value, 1));
+    if (in->device != NULL) {
+        require(cudaMemcpy(&value, in->device, sizeof value, cudaMemcpyDeviceToHost));
+    }
+    require(curandDestroyGenerator(made));
+    return value;
+}
+
 static const char *likeness(const buffers *in) {
     return memcmp(in->values, in->earlier, sizeof in->values) == 0 ? "the same" : "different";
 }
@@ -53,6 +67,8 @@ static void show_findings(buffers *in) {
     generate(in, CURAND_RNG_PSEUDO_PHILOX4_32_10, 1, 9358908426, 0);
     generate(in, CURAND_RNG_PSEUDO_PHILOX4_32_10, 1, 9358908426, 999);
     printf("Poisson at rate 999, from the word %#x: %u\n", in->earlier[0], in->values[0]);
+    printf("Philox doubles at offsets 2 and 262144: %.17g and %.17g\n", philox_double_at(in, 2),
+           philox_double_at(in, 262144));
 
     generate(in, CURAND_RNG_PSEUDO_MRG32K3A, 0xAAAAAAAA55555555, 0, 0);
     printf("MRG32k3a, seed 0xAAAAAAAA55555555: %u %u ... %u\n", in->values[0], in->values[1],

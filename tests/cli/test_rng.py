@@ -1,0 +1,129 @@
+"""The rng family on the CPU: the real cuRAND host library, a user's plugin and planted faults."""
+
+import pytest
+
+from harness import SANITIZED, assay, has_target, plugin, run, write_table
+
+needs_curand = pytest.mark.skipif(not has_target("curand-host"), reason="built without cuRAND")
+
+
+def filters(*patterns):
+    return [word for pattern in patterns for word in ("--filter", pattern)]
+
+
+def splitmix(flaw):
+    return f"{plugin('own_generator')}:flaw={flaw}"
+
+
+def test_cpu_passes_and_meets_the_reference():
+    done = run("rng", "--target", "cpu", "--tier", "smoke" if SANITIZED else "standard")
+    assert done.code == 0, done
+    passed = {result["id"]: result for result in done.having("pass")}
+    assert passed["cpu/rng/raw/u32"]["notes"]["reference"] == "philox"
+    assert 0 < passed["cpu/rng/normal/f32"]["metrics"]["epsilons"] < 4
+    assert "cpu/rng/poisson/f64/rate=10000000000/size=4" in passed
+
+
+@needs_curand
+def test_curand_fails_only_as_known():
+    done = run("rng", "--target", "curand-host", "--known", "bundled")
+    assert done.code == 0, done
+    assert len({result["known"] for result in done.having("fail")}) == 5
+    assert not [result["id"] for result in done.results if "fixed" in result]
+    references = {result.get("notes", {}).get("reference") for result in done.having("pass")}
+    assert references >= {"philox", "xorwow", "mrg32k3a", "sobol32", "scrambled-sobol64"}
+
+
+@pytest.mark.parametrize(
+    ("fault", "cases", "kind"),
+    [
+        ("offset-ignored", "*/raw/u32/check=offset/offset=1", "wrong-offset"),
+        ("counter-halved", "*/raw/u32/check=split", "wrong-split"),
+        ("seed-high-word-dropped", "*/raw/u32/check=seeds", "same-stream"),
+        ("stream-follows-grid", "*/f32/check=geometry", "shape-dependent"),
+        ("last-value-unwritten", "*/check=lengths", "unwritten"),
+        ("value-past-end", "*/check=lengths", "out-of-bounds"),
+        ("endpoint-leaks", "*/uniform/f32/*seed=1/*", "out-of-range"),
+        ("wrong-variance", "*/normal/f32/check=statistics", "wrong-variance"),
+        ("wrong-variance", "*/lognormal/f64", "wrong-value"),
+        ("poisson-as-normal", "*/u32/check=statistics/rate=65", "wrong-distribution"),
+    ],
+)
+def test_the_sweep_catches_planted_faults(fault, cases, kind):
+    done = run("rng-sweep", "--target", f"planted:fault={fault}", *filters(cases))
+    assert done.code == 1 and kind in done.kinds, done
+
+
+def test_a_generator_of_its_own_gets_properties_and_statistics():
+    done = run("rng-sweep", "--target", splitmix("none"))
+    assert done.code == 0, done
+    passed = " ".join(result["id"] for result in done.having("pass"))
+    for check in ("lengths", "repeat", "restart", "seeds", "offset", "split", "statistics"):
+        assert f"check={check}" in passed
+    assert "poisson/f64/check=statistics/rate=10000000000" in passed
+    assert "generator=" not in passed
+
+
+@pytest.mark.parametrize(
+    ("flaw", "cases", "kind"),
+    [
+        ("narrow", "*/lognormal/f32/check=statistics", "wrong-variance"),
+        ("short-period", "*/uniform/f32/check=statistics", "correlated"),
+        ("stuck-bit", "*/raw/u64/check=statistics", "wrong-distribution"),
+        ("one-short", "*/raw/u64/check=lengths", "unwritten"),
+        ("32-bit-counts", "*/f64/check=statistics/rate=10000000000", "out-of-range"),
+        ("32-bit-seed", "*/uniform/f32/check=seeds", "same-stream"),
+        ("32-bit-offset", "*/uniform/f32/check=offset/offset=4294967297", "wrong-offset"),
+        ("gap-after-call", "*/uniform/f32/check=split", "wrong-split"),
+        ("process-id", "*/normal/f32/check=restart", "nondeterministic"),
+    ],
+)
+def test_flaws_show_without_a_reference(flaw, cases, kind):
+    done = run("rng-sweep", "--target", splitmix(flaw), *filters(cases))
+    assert done.code == 1 and kind in done.kinds, done
+
+
+def test_what_is_not_promised_is_skipped(tmp_path):
+    row = "{op: uniform, dtype: f32, check: [statistics, repeat, seeds, split, offset], offset: 1}"
+    done = run(write_table(tmp_path, "rng", row), "--target", splitmix("no-promises"))
+    assert sorted(done.statuses) == ["pass"] + 4 * ["skip"], done
+
+
+@pytest.mark.parametrize(
+    ("keys", "kind"),
+    [
+        ("steps: [dimensions 2]", "wrong-status"),
+        ("steps: [seed 2 -> refused]", "wrong-status"),
+        ("steps: [destroy, seed 2 -> refused]", "wrong-status"),
+        ("steps: [raw u32 64], same_as: [seed 1, raw u32 64]", "not-repeatable"),
+        ("steps: [raw u32 64], differs_from: [seed 0, raw u32 64]", "same-stream"),
+    ],
+)
+def test_scripts_fail_on_what_they_demand(tmp_path, keys, kind):
+    done = run(write_table(tmp_path, "rng", f"{{op: script, dtype: i32, {keys}}}"), "--target", "cpu")
+    assert done.kinds == {kind}, done
+
+
+@pytest.mark.parametrize(
+    ("row", "hint"),
+    [
+        ("op: raw, dtype: f32", "raw takes u32 and u64"),
+        ("op: raw, dtype: u32, generator: filox", "philox"),
+        ("op: raw, dtype: u32, check: offset", "offset: 4097"),
+        ("op: raw, dtype: u32, dimensions: 2", "Sobol"),
+        ("op: raw, dtype: u32, check: statistics, size: 10", "from 1024"),
+        ("op: normal, dtype: f32, stddev: 0", "positive"),
+        ("op: lognormal, dtype: f32, stddev: 50", "wider dtype"),
+        ("op: poisson, dtype: u32, rate: 1e10", "wider dtype"),
+        ("op: poisson, dtype: u32, rate: nan", "op: script"),
+        ("op: script, dtype: i32", "needs steps"),
+        ("op: script, dtype: i32, steps: [sead 1]", "'seed'"),
+        ("op: script, dtype: i32, steps: [raw u32]", "raw DTYPE COUNT"),
+        ("op: script, dtype: i32, steps: [seed 1 -> no]", "0|105"),
+        ("op: script, dtype: i32, steps: [poisson u32 4 0]", "-> refused"),
+        ("op: script, dtype: i32, steps: [raw u32 4], same_as: [raw u32 5]", "same dtypes"),
+    ],
+)
+def test_bad_rows_get_a_hint(tmp_path, row, hint):
+    done = assay("list", write_table(tmp_path, "rng", f"{{{row}}}"), "--target", "cpu")
+    assert done.returncode == 2 and hint in done.stderr, done.stderr
