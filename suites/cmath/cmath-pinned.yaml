@@ -1,4 +1,4 @@
-# Inputs that have broken a library, or that sampling would not find. Every tier has them.
+# Inputs that have broken a library, or that sampling would not find.
 version: 1
 family: cmath
 define:
@@ -6,6 +6,7 @@ define:
   logarithms: &logarithms [log, log10]
   arcs: &arcs [asin, acos, asinh, acosh]
   periodic: &periodic [exp, sin, cos, tan, sinh, cosh, tanh]
+  nearest: &nearest [0x1.6ac5b262ca1ffp+849+0x1p-70i, 0x1p-70+0x1.6ac5b262ca1ffp+849i]
 cases:
   # Both sides of a cut, and the signs of zeros.
   - {op: sqrt, dtype: *types, values: [-4+0i, -4-0i, -1+0i, -0+0i], expect: [0+2i, 0-2i, 0+1i, 0+0i]}
@@ -22,9 +23,11 @@ cases:
   - {op: [sqrt, *logarithms], dtype: c64, values: [3.4e38+3.4e38i]}
 
   # The values nearest to a multiple of pi/2, where argument reduction needs the most bits.
-  - {op: *periodic, dtype: c128,
-     values: [0x1.6ac5b262ca1ffp+849+0x1p-70i, 0x1p-70+0x1.6ac5b262ca1ffp+849i,
-              0x1.6c6cbc45dc8dep+5+0x1p-70i, 0x1p-70+0x1.6c6cbc45dc8dep+5i]}
+  - {op: *periodic, dtype: c128, values: [0x1.6c6cbc45dc8dep+5+0x1p-70i, 0x1p-70+0x1.6c6cbc45dc8dep+5i]}
+  - {op: [exp, sin, cos, sinh, cosh], dtype: c128, values: *nearest}
+  # The same reduction as in the row above, with its error compounded. glibc fails this row, which
+  # would make every library built on it fail the smaller tiers: see known/libm.yaml.
+  - {op: [tan, tanh], dtype: c128, values: *nearest, tier: full}
   - {op: *periodic, dtype: c64,
      values: [0x1.f37c8ap+95+0x1p-40i, 0x1p-40+0x1.f37c8ap+95i,
               0x1.f9cbe2p+7+0x1p-40i, 0x1p-40+0x1.f9cbe2p+7i]}

@@ -27,6 +27,6 @@ cases:
   - {op: *cancelling, dtype: *types, region: *regions, samples: 2^15, measure: norm, tier: full}
 
   # The loop around the function: tails, alignment, and more elements than one pass of a grid.
-  - {op: *signatures, dtype: *types, samples: 61, size: [0, 1, 3, 1027], misalign: [0, 1], tier: standard}
+  - {op: *signatures, dtype: *types, samples: 61, size: [0, 1, 3, 1027], offset: [0, 1], tier: standard}
   - {op: *signatures, dtype: *types, samples: 61, size: 2^22+3, tier: standard, host_tier: full}
   - {op: conj, dtype: c64, samples: 61, size: 2^28+3, tier: full}

@@ -17,7 +17,7 @@ static const table_key keys[] = {
     {"values", KEY_DATA, NULL, NULL, "the points themselves; in pairs for two inputs"},
     {"expect", KEY_EXPECT, NULL, NULL, "the correctly rounded results for values"},
     {"size", KEY_COUNT, NULL, NULL, "the length of the tensors, through which the points repeat"},
-    {"misalign", KEY_COUNT, "0", NULL, "elements from a 256-byte boundary to each tensor"},
+    {"offset", KEY_COUNT, "0", NULL, "elements from a 256-byte boundary to each tensor"},
     {"measure", KEY_WORD, NULL, "component norm",
      "each part's own ULP, or the larger part's; norm for mul, div, pow and log_base"},
     {"ulp", KEY_REAL, "10", NULL, "the largest error allowed"},
@@ -68,7 +68,7 @@ static bool apart(const test_case *subject, const char *key, const char *other, 
 static bool settle_points(test_case *subject, const math_function *function, problem *why) {
     if (!apart(subject, "region", "values", why) || !apart(subject, "samples", "values", why) ||
         !within(subject, "samples", 1, 0x1p24, why) || !within(subject, "size", 0, 0x1p40, why) ||
-        !within(subject, "misalign", 0, 255, why) || !point_values_settle(subject, function, why)) {
+        !within(subject, "offset", 0, 255, why) || !point_values_settle(subject, function, why)) {
         return false;
     }
     if (case_has(subject, "values")) {
@@ -155,7 +155,7 @@ static void check(const test_case *subject, trial *run) {
                        .function = function_of(subject),
                        .type = subject->type,
                        .size = case_has(subject, "size") ? case_count(subject, "size") : count,
-                       .misalignment = case_count(subject, "misalign")};
+                       .misalignment = case_count(subject, "offset")};
     point *points = point_call_open(&call) ? run->scratch(run, count, sizeof *points) : NULL;
     if (points != NULL) {
         point_rule rule = rule_of(subject, run);
