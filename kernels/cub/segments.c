@@ -15,7 +15,8 @@ static bool read_segments(const assay_call *call, segments *where) {
         .count = fold_count(&layout, false),
         .length = fold_count(&layout, true),
     };
-    where->whole = where->count == 1;
+    const assay_attribute *axes = assay_attribute_find(call, "axes");
+    where->whole = axes == NULL || axes->count == call->inputs[0].ndim;
     bool fits = true;
     for (int i = 0; i < layout.rank; i++) {
         const fold_axis *axis = &layout.axes[i];
