@@ -1,5 +1,6 @@
 /* Atomic updates of the parts of complex numbers. */
 #include "core/memory.h"
+#include "core/text.h"
 #include "suites/atomics/check.h"
 #include "suites/atomics/plan.h"
 #include "suites/atomics/settle.h"
@@ -39,6 +40,16 @@ static double cost(const test_case *subject) {
     return 1e-3 + 2e-7 * (double)atomics_updates(&plan);
 }
 
+/* A race that shows once in a few updates would seldom show again, so contended cases stay long. */
+static bool may_lower(const test_case *subject, const char *key, int64_t count) {
+    if (text_equal(key, "cells")) {
+        return !case_has(subject, "values");
+    }
+    int64_t threads = text_equal(key, "threads") ? count : case_count(subject, "threads");
+    int64_t steps = text_equal(key, "steps") ? count : case_count(subject, "steps");
+    return threads == 1 || threads * steps >= 4096;
+}
+
 static bool shrink(test_case *copy, uint64_t seed, int attempt) {
     (void)seed;
     static const char *const counts[] = {"cells", "threads", "steps"};
@@ -49,8 +60,7 @@ static bool shrink(test_case *copy, uint64_t seed, int attempt) {
         const char *key = counts[i % COUNT_OF(counts)];
         int64_t count = case_count(copy, key);
         int64_t fewer = 1 + (count - 1) / divisors[i / COUNT_OF(counts)];
-        bool is_fixed = key == counts[0] && case_has(copy, "values");
-        if (fewer < count && !is_fixed && variant-- == 0) {
+        if (fewer < count && may_lower(copy, key, fewer) && variant-- == 0) {
             case_set(copy, key, "%" PRId64, fewer);
             case_unset(copy, "expect");
             return true;

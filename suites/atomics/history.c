@@ -1,17 +1,8 @@
 #include "suites/atomics/history.h"
 
-#include <inttypes.h>
+#include "suites/atomics/lane.h"
+
 #include <math.h>
-#include <stdio.h>
-
-enum { STATE_TEXT_SIZE = 2 * ELEMENT_TEXT_SIZE + 8, INPUT_TEXT_SIZE = 4 * STATE_TEXT_SIZE };
-
-/* What has one order of its own: a part of a cell, or both parts together. */
-typedef struct lane {
-    int64_t cell;
-    int first_part;
-    int last_part;
-} lane;
 
 typedef enum flaw { FLAW_NONE, FLAW_ORDER, FLAW_FLUSHED, FLAW_TORN, FLAW_COUNT } flaw;
 
@@ -47,20 +38,12 @@ static bool swaps_whole(const atomics_plan *plan) {
     return plan->whole && plan->operation == ATOMIC_CAS;
 }
 
-static cell_state state_at(const atomics_plan *plan, lane path, const void *array, int64_t index) {
-    cell_state state = {{0, 0}};
-    for (int part = path.first_part; part <= path.last_part; part++) {
-        state.part[part] = atomics_load(plan, array, index, part);
-    }
-    return state;
-}
-
 static transition transition_of(const atomics_history *history, const atomic_rules *rules,
                                 lane path, int64_t index) {
     const atomics_plan *plan = history->plan;
-    cell_state old = state_at(plan, path, history->tensors->old, index);
-    cell_state operand = state_at(plan, path, history->tensors->operands, index);
-    cell_state expected = state_at(plan, path, history->tensors->expected, index);
+    cell_state old = lane_state(plan, path, history->tensors->old, index);
+    cell_state operand = lane_state(plan, path, history->tensors->operands, index);
+    cell_state expected = lane_state(plan, path, history->tensors->expected, index);
     if (swaps_whole(plan)) {
         return (transition){old, cell_state_equal(old, expected) ? operand : old};
     }
@@ -83,8 +66,8 @@ static order_result trace(const atomics_history *history, lane path, atomic_flus
         history->transitions[i] = transition_of(history, &rules, path, i * plan->cells + path.cell);
     }
     int64_t position = view_position(&plan->cell_view, path.cell);
-    transition closing = {state_at(plan, path, history->tensors->end, position),
-                          state_at(plan, path, history->tensors->start, position)};
+    transition closing = {lane_state(plan, path, history->tensors->end, position),
+                          lane_state(plan, path, history->tensors->start, position)};
     for (int part = 0; part < 2; part++) {
         history->transitions[count].found.part[part] =
             atomic_class(&rules, closing.found.part[part]);
@@ -157,119 +140,15 @@ static flaw judge_cell(atomics_history *history, int64_t cell, lane *path) {
     return needs_pair && judge_lane(history, *path) != FLAW_NONE ? FLAW_TORN : FLAW_NONE;
 }
 
-static const char *format_state(const atomics_plan *plan, lane path, cell_state state,
-                                char buffer[STATE_TEXT_SIZE]) {
-    char first[ELEMENT_TEXT_SIZE];
-    char last[ELEMENT_TEXT_SIZE];
-    atomics_format(plan, state.part[path.first_part], first);
-    atomics_format(plan, state.part[path.last_part], last);
-    if (path.first_part == path.last_part) {
-        snprintf(buffer, STATE_TEXT_SIZE, "%s", first);
-    } else {
-        snprintf(buffer, STATE_TEXT_SIZE, "(%s, %s)", first, last);
-    }
-    return buffer;
-}
-
-/* Says what an update was given, or for the closing edge what the cell started with. */
-static void describe_update(const atomics_history *history, lane path, int64_t update,
-                            char buffer[INPUT_TEXT_SIZE]) {
-    const atomics_plan *plan = history->plan;
-    const char *name =
-        path.first_part == path.last_part ? atomics_part_name(path.first_part) : "both parts";
-    char one[STATE_TEXT_SIZE];
-    char other[STATE_TEXT_SIZE];
-    int used = snprintf(buffer, INPUT_TEXT_SIZE, "cell %" PRId64 ", %s, ", path.cell, name);
-    if (update == atomics_cell_updates(plan)) {
-        snprintf(buffer + used, INPUT_TEXT_SIZE - used, "starting at %s",
-                 format_state(plan, path, history->transitions[update].left, one));
-        return;
-    }
-    int64_t index = update * plan->cells + path.cell;
-    format_state(plan, path, state_at(plan, path, history->tensors->operands, index), one);
-    format_state(plan, path, state_at(plan, path, history->tensors->expected, index), other);
-    bool swaps = plan->operation == ATOMIC_CAS;
-    snprintf(buffer + used, INPUT_TEXT_SIZE - used,
-             "thread %" PRId64 ", step %" PRId64 ", operand %s%s%s", update / plan->steps,
-             update % plan->steps, one, swaps ? ", expecting " : "", swaps ? other : "");
-}
-
-/* With one thread the order is known, and so is the value that was due. */
-static void report_sequence(const atomics_history *history, lane path, int32_t witness,
-                            finding found) {
-    const atomics_plan *plan = history->plan;
-    int64_t count = atomics_cell_updates(plan);
-    int64_t previous = witness > 0 ? witness - 1 : count;
-    char input[INPUT_TEXT_SIZE];
-    char want[STATE_TEXT_SIZE];
-    char before[STATE_TEXT_SIZE];
-    describe_update(history, path, previous, input);
-    found.input = input;
-    found.want = format_state(plan, path, history->transitions[previous].left, want);
-    if (previous == count) {
-        verdict_fail(history->run->verdict, &found,
-                     "the first update did not return what the cell started with");
-        return;
-    }
-    verdict_fail(history->run->verdict, &found, "after %s on a cell that held %s, %s",
-                 plan->subject->op,
-                 format_state(plan, path, history->transitions[previous].found, before),
-                 witness == count ? "the cell is wrong" : "the next update returned another value");
-}
-
-static void report_race(const atomics_history *history, lane path, order_result result,
-                        finding found) {
-    int64_t count = atomics_cell_updates(history->plan);
-    cell_state value = history->transitions[result.witness].found;
-    int64_t times_found = 0;
-    int64_t times_left = 0;
-    for (int64_t i = 0; i <= count; i++) {
-        times_found += cell_state_equal(history->transitions[i].found, value);
-        times_left += cell_state_equal(history->transitions[i].left, value);
-    }
-    char input[INPUT_TEXT_SIZE];
-    describe_update(history, path, result.witness, input);
-    found.input = input;
-    found.want = "old values that form one order";
-    if (result.flaw == ORDER_DETACHED) {
-        verdict_fail(history->run->verdict, &found,
-                     "an update returned %s, which no chain of updates from the start reaches",
-                     found.got);
-        return;
-    }
-    verdict_fail(history->run->verdict, &found,
-                 "the updates fit no serial order: the cell was seen to hold %s %" PRId64
-                 " time(s), but came to hold it %" PRId64 " time(s)",
-                 found.got, times_found, times_left);
-}
-
-static bool old_is_poison(const atomics_history *history, lane path, int64_t update) {
-    const atomics_plan *plan = history->plan;
-    size_t index = (size_t)(update * plan->cells + path.cell);
-    return update < atomics_cell_updates(plan) &&
-           history->run->is_poison(history->run, plan->type,
-                                   (const char *)history->tensors->old + index * plan->type->size);
-}
-
 static void report(const atomics_history *history, flaw kind, lane path, int64_t cells_at_fault) {
-    const atomics_plan *plan = history->plan;
-    order_result result = trace(history, path, FLUSHES_NOTHING);
     const char *const kinds[FLAW_COUNT] = {
-        [FLAW_ORDER] = plan->threads > 1 ? "no-order" : "wrong-value",
+        [FLAW_ORDER] = history->plan->threads > 1 ? "no-order" : "wrong-value",
         [FLAW_FLUSHED] = "flushed",
         [FLAW_TORN] = "torn-pair",
     };
-    char got[STATE_TEXT_SIZE];
-    finding found = {
-        .kind = old_is_poison(history, path, result.witness) ? "unwritten" : kinds[kind],
-        .got = format_state(plan, path, history->transitions[result.witness].found, got),
-        .share = (double)cells_at_fault / (double)plan->cells,
-    };
-    if (plan->threads > 1) {
-        report_race(history, path, result, found);
-    } else {
-        report_sequence(history, path, result.witness, found);
-    }
+    finding found = {.kind = kinds[kind],
+                     .share = (double)cells_at_fault / (double)history->plan->cells};
+    lane_report(history, path, trace(history, path, FLUSHES_NOTHING), found);
 }
 
 bool atomics_history_judge(atomics_history *history) {

@@ -11,6 +11,7 @@ enum { STREAM_CELLS, STREAM_UPDATES, STREAM_RING };
  */
 enum { RING_SIZE = 5 };
 
+/* Four sizes, each with both signs. NaNs come last. */
 enum { EDGE_VALUES = 8 };
 
 typedef struct source {
@@ -61,7 +62,7 @@ static uint64_t fragile_value(const dtype *real, int64_t position) {
     return values[(size_t)position % COUNT_OF(values)];
 }
 
-/* An integer of up to 24 bits. In f64 it is scaled to one that f32 cannot hold. */
+/* In f64 the integer is scaled to one that f32 cannot hold. */
 static uint64_t exact_value(const source *from, int64_t integer) {
     return atomic_bits(from->real,
                        (double)integer * (from->real->id == DTYPE_F64 ? 0x1p26 + 1 : 1));
@@ -79,7 +80,7 @@ static uint64_t ramp_value(const source *from, double progress) {
     double height = progress - (double)plan->steps / 2;
     height = plan->operation == ATOMIC_MAX ? height : -height;
     if (plan->data == ATOMICS_EXACT) {
-        return exact_value(from, (int64_t)(height * (double)plan->threads));
+        return exact_value(from, (int64_t)(64 * height * (double)plan->threads));
     }
     return atomic_bits(from->real, height - (double)plan->steps - 4);
 }
@@ -99,12 +100,24 @@ static uint64_t start_value(const source *from, place at, uint64_t word) {
                                        : random_value(from, word);
 }
 
+static uint64_t edge_operand(const source *from, place at, uint64_t word) {
+    const atomics_plan *plan = from->plan;
+    /* The first updates of 64 cells bring every pair of values together. */
+    if (at.update == 0) {
+        return from->edges[at.cell / EDGE_VALUES % EDGE_VALUES];
+    }
+    /* Where a NaN would stay for good, it is rare enough to arrive in the midst of other updates.
+     */
+    bool spares_nan = plan->data == ATOMICS_NAN &&
+                      (atomic_is_sum(plan->operation) || atomic_is_extreme(plan->operation)) &&
+                      draw_below(word, (uint64_t)atomics_cell_updates(plan)) > 2;
+    return from->edges[word % (spares_nan ? EDGE_VALUES - 2 : EDGE_VALUES)];
+}
+
 static uint64_t operand_value(const source *from, place at, uint64_t word) {
     const atomics_plan *plan = from->plan;
     if (!is_ordinary(plan)) {
-        /* The first updates of 64 cells bring every pair of values together. */
-        uint64_t choice = at.update == 0 ? (uint64_t)at.cell / EDGE_VALUES : word;
-        return from->edges[choice % EDGE_VALUES];
+        return edge_operand(from, at, word);
     }
     if (atomic_is_extreme(plan->operation)) {
         return ramp_value(from, (double)(at.update % plan->steps) + 2 * draw_unit(word));

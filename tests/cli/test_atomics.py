@@ -47,7 +47,8 @@ def test_numba_table_has_both_parts():
     ],
 )
 def test_the_sweep_catches_each_planted_fault(fault, kind):
-    done = run("atomics-sweep", "--tier", "smoke", "--target", f"planted:fault={fault}")
+    options = ("--tier", "smoke", "--filter", "*/c64/*", "--no-shrink")
+    done = run("atomics-sweep", "--target", f"planted:fault={fault}", *options)
     assert done.code == 1, done
     assert kind in done.kinds
 
@@ -56,8 +57,16 @@ def test_the_sweep_catches_each_planted_fault(fault, kind):
 def test_a_plain_update_fails_twenty_runs_of_twenty(tmp_path):
     table = write_table(tmp_path, "atomics", "{op: add, dtype: c64, part: real}")
     for seed in range(3 if SANITIZED else 20):
-        done = run(table, "--target", "planted:fault=plain-update", "--seed", seed)
+        done = run(table, "--target", "planted:fault=plain-update", "--seed", seed, "--no-shrink")
         assert done.kinds == {"wrong-value", "no-order"}, done
+
+
+def test_a_failure_that_needs_no_race_shrinks_to_one_update(tmp_path):
+    table = write_table(
+        tmp_path, "atomics", "{op: add, dtype: c64, part: real, cells: 3, stride: 2}"
+    )
+    done = run(table, "--target", "planted:fault=other-part")
+    assert "threads: 1, steps: 1" in done.results[0]["shrunk"], done
 
 
 def test_one_core_proves_nothing(tmp_path):
@@ -140,5 +149,5 @@ def test_bench_counts_updates(tmp_path):
     table = write_table(
         tmp_path, "atomics", "{op: add, dtype: c64, cells: 7, threads: 1, steps: 9}"
     )
-    done = run(table, "--target", "cpu", command="bench")
+    done = run(table, "--target", "cpu", "--repeats", 1, command="bench")
     assert done.results[0]["timing"]["items"] == 63, done
