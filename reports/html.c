@@ -2,6 +2,7 @@
 
 #include "core/fields.h"
 #include "reports/compare/speed.h"
+#include "reports/escape.h"
 #include "reports/figures.h"
 #include "reports/html/assets.h"
 #include "reports/html/page_data.h"
@@ -14,16 +15,6 @@ typedef struct page {
     const review *reviewed;
     page_data data;
 } page;
-
-static void write_escaped(const char *source, FILE *out) {
-    for (const char *at = source; *at != '\0'; at++) {
-        if (*at == '<' || *at == '>' || *at == '&' || *at == '"') {
-            fprintf(out, "&#%d;", *at);
-        } else {
-            fputc((*at & 0xe0) == 0 ? ' ' : *at, out);
-        }
-    }
-}
 
 static size_t checked_count(const page_data *data) {
     return data->counts[STANDING_PASSED] + data->counts[STANDING_KNOWN] +
@@ -79,7 +70,7 @@ static void write_items(const json_t *texts, FILE *out) {
     for (size_t i = 0; i < json_array_size(texts); i++) {
         const char *item = json_string_value(json_array_get(texts, i));
         fputs("<li>", out);
-        write_escaped(item != NULL ? item : "", out);
+        write_xml_text(out, item != NULL ? item : "");
         fputs("</li>", out);
     }
 }
@@ -88,20 +79,20 @@ static void write_setting(const json_t *header, FILE *out) {
     const json_t *targets = json_object_get(header, "targets");
     json_t *named = json_object();
     fputs("<p class=\"setting\">assay ", out);
-    write_escaped(field_text_or(header, "command", "run"), out);
+    write_xml_text(out, field_text_or(header, "command", "run"));
     for (size_t i = 0; i < json_array_size(targets); i++) {
         const json_t *device = json_object_get(json_array_get(targets, i), "device");
         const char *name = field_text_or(device, "name", "");
         if (json_object_get(named, name) == NULL) {
             json_object_set_new(named, name, json_true());
             fputs(" &middot; ", out);
-            write_escaped(name, out);
+            write_xml_text(out, name);
             fputs(field_text(device, "driver") != NULL ? ", driver " : "", out);
-            write_escaped(field_text_or(device, "driver", ""), out);
+            write_xml_text(out, field_text_or(device, "driver", ""));
         }
     }
     fputs(" &middot; ", out);
-    write_escaped(field_text_or(header, "started", ""), out);
+    write_xml_text(out, field_text_or(header, "started", ""));
     fputs("</p>\n", out);
     json_decref(named);
 }

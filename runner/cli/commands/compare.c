@@ -22,7 +22,7 @@ static const option options[] = {
     {"allow-inconclusive", OPTION_FLAG, offsetof(compare_settings, allow_inconclusive), NULL, NULL,
      NULL, "pass even if a slowdown could not be ruled out"},
     {"format", OPTION_TEXT, offsetof(compare_settings, format), "FORMAT", "text",
-     "text markdown json", "text, markdown for a pull request, or json"},
+     "text markdown json", "of the output"},
     {"all", OPTION_FLAG, offsetof(compare_settings, all), NULL, NULL, NULL,
      "do not cut long sections of Markdown short"},
     {0},
@@ -65,7 +65,7 @@ static outcome run_compare(const void *given, word_list operands, problem *why) 
 const command command_compare = {
     .name = "compare",
     .operands = "OLD NEW",
-    .summary = "say what changed between two runs: verdicts, speed, accuracy and bits",
+    .summary = "Say what changed between two runs: verdicts, speed, accuracy and bits",
     .details =
         "OLD and NEW are result folders, or Google Benchmark JSON files from any program.\n"
         "\n"

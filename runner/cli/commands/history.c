@@ -36,7 +36,7 @@ static const option options[] = {
     {"allow-inconclusive", OPTION_FLAG, offsetof(history_settings, allow_inconclusive), NULL, NULL,
      NULL, "check: pass even if some cases cannot be judged"},
     {"format", OPTION_TEXT, offsetof(history_settings, format), "FORMAT", "text",
-     "text markdown html", "check, show: text, markdown, or html with plots"},
+     "text markdown html", "of check and show"},
     {0},
 };
 
@@ -195,18 +195,15 @@ static outcome run_history(const void *given, word_list operands, problem *why) 
 const command command_history = {
     .name = "history",
     .operands = "add|check|accept|show [DIR...]",
-    .summary = "keep the times of many runs, and find steps and slow drift in them",
-    .details =
-        "add     stores result folders or Google Benchmark JSON files; adding twice changes "
-        "nothing\n"
-        "check   exits 1 if a case is slower than it has been, and names the first bad run\n"
-        "accept  makes the slowdowns that check finds, or the run of --commit, the new baseline\n"
-        "show    lists each case's runs; with --format html it plots them, below the report on "
-        "DIR\n"
-        "\n"
-        "  assay history add --db speed.db --commit \"$(git rev-parse --short HEAD)\" out/\n"
-        "  assay history check --db speed.db\n"
-        "  assay history show --db speed.db --format html out/ > report.html",
+    .summary = "Keep the times of many runs, and find steps and slow drift in them",
+    .details = "add     stores result folders or Google Benchmark JSON files, each only once\n"
+               "check   exits 1 if a case is slower than it was, and names the first bad run\n"
+               "accept  makes what check finds, or the run of --commit, the new baseline\n"
+               "show    lists the runs; --format html plots them, within the report on DIR\n"
+               "\n"
+               "  assay history add --db speed.db --commit \"$(git rev-parse --short HEAD)\" out/\n"
+               "  assay history check --db speed.db\n"
+               "  assay history show --db speed.db --format html out/ > report.html",
     .options = {options},
     .settings_size = sizeof(history_settings),
     .run = run_history,
