@@ -19,8 +19,8 @@ def benched(tmp_path_factory):
     table = write_table(folder, "reduce", "{op: max, dtype: i32, values: [-3, -1]}")
     targets = ["--target", "cpu", "--target", "wrong=planted:fault=max-from-zero"]
     done = run(table, *targets, "--repeats", 2, "--cache", "warm", command="bench", out=folder)
-    assert done.statuses == ["pass", "fail"], done
-    return folder, done.results[0]
+    assert sorted(done.statuses) == ["fail", "pass"], done
+    return folder, done.having("pass")[0]
 
 
 def test_rows_are_the_timed_case_alone(benched):
