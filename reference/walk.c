@@ -1,10 +1,11 @@
 #include "reference/walk.h"
 
 static int64_t step_along(int64_t position, int64_t stride, int count, int64_t *positions) {
-    for (int i = 0; i < count; i++, position += stride) {
-        positions[i] = position;
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        positions[i] = position + i * stride;
     }
-    return position;
+    return position + count * stride;
 }
 
 static void walk_axes(const view *tensor, int64_t first, int count, int64_t *positions) {

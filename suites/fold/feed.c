@@ -22,7 +22,19 @@ static int batch_before(int64_t at, int64_t end) {
     return end - at < BATCH_SIZE ? (int)(end - at) : BATCH_SIZE;
 }
 
+static void repeat_element(element value, size_t size, int64_t count, char *piece) {
+    size_t bytes = (size_t)count * size;
+    memcpy(piece, &value, size);
+    for (size_t done = size; done < bytes; done *= 2) {
+        memcpy(piece + done, piece, done < bytes - done ? done : bytes - done);
+    }
+}
+
 static void feed_dense(const source *data, int64_t first, int64_t end, char *piece) {
+    if (data->all_alike) {
+        repeat_element(source_element(data, 0, 0), data->type->size, end - first, piece);
+        return;
+    }
     for (int64_t at = first; at < end; at += BATCH_SIZE) {
         make_stored(data, at, batch_before(at, end),
                     piece + (size_t)(at - first) * data->type->size);
@@ -46,12 +58,7 @@ static int64_t stored_before(const view *stored, int64_t position) {
 static void feed_with_gaps(const source *data, int64_t first, int64_t end, char *piece) {
     const view *stored = &data->shape->position_of_stored;
     size_t size = data->type->size;
-    size_t bytes = (size_t)(end - first) * size;
-    element spoiler = source_spoiler(data);
-    memcpy(piece, &spoiler, size);
-    for (size_t done = size; done < bytes; done *= 2) {
-        memcpy(piece + done, piece, done < bytes - done ? done : bytes - done);
-    }
+    repeat_element(source_spoiler(data), size, end - first, piece);
     int64_t last = stored_before(stored, end);
     for (int64_t at = stored_before(stored, first); at < last; at += BATCH_SIZE) {
         int count = batch_before(at, last);

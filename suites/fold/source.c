@@ -38,7 +38,9 @@ static scalar identity(const source *data, spot at) {
 }
 
 source source_of_identity(fold_op op, const geometry *shape) {
-    return source_from(identity, op, shape);
+    source data = source_from(identity, op, shape);
+    data.all_alike = true;
+    return data;
 }
 
 const dtype *source_accumulator(const dtype *result) {

@@ -27,6 +27,7 @@ struct source {
     uint64_t keys[2]; /* of the random words, by part */
     scalar lowest;
     scalar highest;
+    bool all_alike;  /* every element is the same */
     double grain;    /* a power of two that divides every finite float in the data */
     scalar constant; /* of the kinds that have one */
     /* Exact sums: the largest size, the share of 2^30 that is not zero, and whether terms come in

@@ -92,12 +92,22 @@ static double sum_slack(const plan *check, const row *subject, const sum_total *
     return slack;
 }
 
-/* Whether some order of additions gives this infinity or NaN by overflow. */
-static bool overflow_explains(const plan *check, const sum_total *total, double slack, double got) {
+/* Whether a partial sum may overflow in the direction of `sign`: in the accumulator, or when the
+ * row's sum is rounded to the output before the start is added. */
+static bool may_overflow(const plan *check, const sum_total *total, double start, double slack,
+                         double sign) {
     const reduce_rules *rules = check->rules;
-    double limit = scalar_highest(rules->accumulator).real;
-    bool rises = !(total->magnitude / 2 + total->nearest / 2 + slack <= limit);
-    bool falls = !(total->magnitude / 2 - total->nearest / 2 + slack <= limit);
+    double one_sided = total->magnitude / 2 + sign * total->nearest / 2;
+    return !(one_sided + slack <= scalar_highest(rules->accumulator).real) ||
+           (start != 0 &&
+            sign * (total->nearest - start) + slack > scalar_highest(check->output.type).real);
+}
+
+/* Whether some order of additions gives this infinity or NaN by overflow. */
+static bool overflow_explains(const plan *check, const sum_total *total, double start, double slack,
+                              double got) {
+    bool rises = may_overflow(check, total, start, slack, 1);
+    bool falls = may_overflow(check, total, start, slack, -1);
     if (isnan(got)) {
         return (rises || total->special > 0) && (falls || total->special < 0);
     }
@@ -115,7 +125,7 @@ static ruling judge_sum(const plan *check, const row *subject, int part, double 
         return (ruling){.kind = RULED_OPEN};
     }
     if (!isfinite(got) && !rules->correctly_rounded &&
-        overflow_explains(check, &total, slack, got)) {
+        overflow_explains(check, &total, subject->start[part].real, slack, got)) {
         bool true_overflow = got == sum_total_round(&total, check->output.type);
         return (ruling){.kind = true_overflow ? RULED_RIGHT : RULED_OPEN};
     }

@@ -115,6 +115,7 @@ def every_kind(tmp_path_factory):
         f"{{op: [sum, product, min, max], {sweep}}}",
         f"{{op: [sum, product], init: 0.1, {sweep}}}",
         "{op: sum, dtype: [i8, f16], size: [0, 5000], init: 42}",
+        "{op: sum, dtype: f16, values: [-40000, -40000], init: 30000}",
     )
     indices = write_table(
         folder,
@@ -159,7 +160,7 @@ def test_what_a_target_declares_is_never_held_against_it(every_kind, options):
         ),
         (
             "reduce",
-            "op: sum, dtype: f32, size: 999, data: uniform",
+            "op: sum, dtype: f32, size: 999, data: positive",
             "promise=accumulator=f64",
             "inaccurate",
         ),
@@ -198,6 +199,11 @@ def test_a_false_promise_is_found(tmp_path, family, row, options, kind):
     assert (done.code, done.kinds) == (1, {kind}), done
 
 
+def sweep_with(fault, family, pattern):
+    options = ("--tier", "smoke", "--filter", pattern, "--no-shrink")
+    return run(family, "--target", f"planted:fault={fault}", *options)
+
+
 # Each fault, a filter that keeps the general sweeps short, and what it must be reported as.
 FAULTS = [
     ("pointer-rounded-down", "reduce", "*/offset=*", "wrong-value"),
@@ -206,18 +212,18 @@ FAULTS = [
     ("assumes-contiguous", "reduce", "*/layout=col", "wrong-value"),
     ("index-in-memory-order", "argmax", "*/layout=col", "wrong-index"),
     ("empty-unwritten", "reduce", "*/size=0", "unwritten"),
-    ("wrong-output-shape", "reduce", "*/keepdims=*", None),
+    ("wrong-output-shape", "reduce", "*/keepdims=*", "wrong-shape"),
     ("accumulator-16-bit", "reduce", "*/f16/*=halves", "wrong-value"),
-    ("partials-16-bit", "reduce", "*/sum/f16/*", "inaccurate"),
+    ("partials-16-bit", "reduce", "*/sum/f16/*", "wrong-value"),
     ("init-per-block", "reduce", "*/init=*", "wrong-value"),
     ("max-from-zero", "reduce", "*/max/*/data=*", "wrong-value"),
     ("max-from-lowest", "reduce", "*/max/*/data=*", "wrong-value"),
     ("output-not-cleared", "reduce", "*/sum/u8/*", "wrong-value"),
     ("atomic-merge", "reduce", "*/sum/f32/*/data=*", "nondeterministic"),
-    ("workspace-assumed-zero", "reduce", "*/sum/f32/*", "wrong-value"),
+    ("workspace-assumed-zero", "reduce", "*/sum/u8/*", "wrong-value"),
     ("counter-left-set", "reduce", "*/sum/f32/*", "unwritten"),
-    ("workspace-understated", "reduce", "*/sum/f32/*", None),
-    ("input-modified", "reduce", "*/sum/f32/*", None),
+    ("workspace-understated", "reduce", "*/sum/f32/*", "out-of-bounds-write"),
+    ("input-modified", "reduce", "*/sum/f32/*", "input-modified"),
     ("last-index-wins", "argmax", "*/f32/size=*", "wrong-tie"),
     ("bare-greater", "argmax", "*/data=*", "wrong-index"),
     ("order-by-bits", "argmax", "*/data=*", "wrong-index"),
@@ -228,7 +234,7 @@ FAULTS = [
 
 @pytest.mark.parametrize(("fault", "family", "pattern", "kind"), FAULTS)
 def test_the_general_sweeps_find_a_planted_fault(fault, family, pattern, kind):
-    done = run(family, "--target", f"planted:fault={fault}", "--tier", "smoke", "--filter", pattern)
+    done = sweep_with(fault, family, pattern)
     assert done.code == 1, done
     assert kind in done.kinds, done
 
@@ -239,7 +245,27 @@ def test_the_general_sweeps_find_a_planted_fault(fault, family, pattern, kind):
     [("wide-load-always", "*/sum/f32/*/offset=*"), ("unsigned-offsets", "*/f32/size=5/*=reversed")],
 )
 def test_the_general_sweeps_find_a_planted_crash(fault, pattern):
-    target = f"planted:fault={fault}"
-    done = run("reduce", "--target", target, "--tier", "smoke", "--filter", pattern)
+    done = sweep_with(fault, "reduce", pattern)
     assert done.code == 1, done
     assert done.having("crash"), done
+
+
+@pytest.mark.parametrize(
+    ("fault", "family", "row", "smallest"),
+    [
+        (
+            "max-from-lowest",
+            "reduce",
+            "op: max, shape: 9x70, axes: 1, data: neg-inf",
+            "values: [-inf]}",
+        ),
+        ("tail-skipped", "reduce", "op: sum, size: 2^16+1, offset: 3, init: 5", "size: 1025}"),
+        ("index-in-memory-order", "argmax", "op: argmax, shape: 9x8x7, layout: col", "shape: 2x2,"),
+    ],
+)
+def test_a_failure_shrinks_to_a_row_that_still_fails(tmp_path, fault, family, row, smallest):
+    target = ("--target", f"planted:fault={fault}")
+    (failure,) = run(write_table(tmp_path, family, f"{{dtype: f32, {row}}}"), *target).results
+    assert smallest in failure["shrunk"]
+    pasted = run(write_table(tmp_path, family, failure["shrunk"]), *target)
+    assert pasted.kinds == {found["kind"] for found in failure["findings"]}, pasted

@@ -55,9 +55,7 @@ static void reduce_row(const void *context, int64_t row) {
         total.part[0].real = sum_exact(all, rows_input(all, row), total.part[0].real);
     } else {
         partial own = tree_reduce(all, &work->op, rows_input(all, row), 0, all->length);
-        total = start == NULL
-                    ? own
-                    : work->op.combine(total, &own.part[0], width == 2 ? &own.part[1] : NULL, 1);
+        total = start == NULL ? own : operation_join(&work->op, total, own);
     }
     for (int part = 0; part < width; part++) {
         lane_store(type, output, part, total.part[part]);

@@ -40,9 +40,9 @@ static void add_range(const rows *all, const void *start, int64_t first, int64_t
     if (count <= ROWS_TASK) {
         lane terms[ROWS_BATCH];
         for (int64_t done = 0; done < count; done += ROWS_BATCH) {
-            int batch = count - done < ROWS_BATCH ? (int)(count - done) : ROWS_BATCH;
-            rows_load(all, start, first + done, batch, 0, terms);
-            for (int i = 0; i < batch; i++) {
+            int taken = count - done < ROWS_BATCH ? (int)(count - done) : ROWS_BATCH;
+            rows_load(all, start, first + done, taken, 0, terms);
+            for (int i = 0; i < taken; i++) {
                 add_term(total, terms[i]);
             }
         }

@@ -17,52 +17,95 @@ static double add_reals(const lane *values, int count) {
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-static partial sum_reals(partial total, const lane *real, const lane *imaginary, int count) {
-    total.part[0].real += add_reals(real, count);
-    total.part[1].real += imaginary != NULL ? add_reals(imaginary, count) : 0;
+static partial sum_reals(partial total, batch values) {
+    total.part[0].real += add_reals(values.real, values.count);
+    total.part[1].real += values.imaginary != NULL ? add_reals(values.imaginary, values.count) : 0;
     return total;
 }
 
-static partial multiply_reals(partial total, const lane *real, const lane *imaginary, int count) {
-    for (int i = 0; i < count; i++) {
-        partial old = total;
-        total.part[0].real *= real[i].real;
-        if (imaginary != NULL) {
-            total.part[0].real -= old.part[1].real * imaginary[i].real;
-            total.part[1].real =
-                old.part[0].real * imaginary[i].real + old.part[1].real * real[i].real;
-        }
+static partial multiply_reals(partial total, batch values) {
+    for (int i = 0; i < values.count; i++) {
+        total.part[0].real *= values.real[i].real;
     }
     return total;
 }
 
-__attribute__((always_inline)) static inline partial
-fold_with(lane (*step)(lane, lane), partial total, const lane *values, int count) {
-    for (int i = 0; i < count; i++) {
-        total.part[0] = step(total.part[0], values[i]);
+static partial multiply_complex(partial total, batch values) {
+    for (int i = 0; i < values.count; i++) {
+        double real = total.part[0].real;
+        double imaginary = total.part[1].real;
+        total.part[0].real = real * values.real[i].real - imaginary * values.imaginary[i].real;
+        total.part[1].real = real * values.imaginary[i].real + imaginary * values.real[i].real;
     }
     return total;
 }
 
-/* Defines a combiner from an expression in the lanes `total` and `value`. */
-#define COMBINER(name, expression)                                                                 \
-    static lane name##_step(lane total, lane value) {                                              \
-        return (expression);                                                                       \
-    }                                                                                              \
-    static partial name(partial total, const lane *real, const lane *imaginary, int count) {       \
-        (void)imaginary;                                                                           \
-        return fold_with(name##_step, total, real, count);                                         \
+static partial sum_words(partial total, batch values) {
+    for (int i = 0; i < values.count; i++) {
+        total.part[0].bits += values.real[i].bits;
     }
+    return total;
+}
 
-COMBINER(sum_words, (lane){.bits = total.bits + value.bits})
-COMBINER(multiply_words, (lane){.bits = total.bits * value.bits})
-COMBINER(xor_words, (lane){.bits = total.bits ^ value.bits})
-COMBINER(min_unsigned, value.bits < total.bits ? value : total)
-COMBINER(max_unsigned, value.bits > total.bits ? value : total)
-COMBINER(min_signed, (int64_t)value.bits < (int64_t)total.bits ? value : total)
-COMBINER(max_signed, (int64_t)value.bits > (int64_t)total.bits ? value : total)
-COMBINER(min_reals, value.real < total.real || isnan(value.real) ? value : total)
-COMBINER(max_reals, value.real > total.real || isnan(value.real) ? value : total)
+static partial multiply_words(partial total, batch values) {
+    for (int i = 0; i < values.count; i++) {
+        total.part[0].bits *= values.real[i].bits;
+    }
+    return total;
+}
+
+static partial xor_words(partial total, batch values) {
+    for (int i = 0; i < values.count; i++) {
+        total.part[0].bits ^= values.real[i].bits;
+    }
+    return total;
+}
+
+/* The greatest after an xor with `flip`, which makes any of the four orders an unsigned one. */
+static partial select_word(partial total, batch values, uint64_t flip) {
+    uint64_t best = total.part[0].bits ^ flip;
+    for (int i = 0; i < values.count; i++) {
+        uint64_t rank = values.real[i].bits ^ flip;
+        best = rank > best ? rank : best;
+    }
+    return (partial){.part = {{.bits = best ^ flip}}};
+}
+
+static partial min_unsigned(partial total, batch values) {
+    return select_word(total, values, UINT64_MAX);
+}
+
+static partial max_unsigned(partial total, batch values) {
+    return select_word(total, values, 0);
+}
+
+static partial min_signed(partial total, batch values) {
+    return select_word(total, values, INT64_MAX);
+}
+
+static partial max_signed(partial total, batch values) {
+    return select_word(total, values, (uint64_t)INT64_MIN);
+}
+
+/* The greatest after multiplying by `sign`, or a NaN if there is one. */
+static partial select_real(partial total, batch values, double sign) {
+    double best = sign * total.part[0].real;
+    bool has_nan = false;
+    for (int i = 0; i < values.count; i++) {
+        double value = sign * values.real[i].real;
+        best = value > best ? value : best;
+        has_nan |= isnan(value);
+    }
+    return (partial){.part = {{.real = has_nan ? NAN : sign * best}}};
+}
+
+static partial min_reals(partial total, batch values) {
+    return select_real(total, values, -1);
+}
+
+static partial max_reals(partial total, batch values) {
+    return select_real(total, values, 1);
+}
 
 operation operation_find(const char *name, assay_dtype type) {
     enum { SIGNED = 1, UNSIGNED = 2, REAL = 4, COMPLEX = 8 };
@@ -75,7 +118,8 @@ operation operation_find(const char *name, assay_dtype type) {
         {"sum", SIGNED | UNSIGNED, sum_words, {.bits = 0}},
         {"sum", REAL | COMPLEX, sum_reals, {.real = 0}},
         {"product", SIGNED | UNSIGNED, multiply_words, {.bits = 1}},
-        {"product", REAL | COMPLEX, multiply_reals, {.real = 1}},
+        {"product", REAL, multiply_reals, {.real = 1}},
+        {"product", COMPLEX, multiply_complex, {.real = 1}},
         {"xor", SIGNED | UNSIGNED, xor_words, {.bits = 0}},
         {"min", SIGNED, min_signed, {.bits = INT64_MAX}},
         {"min", UNSIGNED, min_unsigned, {.bits = UINT64_MAX}},
@@ -103,7 +147,7 @@ static partial reduce_batch(const rows *all, const operation *op, const void *st
     for (int part = 0; part < parts; part++) {
         rows_load(all, start, first, count, part, values[part]);
     }
-    return op->combine(op->identity, values[0], parts == 2 ? values[1] : NULL, count);
+    return op->combine(op->identity, (batch){values[0], parts == 2 ? values[1] : NULL, count});
 }
 
 partial tree_reduce(const rows *all, const operation *op, const void *start, int64_t first,
@@ -123,8 +167,7 @@ partial tree_reduce(const rows *all, const operation *op, const void *start, int
         left = tree_reduce(all, op, start, first, half);
         right = tree_reduce(all, op, start, first + half, count - half);
     }
-    bool is_complex = all->input->dtype.code == ASSAY_COMPLEX;
-    return op->combine(left, &right.part[0], is_complex ? &right.part[1] : NULL, 1);
+    return operation_join(op, left, right);
 }
 
 int tree_depth(int64_t length) {

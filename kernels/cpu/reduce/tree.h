@@ -9,8 +9,13 @@ typedef struct partial {
     lane part[2];
 } partial;
 
-/* Folds `count` values, by part, into a partial result. */
-typedef partial combiner(partial total, const lane *real, const lane *imaginary, int count);
+typedef struct batch {
+    const lane *real;
+    const lane *imaginary; /* may be NULL unless the dtype is complex */
+    int count;
+} batch;
+
+typedef partial combiner(partial total, batch values);
 
 typedef struct operation {
     combiner *combine;
@@ -19,6 +24,10 @@ typedef struct operation {
 
 /* `combine` is NULL if the operation does not exist in the dtype. */
 operation operation_find(const char *name, assay_dtype type);
+
+static inline partial operation_join(const operation *op, partial left, partial right) {
+    return op->combine(left, (batch){&right.part[0], &right.part[1], 1});
+}
 
 partial tree_reduce(const rows *all, const operation *op, const void *start, int64_t first,
                     int64_t count);
