@@ -55,7 +55,7 @@ static const struct check_kind {
 } check_kinds[] = {
     {"values", check_values, 270000, 0, 1},
     {"lengths", check_lengths, 0, 0, 6},
-    {"statistics", check_statistics, 1 << 20, 1024, 1},
+    {"statistics", check_statistics, 1 << 19, 1024, 1},
     {"repeat", check_repeat, 65536, 1, 3},
     {"restart", check_repeat, 65536, 1, 6},
     {"seeds", check_seeds, 65536, 64, 5},

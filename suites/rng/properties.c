@@ -10,17 +10,16 @@
  * odd and more than a round of Philox's lanes. */
 enum { DROPPED_MAX = 262147 };
 
-/* Asks about the request, and skips unless a seed fixes the stream and `promise`, if any, is made.
- */
+/* Asks about the request, and skips unless the target makes the promise. */
 static bool is_promised(const request *asked, trial *run, const char *promise) {
-    if (!request_ask(asked, run)) {
-        return false;
-    }
-    const char *missing = !request_is_repeatable(run) ? "seed" : NULL;
-    if (missing == NULL && promise != NULL && !trial_promised(run, promise, "yes")) {
-        missing = promise;
-    }
-    return missing == NULL || verdict_skip(run->verdict, "does not promise %s=yes here", missing);
+    return request_ask(asked, run) &&
+           (trial_promised(run, promise, "yes") ||
+            verdict_skip(run->verdict, "does not promise %s=yes here", promise));
+}
+
+static bool is_repeatable(const request *asked, trial *run) {
+    return request_ask(asked, run) &&
+           (request_is_repeatable(run) || verdict_skip(run->verdict, "does not promise seed=yes"));
 }
 
 void check_repeat(const rng_case *subject, trial *run) {
@@ -30,7 +29,7 @@ void check_repeat(const rng_case *subject, trial *run) {
     sample between;
     sample again;
     /* Another seed comes between, so that state which outlives a generator shows. */
-    if (is_promised(&subject->asked, run, NULL) && request_draw(&subject->asked, run, &first) &&
+    if (is_repeatable(&subject->asked, run) && request_draw(&subject->asked, run, &first) &&
         request_draw(&other, run, &between) && request_draw(&subject->asked, run, &again) &&
         samples_agree(&again, &first, 0, run, "not-repeatable",
                       "the same seed gave another stream")) {
@@ -131,7 +130,7 @@ void check_geometry(const rng_case *subject, trial *run) {
     request shaped = subject->asked;
     shaped.blocks = grids[0];
     sample usual;
-    bool held = is_promised(&shaped, run, NULL) && request_draw(&subject->asked, run, &usual);
+    bool held = is_repeatable(&shaped, run) && request_draw(&subject->asked, run, &usual);
     for (size_t i = 0; held && i < COUNT_OF(grids); i++) {
         shaped.blocks = grids[i];
         sample drawn;
@@ -165,7 +164,7 @@ void check_host(const rng_case *subject, trial *run) {
     hosted.on_host = true;
     sample host;
     sample device;
-    if (!is_promised(&hosted, run, NULL) || !request_draw(&hosted, run, &host) ||
+    if (!is_repeatable(&hosted, run) || !request_draw(&hosted, run, &host) ||
         !request_draw(&subject->asked, run, &device)) {
         return;
     }

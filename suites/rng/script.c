@@ -101,7 +101,7 @@ static bool judge_status(const step *taken, int32_t status, trial *run) {
 static bool run_script(const test_case *subject, const char *key, trial *run, yield *yielded) {
     script steps;
     problem ignored;
-    int outputs[STEPS_MAX];
+    int outputs[STEPS_MAX] = {0};
     int32_t statuses[STEPS_MAX];
     script_read(subject, key, &steps, &ignored);
     bool held = call_script(&steps, run, outputs, statuses);

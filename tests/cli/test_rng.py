@@ -42,7 +42,7 @@ def test_curand_fails_only_as_known():
         ("seed-high-word-dropped", "*/raw/u32/check=seeds", "same-stream"),
         ("stream-follows-grid", "*/f32/check=geometry", "shape-dependent"),
         ("last-value-unwritten", "*/check=lengths", "unwritten"),
-        ("value-past-end", "*/check=lengths", "out-of-bounds"),
+        ("value-past-end", "*/check=lengths", "out-of-bounds-write"),
         ("endpoint-leaks", "*/uniform/f32/*seed=1/*", "out-of-range"),
         ("wrong-variance", "*/normal/f32/check=statistics", "wrong-variance"),
         ("wrong-variance", "*/lognormal/f64", "wrong-value"),
@@ -100,7 +100,9 @@ def test_what_is_not_promised_is_skipped(tmp_path):
     ],
 )
 def test_scripts_fail_on_what_they_demand(tmp_path, keys, kind):
-    done = run(write_table(tmp_path, "rng", f"{{op: script, dtype: i32, {keys}}}"), "--target", "cpu")
+    done = run(
+        write_table(tmp_path, "rng", f"{{op: script, dtype: i32, {keys}}}"), "--target", "cpu"
+    )
     assert done.kinds == {kind}, done
 
 
