@@ -88,8 +88,11 @@ def test_every_section_shows_and_hostile_text_stays_text(tmp_path):
 def test_a_hundred_thousand_cases_are_paged_and_filtered(tmp_path):
     count = 2000 if SANITIZED else 100_000
     results = [case(f"reduce/sum/f32/size={i}") for i in range(count)]
-    page = browse(render(tmp_path, [*results, failed("rng/philox")]), "query=SUM+lib/*/size")
-    assert f"({count - 50:,} left)" in page.text["cases"]
+    path = render(tmp_path, [*results, failed("reduce/sum/size=0"), case("rng/philox")])
+    clicks = "for (const at of ['nav .passed', '#cases .more']) document.querySelector(at).click()"
+    path.write_text(f"{path.read_text()}<script>{clicks}</script>")
+    page = browse(path, "query=SUM+lib/*/size")
+    assert f"({count - 100:,} left)" in page.text["cases"]
     assert "failures" not in page.tags
     assert sum(map(len, page.tags.values())) < 1000
 
