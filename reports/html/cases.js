@@ -47,7 +47,7 @@ function failureCard(entry, open) {
   const row = shrunk && (typeof shrunk === "string" ? shrunk : JSON.stringify(shrunk));
   return element("details", { class: "card failure", open: open ? "" : undefined },
     element("summary", {}, badge(word, entry.standing), element("code", {}, entry.name),
-      element("span", { class: "aside" }, kindsOf(entry))),
+      element("span", { class: "aside" }, String(findingsOf(entry)[0]?.message ?? "").slice(0, 90))),
     known && element("p", { class: "aside" }, `Known: ${known}`),
     reason && element("p", {}, reason),
     findingsOf(entry).filter(Boolean).map(findingBlock),
@@ -56,15 +56,14 @@ function failureCard(entry, open) {
     output && element("pre", {}, output));
 }
 
-function failureCards(entries, opened) {
-  const unfolded = new Set(entries.slice(0, opened));
+function failureCards(entries) {
   return entries.length > 0 &&
-    paged(entries, 20, element("div"), (entry) => failureCard(entry, unfolded.has(entry)));
+    paged(entries, 5, element("div"), (entry) => failureCard(entry, entry === entries[0]));
 }
 
 function failuresSection({ cases }) {
   const having = (standing) => cases.filter((entry) => entry.standing === standing);
-  return failureCards(having("failed").concat(having("error")), 3);
+  return failureCards(having("failed").concat(having("error")));
 }
 
 function knownSection({ cases }) {
@@ -73,7 +72,7 @@ function knownSection({ cases }) {
   return groups.length > 0 && paged(groups, 10, element("div"), ([reason, entries]) => {
     const card = element("details", { class: "card" },
       element("summary", {}, badge(whole(entries.length), "known"), reason));
-    card.addEventListener("toggle", () => card.append(...failureCards(entries, 1)), { once: true });
+    card.addEventListener("toggle", () => card.append(...failureCards(entries)), { once: true });
     return card;
   });
 }

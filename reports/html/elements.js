@@ -19,13 +19,14 @@ function shape(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-// Shows `size` items at a time in `holder`, which keeps a page of 100,000 cases small.
+// Shows `size` items in `holder`, and more with each click: a page of 100,000 cases stays small.
 function paged(items, size, holder, show, outer = holder) {
   let shown = 0;
   const more = element("button", { class: "more", click: showMore });
   function showMore() {
-    holder.append(...items.slice(shown, shown + size).map(show));
-    shown += size;
+    const count = Math.max(size, Math.min(4 * shown, 500));
+    holder.append(...items.slice(shown, shown + count).map(show));
+    shown += count;
     more.textContent = `Show more (${whole(items.length - shown)} left)`;
     more.hidden = shown >= items.length;
   }

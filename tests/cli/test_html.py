@@ -92,9 +92,9 @@ def test_a_hundred_thousand_cases_are_paged_and_filtered(tmp_path):
     clicks = "for (const at of ['nav .passed', '#cases .more']) document.querySelector(at).click()"
     path.write_text(f"{path.read_text()}<script>{clicks}</script>")
     page = browse(path, "query=SUM+lib/*/size")
-    assert f"({count - 100:,} left)" in page.text["cases"]
+    assert f"({count - 250:,} left)" in page.text["cases"]
     assert "failures" not in page.tags
-    assert sum(map(len, page.tags.values())) < 1000
+    assert sum(map(len, page.tags.values())) < 2000
 
 
 @pytest.mark.parametrize(
