@@ -27,3 +27,9 @@ findings:
     version: ">=10.4 <10.5"
     witness: curand/rng/uniform/f64/generator=philox/offset=262144/size=2
     reason: For doubles, a Philox offset moves each lane half as far as generating does, so the values overlap earlier ones.
+  - id: "curand/rng/raw/u32/check=host/generator=mrg32k3a*"
+    kind: host-differs
+    version: ">=10.4 <10.5"
+    max_share: 0.00025
+    witness: curand/rng/raw/u32/check=host/generator=mrg32k3a/ordering=legacy/seed=1864581849/size=4096
+    reason: MRG32k3a's largest word (one in 2^32) overflows, to 0 on the host and to 0xffffffff on the device.

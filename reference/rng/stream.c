@@ -99,6 +99,7 @@ void stream_uniform(const stream *source, const dtype *type, uint64_t first, int
                     double *values) {
     uint64_t *bits = memory_array((size_t)count, sizeof *bits);
     value_bits(source, takes_two_words(source, type), 1, first, count, bits);
+#pragma omp parallel for if (count > 1 << 19)
     for (int64_t i = 0; i < count; i++) {
         values[i] = uniform_of(source, type, bits[i]);
     }

@@ -6,7 +6,7 @@ cases:
   - {op: raw, dtype: u32, generator: mrg32k3a, ordering: legacy, seed: [0, 2^64-1], size: 4100, tier: standard}
   # MRG32k3a's largest word comes first.
   - {op: uniform, dtype: [f32, f64], generator: mrg32k3a, ordering: legacy, seed: 1864581849, size: 2, tier: standard}
-  - {op: raw, dtype: u32, check: host, generator: mrg32k3a, ordering: legacy, seed: 1864581849, size: 2, tier: standard, host_tier: full}
+  - {op: raw, dtype: u32, check: host, generator: mrg32k3a, ordering: legacy, seed: 1864581849, size: 4096, tier: standard, host_tier: full}
   # This seed cancels the constants that cuRAND mixes in, and leaves MRG32k3a's state all zero.
   - {op: uniform, dtype: f32, check: statistics, generator: mrg32k3a, ordering: legacy, seed: 0xAAAAAAAA55555555, size: 1024, tier: standard}
   # Seeds whose two words XOR to the same.

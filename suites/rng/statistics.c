@@ -107,6 +107,19 @@ static void judge_fit(study *of) {
     }
 }
 
+static int64_t pair_count(const study *of, int64_t lag) {
+    return of->drawn.count / (2 * lag) * lag;
+}
+
+static int64_t count_alike(const study *of, int cut, int64_t lag) {
+    int64_t alike = 0;
+    for (int64_t pair = 0, pairs = pair_count(of, lag); pair < pairs; pair++) {
+        int64_t first = pair + (pair & -lag);
+        alike += (of->bins[first] < cut) == (of->bins[first + lag] < cut);
+    }
+    return alike;
+}
+
 /* Disjoint pairs, a power of two apart, must fall on one side of the median as often as chance
  * has it. That shows lanes or blocks that repeat one another. */
 static void judge_independence(study *of) {
@@ -117,19 +130,19 @@ static void judge_independence(study *of) {
     }
     double same = 1 - 2 * below[cut].low * (1 - below[cut].low);
     double doubt = 2 * (below[cut].high - below[cut].low);
-    for (int64_t lag = 1; 2 * lag <= of->drawn.count; lag *= 2) {
-        int64_t pairs = of->drawn.count / (2 * lag) * lag;
-        int64_t alike = 0;
-#pragma omp parallel for reduction(+ : alike) if (pairs > 65536)
-        for (int64_t pair = 0; pair < pairs; pair++) {
-            int64_t first = pair + (pair & -lag);
-            alike += (of->bins[first] < cut) == (of->bins[first + lag] < cut);
-        }
+    int lags = (int)log2((double)of->drawn.count);
+    int64_t alike[64];
+#pragma omp parallel for if (of->drawn.count > 65536)
+    for (int level = 0; level < lags; level++) {
+        alike[level] = count_alike(of, cut, INT64_C(1) << level);
+    }
+    for (int level = 0; level < lags; level++) {
         char figure[96];
-        snprintf(figure, sizeof figure,
-                 "the count of pairs %" PRId64 " apart on one side of the median", lag);
-        judge(of, "correlated", figure, (double)alike,
-              tail_count(pairs, (interval){same - doubt, fmin(same + doubt, 1)}));
+        snprintf(figure, sizeof figure, "the count of pairs 2^%d apart on one side of the median",
+                 level);
+        judge(of, "correlated", figure, (double)alike[level],
+              tail_count(pair_count(of, INT64_C(1) << level),
+                         (interval){same - doubt, fmin(same + doubt, 1)}));
     }
 }
 

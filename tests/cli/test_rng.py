@@ -1,7 +1,6 @@
 """The rng family on the CPU: the real cuRAND host library, a user's plugin and planted faults."""
 
 import pytest
-
 from harness import SANITIZED, assay, has_target, plugin, run, write_table
 
 needs_curand = pytest.mark.skipif(not has_target("curand-host"), reason="built without cuRAND")
