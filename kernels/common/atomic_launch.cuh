@@ -49,12 +49,15 @@ __device__ void make_steps(const atomic_job &job, complex_cell<Real> *cells, int
     unsigned step_count = job.step_count;
     unsigned cell = worker % cell_count;
     unsigned index = (worker - cell) * step_count + cell;
+    unsigned lanes = __activemask();
 #pragma unroll 1
     for (unsigned step = 0; step < step_count; step++, index += cell_count) {
         complex_cell<Real> operand = operands[index];
         old[index] =
             Updater::template update<Shared>(job, cells + cell * stride, operand,
                                              job.kind == UPDATE_CAS ? expected[index] : operand);
+        /* Otherwise the same lane wins every round of a CAS loop, and the rest wait their turn. */
+        __syncwarp(lanes);
     }
 }
 

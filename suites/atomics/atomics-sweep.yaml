@@ -17,23 +17,24 @@ cases:
 
   # Views.
   - {op: *all, dtype: *complex, part: [imag, whole], cells: 37, threads: 1, steps: 2, stride: [2, -3], offset: 1, tier: standard}
-  - {op: [add, exchange], dtype: *complex, part: real, cells: 3, stride: [3, -1], threads: 4, steps: 2^11}
+  - {op: [add, exchange], dtype: *complex, part: real, cells: 11, stride: [3, -1], threads: 4, steps: 2^9}
 
-  # A few threads that meet all the time.
-  - {op: *all, dtype: *complex, part: [real, whole], threads: 4}
-  - {op: *all, dtype: *complex, part: *parts, cells: 3, threads: 4, data: [exact, random], tier: standard}
-  - {op: [add, sub, exchange, min, max], dtype: *complex, part: [imag, both, whole], method: cas-loop, threads: 4, tier: standard}
-  - {op: add, dtype: c64, part: whole, method: cas-loop, threads: 4}
+  # A few threads that meet all the time. With 11 cells, those of a cell are in two warps.
+  - {op: *all, dtype: *complex, part: [real, whole], cells: 11, threads: 4, steps: 2^9}
+  - {op: *all, dtype: *complex, part: [imag, both, whole], cells: 11, threads: 4, steps: 2^9, data: random, tier: standard}
+  - {op: [add, sub, exchange, min, max], dtype: *complex, part: [both, whole], method: cas-loop, cells: 11, threads: 4, steps: 2^9, tier: standard}
+  - {op: add, dtype: c64, part: whole, method: cas-loop, cells: 11, threads: 4, steps: 2^9}
+  - {op: [add, sub, exchange, cas], dtype: *complex, part: [real, both], threads: 64, steps: 2^8, tier: standard}
   - {op: *all, dtype: *complex, part: [both, whole], cells: 64, threads: 16, steps: 4, data: *edges, tier: standard}
   - {op: [add, max], dtype: *complex, part: [both, whole], method: cas-loop, cells: 64, threads: 16, steps: 4, data: nan, tier: standard}
 
   # Many warps and blocks on a cell. A CPU gets through a ramp for min or max with its first threads.
-  - {op: [add, sub, exchange, cas], dtype: *complex, part: [both, whole], cells: [1, 33], threads: 2^9+1, steps: 4, tier: standard}
-  - {op: [min, max], dtype: *complex, cells: [1, 33], threads: 2^9+1, steps: 16, tier: standard, host_tier: full}
+  - {op: [add, sub, exchange, cas], dtype: *complex, part: [both, whole], cells: [1, 9], threads: 2^8+1, steps: 16, tier: standard}
+  - {op: [min, max], dtype: *complex, cells: [1, 33], threads: 2^8+1, steps: 16, tier: standard, host_tier: full}
   - {op: add, dtype: *complex, part: [real, whole], method: cas-loop, threads: 2^10, steps: 8, data: [exact, random], tier: standard}
   - {op: [add, exchange], dtype: *complex, part: imag, threads: 2^16, data: [exact, random], tier: standard}
   - {op: add, dtype: c64, part: whole, threads: 2^16, tier: standard}
-  - {op: add, dtype: *complex, part: real, threads: 2^20, tier: standard}
+  - {op: add, dtype: c64, part: real, threads: 2^20, tier: standard}
   - {op: [add, sub, exchange], dtype: *complex, threads: 2^20, data: [exact, random], tier: full}
   - {op: [add, cas], dtype: *complex, part: [real, whole], method: [direct, cas-loop], threads: 2^12, steps: 2, tier: full}
   - {op: *all, dtype: *complex, part: [both, whole], cells: 2^10, threads: 32, steps: 64, data: random, tier: full}

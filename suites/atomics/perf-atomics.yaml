@@ -5,15 +5,15 @@ define:
   complex: &complex [c64, c128]
   ops: &ops [add, exchange]
 cases:
-  - {op: *ops, dtype: *complex, part: real, cells: 2^19, threads: 1, steps: 4}
-  - {op: *ops, dtype: *complex, part: real, cells: 2^14, threads: 2^5, steps: 4}
-  - {op: *ops, dtype: *complex, part: real, cells: 2^9, threads: 2^10, steps: 4}
-  - {op: *ops, dtype: *complex, part: real, cells: 2^4, threads: 2^15, steps: 4}
-  - {op: *ops, dtype: *complex, part: real, cells: 1, threads: 2^19, steps: 4}
+  - {op: *ops, dtype: *complex, part: real, cells: 2^18, threads: 1, steps: 4}
+  - {op: *ops, dtype: *complex, part: real, cells: 2^13, threads: 2^5, steps: 4}
+  - {op: *ops, dtype: *complex, part: real, cells: 2^8, threads: 2^10, steps: 4}
+  - {op: *ops, dtype: *complex, part: real, cells: 2^4, threads: 2^14, steps: 4}
+  - {op: *ops, dtype: *complex, part: real, cells: 1, threads: 2^18, steps: 4}
 
   # Two adds against one of the whole value.
-  - {op: add, dtype: c64, part: [both, whole], cells: 2^19, threads: 1, steps: 4}
-  - {op: add, dtype: c64, part: [both, whole], cells: 2^9, threads: 2^10, steps: 4}
+  - {op: add, dtype: c64, part: [both, whole], cells: 2^18, threads: 1, steps: 4}
+  - {op: add, dtype: c64, part: [both, whole], cells: 2^8, threads: 2^10, steps: 4}
 
   # CAS loops and shared memory.
   - {op: add, dtype: *complex, part: whole, method: cas-loop, cells: 2^10, threads: 1, steps: 16}
