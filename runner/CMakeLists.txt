@@ -33,3 +33,6 @@ add_executable(assay ${cli_sources} "${CMAKE_CURRENT_BINARY_DIR}/commands.c")
 target_link_libraries(assay PRIVATE assay-supervisor)
 set_target_properties(assay PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_dependencies(assay assay-worker-main assay-tables assay-known)
+
+assay_copy_data(python "${CMAKE_CURRENT_SOURCE_DIR}/python" assay_bridge/*.py)
+add_dependencies(assay assay-python)

@@ -1,0 +1,122 @@
+"""CuPy, on assay's stream: its array functions, `cupy.random` and the atomics of `cupyx.jit`."""
+
+from __future__ import annotations
+
+import functools
+import warnings
+from typing import Any
+
+import cupy
+from assay_bridge import Call, conventions, offers
+from cupyx import jit
+
+NAME = "cupy"
+VERSION = cupy.__version__
+MEMORY = "cuda"
+as_array = cupy.from_dlpack
+
+DTYPES = "i8 i16 i32 i64 u8 u16 u32 u64 f16 f32 f64 c64 c128"
+BLOCK = 128
+
+
+def open_device(index: int) -> None:
+    cupy.cuda.Device(index).use()
+    warnings.filterwarnings("ignore", "cupyx.jit.rawkernel is experimental")
+
+
+@functools.cache  # CuPy does not keep its current stream alive.
+def use_stream(handle: int) -> Any:
+    stream = cupy.cuda.ExternalStream(handle)
+    stream.use()
+    return stream
+
+
+@offers(
+    "reduce",
+    "sum product min max",
+    dtypes=DTYPES,
+    attributes="axes keepdims out_dtype",
+    strides="any",
+    promises=conventions.reduce_promises,
+)
+def reduce(x: Any, call: Call) -> Any:
+    return getattr(cupy, conventions.REDUCE[call.op])(x, **conventions.reduce_keywords(call))
+
+
+@offers(
+    "argmax", "argmax argmin", dtypes=DTYPES, strides="any", promises=conventions.ARGMAX_PROMISES
+)
+def argmax(x: Any, call: Call, axes: tuple[int] | None = None, keepdims: bool = False) -> Any:
+    return getattr(cupy, call.op)(x, axis=axes[0] if axes else None, keepdims=keepdims)
+
+
+@offers("cmath", " ".join(conventions.CMATH))
+def cmath(*operands: Any, call: Call) -> Any:
+    result = getattr(cupy, conventions.CMATH[call.op])(*operands)
+    return result.copy() if call.op in ("real", "imag") else result
+
+
+def make_generator(call: Call) -> Any:
+    generator = cupy.random.RandomState(call.attributes["seed"])
+    generator.random_sample(1)  # cuRAND sets up its state in the first call.
+    return generator
+
+
+@offers(
+    "rng",
+    "raw uniform normal lognormal poisson",
+    attributes="seed",
+    promises=conventions.RNG_PROMISES,
+    prepare=make_generator,
+)
+def rng(call: Call, prepared: Any, mean: float = 0, stddev: float = 1, rate: float = 1) -> Any:
+    size, dtype = call.outputs[0].size, call.outputs[0].dtype_name
+    if call.op == "raw":
+        return prepared.randint(0, cupy.iinfo(dtype).max + 1, size, dtype)
+    if call.op == "uniform":
+        return prepared.random_sample(size, dtype)
+    if call.op == "poisson":
+        return prepared.poisson(rate, size).astype(dtype, copy=False)
+    return getattr(prepared, call.op)(mean, stddev, size, dtype)
+
+
+@functools.cache
+def atomics_kernel(op: str) -> Any:
+    compares = op == "cas"
+    update = jit.atomic_add if op == "add" else jit.atomic_exch
+
+    def kernel(cells: Any, old: Any, values: Any, expected: Any, first: Any, end: Any) -> None:
+        thread = cupy.int64(jit.grid(1)) // cells.shape[0]
+        cell = cupy.int64(jit.grid(1)) % cells.shape[0]
+        if thread < old.shape[0]:
+            for step in range(old.shape[1]):
+                for part in range(first, end):
+                    value = values[thread, step, cell, part]
+                    if compares:
+                        wanted = expected[thread, step, cell, part]
+                        found = jit.atomic_cas(cells, (cell, part), wanted, value)
+                    else:
+                        found = update(cells, (cell, part), value)
+                    old[thread, step, cell, part] = found
+
+    return jit.rawkernel()(kernel)
+
+
+def split_tensors(call: Call) -> list[Any]:
+    kind = "f" if call.op == "add" else "u"
+    tensors = (*call.outputs, call.inputs[0], call.inputs[-1])
+    return [as_array(conventions.split_parts(tensor, kind)) for tensor in tensors]
+
+
+# Its other atomics are for integers only.
+@offers(
+    "atomics",
+    "add exchange cas",
+    strides="any",
+    promises=conventions.atomics_promises,
+    prepare=split_tensors,
+)
+def atomics(*_: Any, call: Call, prepared: list[Any], part: str = "both") -> None:
+    threads, _steps, cells = call.inputs[0].shape
+    blocks = -(-threads * cells // BLOCK)
+    atomics_kernel(call.op)[blocks, BLOCK](*prepared, *conventions.PARTS[part])

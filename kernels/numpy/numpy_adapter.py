@@ -1,0 +1,83 @@
+"""NumPy, on the CPU."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy
+from assay_bridge import Call, Unsupported, conventions, offers
+
+NAME = "numpy"
+VERSION = numpy.__version__
+MEMORY = "host"
+as_array = numpy.from_dlpack
+
+DTYPES = "i8 i16 i32 i64 u8 u16 u32 u64 f16 f32 f64 c64 c128"
+
+
+def open_device(index: int) -> None:
+    numpy.seterr(all="ignore")
+
+
+def reduce_promises(call: Call) -> str:
+    # NumPy documents that it accumulates in the dtype of the result.
+    narrow = "accumulator=f16" if call.outputs[0].dtype == "f16" else ""
+    return f"deterministic=yes {conventions.reduce_promises(call)} {narrow}"
+
+
+@offers(
+    "reduce",
+    "sum product min max xor",
+    dtypes=DTYPES,
+    attributes=conventions.REDUCE_ATTRIBUTES,
+    strides="any",
+    promises=reduce_promises,
+)
+def reduce(x: Any, call: Call) -> Any:
+    name = conventions.REDUCE.get(call.op)
+    function = getattr(numpy, name) if name else numpy.bitwise_xor.reduce
+    return function(x, **conventions.reduce_keywords(call))
+
+
+@offers(
+    "argmax", "argmax argmin", dtypes=DTYPES, strides="any", promises=conventions.ARGMAX_PROMISES
+)
+def argmax(x: Any, call: Call, axes: tuple[int] | None = None, keepdims: bool = False) -> Any:
+    return getattr(numpy, call.op)(x, axis=axes[0] if axes else None, keepdims=keepdims)
+
+
+@offers("cmath", " ".join(conventions.CMATH))
+def cmath(*operands: Any, call: Call) -> Any:
+    result = getattr(numpy, conventions.CMATH[call.op])(*operands)
+    return result.copy() if call.op in ("real", "imag") else result
+
+
+def rng_promises(call: Call) -> str:
+    standard = call.op != "lognormal" and not {"mean", "stddev"} & set(call.attributes)
+    if call.dtype == "f32" and not standard:
+        raise Unsupported("in f32 it has only the standard normal distribution")
+    return conventions.RNG_PROMISES
+
+
+def make_generator(call: Call) -> Any:
+    return numpy.random.default_rng(call.attributes["seed"])
+
+
+@offers(
+    "rng",
+    "raw uniform normal lognormal poisson",
+    attributes="seed",
+    promises=rng_promises,
+    prepare=make_generator,
+)
+def rng(call: Call, prepared: Any, mean: float = 0, stddev: float = 1, rate: float = 1) -> Any:
+    size, dtype = call.outputs[0].size, call.outputs[0].dtype_name
+    if call.op == "raw":
+        return prepared.integers(numpy.iinfo(dtype).max, size=size, dtype=dtype, endpoint=True)
+    if call.op == "uniform":
+        return prepared.random(size, dtype)
+    if call.op == "poisson":
+        return prepared.poisson(rate, size).astype(dtype, copy=False)
+    if call.dtype == "f32":
+        return prepared.standard_normal(size, dtype)
+    return getattr(prepared, call.op)(mean, stddev, size)

@@ -1,0 +1,11 @@
+"""The worker for an adapter: `python assay_bridge ADAPTER`, with the channel on descriptor 3."""
+
+import os
+import sys
+
+if __name__ == "__main__":
+    # Python put this folder first, where its modules would shadow those of a framework.
+    sys.path[0] = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    from assay_bridge.worker import main
+
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,94 @@
+"""Imports an adapter and checks its form."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Callable
+
+from . import abi
+from .call import Call
+from .failures import Problem, describe, summary
+from .offer import Offer, Unsupported, offers_of
+from .tensor import Tensor
+
+HOME = Path(__file__).resolve().parents[2]
+
+
+@dataclass(frozen=True)
+class Adapter:
+    name: str
+    version: str
+    memory: int
+    offers: tuple[Offer, ...]
+    as_array: Callable[[Tensor], Any]
+    open_device: Callable[..., object] | None
+    use_stream: Callable[[int], object] | None
+
+    def offer_for(self, call: Call) -> Offer:
+        """The first that takes the call."""
+        objections = []
+        for offer in self.offers:
+            if offer.family == call.family and call.op in offer.ops:
+                objection = offer.objection(call)
+                if objection is None:
+                    return offer
+                objections.append(objection)
+        raise Unsupported(objections[0] if objections else f"offers no {call.op}")
+
+
+def load_adapter(path: Path) -> Adapter:
+    members = vars(_import(path))
+    offers = tuple(offer for member in members.values() for offer in offers_of(member))
+    if not offers:
+        raise Problem("it offers nothing; mark a function with @assay_bridge.offers")
+    if members.get("MEMORY") not in list(abi.MEMORIES):
+        raise Problem('it must set MEMORY to "host" or "cuda"')
+    if not callable(members.get("as_array")):
+        raise Problem("it must set as_array, for example to numpy.from_dlpack")
+    return Adapter(
+        name=str(members.get("NAME", path.stem)),
+        version=str(members.get("VERSION", "")),
+        memory=abi.MEMORIES[members["MEMORY"]],
+        offers=offers,
+        as_array=members["as_array"],
+        open_device=members.get("open_device"),
+        use_stream=members.get("use_stream"),
+    )
+
+
+def _reach_neighbours(path: Path) -> None:
+    """Lets an adapter import the modules beside it, but never itself in a framework's place."""
+    if path.parent == HOME / "targets":
+        return
+    if path.stem.isidentifier() and importlib.util.find_spec(path.stem) is None:
+        sys.modules[path.stem] = None  # type: ignore[assignment]
+    sys.path.append(str(path.parent))
+
+
+def _import(path: Path) -> ModuleType:
+    _reach_neighbours(path.resolve())
+    spec = importlib.util.spec_from_file_location("assay_adapter", path)
+    if spec is None or spec.loader is None:
+        raise Problem("it is not a Python file")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException as error:
+        raise _import_problem(error) from error
+    return module
+
+
+def _import_problem(error: BaseException) -> Problem:
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return Problem(
+            f"{sys.executable} has no module '{error.name}'; install it, or name another "
+            "interpreter with --python",
+            environmental=True,
+        )
+    if "cannot open shared object" in summary(error):
+        return Problem(f"it lacks a library: {summary(error)}", environmental=True)
+    return Problem(f"it does not import: {describe(error)}")

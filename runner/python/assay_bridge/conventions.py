@@ -1,0 +1,61 @@
+"""What adapters for NumPy and the frameworks that follow it have in common."""
+
+from __future__ import annotations
+
+import dataclasses
+
+from .call import Call
+from .offer import Unsupported
+from .tensor import Tensor
+
+# NumPy's name for each of assay's operations.
+REDUCE = {"sum": "sum", "product": "prod", "min": "min", "max": "max"}
+CMATH = {
+    **{op: op for op in ("real", "imag", "conj", "abs", "isnan", "isinf", "isfinite")},
+    **{op: op for op in ("exp", "log", "log10", "sqrt", "sin", "cos", "tan")},
+    **{op: op for op in ("sinh", "cosh", "tanh")},
+    **{f"a{op}": f"arc{op}" for op in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{"phase": "angle", "mul": "multiply", "div": "divide", "pow": "power"},
+}
+
+REDUCE_ATTRIBUTES = "axes keepdims init out_dtype"
+ARGMAX_PROMISES = "ties=first nan=propagate"
+RNG_PROMISES = "seed=yes range=closed-open"
+
+# The parts of a complex number that an atomic updates, by its attribute `part`.
+PARTS = {"real": (0, 1), "imag": (1, 2), "both": (0, 2)}
+
+
+def reduce_promises(call: Call) -> str:
+    """NaN wins a minimum or maximum, and integers are summed and multiplied in 64 bits."""
+    if call.op in ("min", "max"):
+        return "nan=propagate"
+    widens = call.op != "xor" and call.dtype[0] in "iu" and "out_dtype" not in call.attributes
+    return f"output={call.dtype[0]}64" if widens else ""
+
+
+def reduce_keywords(call: Call) -> dict[str, object]:
+    """A reduction's attributes as NumPy's keywords."""
+    given = call.attributes
+    keywords = {"axis": given.get("axes"), "keepdims": given.get("keepdims", False)}
+    if "init" in given:
+        keywords["initial"] = given["init"]
+    if "out_dtype" in given:
+        keywords["dtype"] = call.outputs[0].dtype_name
+    return keywords
+
+
+def atomics_promises(call: Call) -> str:
+    if call.attributes.get("part") == "whole":
+        raise Unsupported("has no atomic on a whole complex number")
+    return ""
+
+
+def split_parts(tensor: Tensor, kind: str) -> Tensor:
+    """A complex tensor with a last axis for its parts, as floats ("f") or as their bits ("u")."""
+    return dataclasses.replace(
+        tensor,
+        dtype=f"{kind}{int(tensor.dtype[1:]) // 2}",
+        shape=(*tensor.shape, 2),
+        strides=(*(2 * stride for stride in tensor.strides), 1),
+    )

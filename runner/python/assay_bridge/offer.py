@@ -1,0 +1,93 @@
+"""How an adapter says what each of its functions does."""
+
+from __future__ import annotations
+
+import inspect
+from dataclasses import dataclass
+from typing import Any, Callable, TypeVar
+
+from .call import Call
+from .dtypes import DTYPES
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+STRIDES = ("dense", "forward", "any")
+
+
+class Unsupported(Exception):
+    """The adapter does not offer this call: the case is skipped."""
+
+
+class Refused(Exception):
+    """The library rejects these arguments by design: the case is skipped."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    function: Callable[..., Any]
+    parameters: frozenset[str]
+    family: str
+    ops: list[str]
+    dtypes: list[str]
+    attributes: list[str]
+    strides: str
+    alignment: int
+    promises: str | Callable[[Call], str]
+    prepare: Callable[[Call], object] | None
+
+    def objection(self, call: Call) -> str | None:
+        """Why the function cannot take a call to one of its operations, if it cannot."""
+        tensors = call.inputs + call.outputs
+        if call.dtype not in self.dtypes:
+            return f"does not take {call.dtype}"
+        for name in call.attributes:
+            if name not in self.parameters and name not in self.attributes:
+                return f"does not take '{name}'"
+        if call.strided and self.strides == "dense":
+            return "takes only dense row-major tensors"
+        if self.strides != "any" and any(step < 0 for each in tensors for step in each.strides):
+            return "does not take negative strides"
+        if any(tensor.address % self.alignment for tensor in tensors):
+            return f"takes only tensors aligned to {self.alignment} bytes"
+        return None
+
+
+def offers(
+    family: str,
+    ops: str,
+    *,
+    dtypes: str = " ".join(DTYPES),
+    attributes: str = "",
+    strides: str = "dense",
+    alignment: int = 1,
+    promises: str | Callable[[Call], str] = "",
+    prepare: Callable[[Call], object] | None = None,
+) -> Callable[[Function], Function]:
+    """Offers a function for the space-separated operations `ops` of a family.
+
+    The function gets the inputs as arrays and the attributes by name, and returns its results. By
+    naming them it also gets `call`; `out`, the outputs as arrays to write into; and `prepared`,
+    which `prepare` made outside the timing. A call is skipped if it has an attribute that is
+    neither a parameter nor in `attributes`, which lists those that are read from `call`.
+    `promises` may be a function of the call, and may then raise Unsupported or Refused.
+    """
+    for dtype in dtypes.split():
+        if dtype not in DTYPES:
+            raise ValueError(f"unknown dtype '{dtype}'; choose from {' '.join(DTYPES)}")
+    if strides not in STRIDES:
+        raise ValueError(f"unknown strides '{strides}'; choose from {' '.join(STRIDES)}")
+    if alignment not in [2**power for power in range(9)]:
+        raise ValueError(f"alignment is a power of two up to 256, not {alignment!r}")
+
+    def mark(function: Function) -> Function:
+        parameters = frozenset(inspect.signature(function).parameters)
+        lists = ops.split(), dtypes.split(), attributes.split()
+        offer = Offer(function, parameters, family, *lists, strides, alignment, promises, prepare)
+        vars(function)["assay_offers"] = (offer, *offers_of(function))
+        return function
+
+    return mark
+
+
+def offers_of(member: object) -> tuple[Offer, ...]:
+    # A module's other members may be proxies that answer to any attribute.
+    return vars(member).get("assay_offers", ()) if inspect.isfunction(member) else ()
