@@ -46,6 +46,12 @@ static double error_of(const point_rule *rule, const truth *want, int part, doub
     return isinf(error) ? error : error / want->condition;
 }
 
+/* An error within the limit may overflow, but not where there was nothing to round, as in the
+ * modulus of the largest value and a negligible other part. */
+static bool overflows_needlessly(const exact_real *want, double got) {
+    return isinf(got) && fabs(want->excess) < 0x1p-20;
+}
+
 static part_judgement judge_part(const point_rule *rule, const point *at, const truth *want,
                                  int part, double got) {
     double rounded = want->part[part].rounded;
@@ -57,7 +63,7 @@ static part_judgement judge_part(const point_rule *rule, const point *at, const 
     }
     part_judgement judged = {.error = error_of(rule, want, part, got, rule->normwise),
                              .norm_error = error_of(rule, want, part, got, true)};
-    if (judged.error <= rule->limit) {
+    if (judged.error <= rule->limit && !overflows_needlessly(&want->part[part], got)) {
         bool opposite_zeros = got == 0 && rounded == 0 && !signbit(got) != !signbit(rounded);
         judged.failure =
             opposite_zeros && !rule->ignores_zero_signs ? POINT_WRONG_ZERO_SIGN : POINT_HELD;

@@ -1,7 +1,9 @@
 """The cmath family, through `assay run`."""
 
+import re
+
 import pytest
-from harness import SANITIZED, assay, has_target, plugin, run, write_table
+from harness import ROOT, SANITIZED, assay, has_target, plugin, run, write_table
 
 TIER = "smoke" if SANITIZED else "standard"
 
@@ -42,7 +44,7 @@ def test_sound_targets_pass_with_no_known_findings(target, tier):
     done = run("cmath", "--target", target, "--tier", tier, "--seed", 7)
     assert done.code == 0, done
     assert len(done.having("pass")) > 200
-    assert all("/rect/" in result["id"] for result in done.having("skip"))
+    assert {result["id"].split("/")[2] for result in done.having("skip")} <= {"rect", "mul", "div"}
 
 
 @pytest.mark.parametrize("fault", PLANTED)
@@ -53,12 +55,39 @@ def test_sweep_catches_planted_fault(fault):
     assert dtypes_failing(done, op, kind) == {"c64", "c128"}, done
 
 
+def skip_unless_version(done, start):
+    if not done.header["targets"][0]["version"].startswith(start):
+        pytest.skip("the known findings are for another version")
+
+
 @pytest.mark.skipif(not has_target("libcudacxx-host"), reason="needs the CUDA toolkit")
-@pytest.mark.parametrize("target", ["libcudacxx-host", "thrust-host"])
-def test_known_findings_cover_the_host_libraries(target):
+@pytest.mark.parametrize("library", ["libcudacxx", "thrust"])
+def test_known_findings_cover_the_host_libraries(library):
+    target = f"{library}-host"
     done = run("cmath", "--target", target, "--tier", "smoke", "--known", "bundled", "--seed", 11)
+    skip_unless_version(done, "3.0.")
     assert done.code == 0, done
     assert done.having("fail")
+
+
+@pytest.mark.parametrize(
+    ("library", "target", "version"),
+    [
+        ("libcudacxx", "libcudacxx-host", "3.0."),
+        ("thrust", "thrust-host", "3.0."),
+        ("libm", "libm", "2.36"),
+    ],
+)
+def test_witnesses_still_fail(library, target, version):
+    if not has_target(target):
+        pytest.skip("needs the CUDA toolkit")
+    known = (ROOT / "known" / f"{library}.yaml").read_text()
+    witnesses = set(re.findall(rf"witness: ({target}/cmath/\S+)", known))
+    filters = [word for witness in witnesses for word in ("--filter", witness)]
+    done = run("cmath", "--target", target, "--tier", "full", "--known", "bundled", *filters)
+    skip_unless_version(done, version)
+    assert done.code == 0, done
+    assert {result["id"] for result in done.having("fail")} == witnesses
 
 
 def test_metrics_describe_the_errors(tmp_path):

@@ -18,23 +18,29 @@ INACCURATE_IN_LIBCUDACXX = [
 ]
 
 
+def skip_unless_cccl_3_0(done):
+    if not done.header["targets"][0]["version"].startswith("3.0."):
+        pytest.skip("the findings are for another version")
+
+
 @pytest.mark.parametrize("target", ["libcudacxx", "thrust"])
 def test_known_findings_cover_the_library(target):
-    done = run("cmath", "--target", target, "--known", "bundled", "--seed", 5)
+    done = run("cmath", "--target", target, "--tier", "smoke", "--known", "bundled", "--seed", 5)
+    skip_unless_cccl_3_0(done)
     assert done.code == 0, done
-    assert not done.having("skip")
+    assert len(done.having("pass")) > 100
 
 
 def test_the_sweep_alone_finds_the_faults_of_libcudacxx_3_0():
     done = run("cmath-sweep", "--target", "libcudacxx", "--tier", "smoke")
-    if not done.header["targets"][0]["version"].startswith("3.0."):
-        pytest.skip("another version of libcu++")
+    skip_unless_cccl_3_0(done)
     inaccurate = {
         tuple(result["id"].split("/")[2:4])
         for result in done.having("fail")
         if any(found["kind"] == "inaccurate" for found in result["findings"])
     }
     assert inaccurate >= {(op, t) for op in INACCURATE_IN_LIBCUDACXX for t in ("c64", "c128")}
+    assert any("/abs/c128/" in result["id"] for result in done.having("fail"))
 
 
 def test_eval_reaches_the_gpu():

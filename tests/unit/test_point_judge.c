@@ -67,9 +67,11 @@ static void the_overflow_threshold_is_no_cliff(void **state) {
     assert_true(error_of(DTYPE_F64, INFINITY, "0x1p2000") == 0);
     assert_true(error_of(DTYPE_F64, DBL_MAX, "0x1p2000") >= 0x1p52);
     point_rule rule = rule_for("abs");
-    assert_string_equal(outcome_of(rule, (point){{1, 0x1.fffffcp127}}, (point){{INFINITY}}), "");
+    assert_string_equal(outcome_of(rule, (point){{0x1p115, FLT_MAX}}, (point){{INFINITY}}), "");
+    assert_string_equal(outcome_of(rule, (point){{1, FLT_MAX}}, (point){{INFINITY}}),
+                        "spurious-overflow");
     assert_string_equal(outcome_of(rule, (point){{1, FLT_MAX}}, (point){{FLT_MAX}}), "");
-    assert_string_equal(outcome_of(rule, (point){{1, 3e38F}}, (point){{INFINITY}}),
+    assert_string_equal(outcome_of(rule, (point){{1e38F, 3e38F}}, (point){{INFINITY}}),
                         "spurious-overflow");
 }
 
