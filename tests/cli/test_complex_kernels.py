@@ -6,7 +6,6 @@ import subprocess
 import sys
 
 import pytest
-
 from complex_kernels import BOUND, method_rows, region_rows
 from harness import ROOT, SANITIZED, assay, run, write_table
 

@@ -3,9 +3,6 @@
 from complex_kernels import method_rows, region_rows
 from harness import run, write_table
 
-# `special` and `mixed` are left to the sweep: two machines need not agree on the bits of a NaN.
-REGIONS = "ordinary, wide, unit-circle, branch-points, overflow, underflow, exp-edges, half-pi"
-
 
 def digests(done, target):
     found = (result for result in done.results if result["id"].startswith(f"{target}/"))
@@ -18,7 +15,7 @@ def test_error_bounds_hold_where_the_method_changes(tmp_path):
 
 
 def test_the_gpu_gives_the_same_bits_as_the_cpu(tmp_path):
-    table = write_table(tmp_path, "cmath", *region_rows(REGIONS, 1024))
+    table = write_table(tmp_path, "cmath", *region_rows("special, mixed", 4096))
     done = run(table, "--target", "native", "--target", "cpu")
     assert done.code == 0, done
     assert digests(done, "native") == digests(done, "cpu") != {}

@@ -35,14 +35,27 @@ template <class Value> CMATH_INLINE Value load(const void *array, int64_t index)
     return element.value;
 }
 
+/* Machines differ in the sign and payload of the NaNs that they make, so only one NaN is stored. */
+template <class Real> CMATH_INLINE Real canonical(Real value) {
+    return std::isnan(value) ? static_cast<Real>(NAN) : value;
+}
+
+CMATH_INLINE bool canonical(bool flag) {
+    return flag;
+}
+
+template <class Real> CMATH_INLINE Complex<Real> canonical(Complex<Real> z) {
+    return {canonical(z.re), canonical(z.im)};
+}
+
 template <class Value> CMATH_INLINE void store(const Arrays &arrays, int64_t index, Value value) {
-    static_cast<Aligned<Value> *>(arrays.outputs[0])[index] = {value};
+    static_cast<Aligned<Value> *>(arrays.outputs[0])[index] = {canonical(value)};
 }
 
 template <class Real>
 CMATH_INLINE void store(const Arrays &arrays, int64_t index, Polar<Real> value) {
-    static_cast<Real *>(arrays.outputs[0])[index] = value.radius;
-    static_cast<Real *>(arrays.outputs[1])[index] = value.angle;
+    static_cast<Real *>(arrays.outputs[0])[index] = canonical(value.radius);
+    static_cast<Real *>(arrays.outputs[1])[index] = canonical(value.angle);
 }
 
 template <auto function> struct Element;
