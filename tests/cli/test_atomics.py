@@ -1,7 +1,6 @@
 import os
 
 import pytest
-
 from harness import SANITIZED, assay, plugin, run, write_table
 
 TWO_CORES = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")

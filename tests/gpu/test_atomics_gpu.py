@@ -1,5 +1,4 @@
 import pytest
-
 from harness import run, write_table
 
 
