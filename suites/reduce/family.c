@@ -171,7 +171,7 @@ static void examine(plan *check, const test_case *subject, trial *run) {
                    false)) {
         survey_outputs(check, case_is(subject, "data", "cancelling") ? REPEATS_WHEN_CANCELLING : 1,
                        selects ? "the target's promises leave the result with NaN unspecified"
-                               : "unspecified: partial results may leave the accumulator's range");
+                               : "unspecified: partial results may underflow or not be finite");
     }
     check->rules = NULL;
 }
