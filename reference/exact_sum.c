@@ -1,10 +1,13 @@
 #include "reference/exact_sum.h"
 
+#include "reference/wide_vectors.h"
+
 #include <math.h>
 #include <mpfr.h>
 
 enum {
-    FEW_TERMS = 128,
+    FEW_TERMS = 32,
+    SLICED_TERMS_MAX = 1 << 12,
     BIN_WIDTH = 32,
     /* Every bit of every bin has a place in a number this long. */
     TOTAL_PRECISION = EXACT_SUM_BINS * BIN_WIDTH + 192
@@ -77,8 +80,46 @@ static bool add_to_pair(exact_sum *sum, const scalar *terms, int count) {
     return true;
 }
 
+/* Cuts each term into two slices on fixed grids, so coarse that the slices of each grid add up
+ * exactly in any order (Rump, Ogita and Oishi, 2008). False, with nothing added, if the terms span
+ * more bits than the two hold. */
+WIDE_VECTORS static bool add_in_slices(exact_sum *sum, const scalar *terms, int count) {
+    double magnitude = 0;
+#pragma omp simd reduction(+ : magnitude)
+    for (int i = 0; i < count; i++) {
+        magnitude += fabs(terms[i].real);
+    }
+    if (!(magnitude > 0x1p-900 && magnitude < 0x1p1000)) {
+        return magnitude == 0;
+    }
+    double coarse = real_spacing(&dtypes[DTYPE_F64], magnitude) * 0x1.8p54;
+    double fine = coarse * 0x1p-40;
+    double high = 0;
+    double low = 0;
+    double lost = 0;
+#pragma omp simd reduction(+ : high, low, lost)
+    for (int i = 0; i < count; i++) {
+        double upper = terms[i].real + coarse - coarse;
+        double lower = terms[i].real - upper;
+        high += upper;
+        low += lower;
+        lost += fabs(lower + fine - fine - lower);
+    }
+    if (lost == 0) {
+        const scalar slices[] = {{.real = high}, {.real = low}};
+        magnitude += sum->magnitude;
+        if (!add_to_pair(sum, slices, 2)) {
+            add_to_bins(sum, slices, 2);
+        }
+        sum->magnitude = magnitude;
+    }
+    return lost == 0;
+}
+
 void exact_sum_add(exact_sum *sum, const scalar *terms, int count) {
-    if (count > FEW_TERMS || !add_to_pair(sum, terms, count)) {
+    bool added = count <= FEW_TERMS ? add_to_pair(sum, terms, count)
+                                    : count <= SLICED_TERMS_MAX && add_in_slices(sum, terms, count);
+    if (!added) {
         sum->magnitude += add_to_bins(sum, terms, count);
     }
 }

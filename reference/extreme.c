@@ -1,6 +1,10 @@
 #include "reference/extreme.h"
 
+#include "reference/wide_vectors.h"
+
 #include <math.h>
+
+enum { SCREENED_RUN = 64 };
 
 extreme extreme_start(const dtype *type, bool least) {
     return (extreme){.type = type, .least = least, .first = -1, .last = -1, .first_nan = -1};
@@ -32,7 +36,7 @@ static inline void admit(extreme *best, scalar value, int64_t first, int64_t las
     best->last = last > best->last ? last : best->last;
 }
 
-void extreme_add(extreme *best, const scalar *values, int count, int64_t first_index) {
+static void add_each(extreme *best, const scalar *values, int count, int64_t first_index) {
     dtype_kind kind = best->type->kind;
     bool least = best->least;
     for (int i = 0; i < count; i++) {
@@ -44,6 +48,37 @@ void extreme_add(extreme *best, const scalar *values, int count, int64_t first_i
         } else {
             admit(best, values[i], first_index + i, first_index + i);
             best->signs_seen[values[i].bits >> 63] = true;
+        }
+    }
+}
+
+/* Nearly all of a long row loses to the best so far, which vector code can confirm quickly. */
+WIDE_VECTORS static bool all_lose(const extreme *best, const scalar *values) {
+    int64_t losers = 0;
+    if (best->type->kind == KIND_FLOAT) {
+        double sign = best->least ? -1 : 1;
+        double bar = sign * best->value.real;
+#pragma omp simd reduction(+ : losers)
+        for (int i = 0; i < SCREENED_RUN; i++) {
+            losers += sign * values[i].real < bar ? 1 : 0;
+        }
+    } else {
+        uint64_t flip =
+            (uint64_t)(best->type->kind == KIND_UNSIGNED) << 63 ^ -(uint64_t)best->least;
+        int64_t bar = (int64_t)(best->value.bits ^ flip);
+#pragma omp simd reduction(+ : losers)
+        for (int i = 0; i < SCREENED_RUN; i++) {
+            losers += (int64_t)(values[i].bits ^ flip) < bar ? 1 : 0;
+        }
+    }
+    return losers == SCREENED_RUN;
+}
+
+void extreme_add(extreme *best, const scalar *values, int count, int64_t first_index) {
+    for (int at = 0; at < count; at += SCREENED_RUN) {
+        int run = count - at < SCREENED_RUN ? count - at : SCREENED_RUN;
+        if (run < SCREENED_RUN || best->first < 0 || !all_lose(best, values + at)) {
+            add_each(best, values + at, run, first_index + at);
         }
     }
 }

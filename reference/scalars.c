@@ -1,70 +1,88 @@
 #include "reference/scalars.h"
 
+#include "reference/wide_vectors.h"
+
 #include <math.h>
 
-static uint16_t half_bits(double value) {
-    uint64_t sign = (scalar){.real = value}.bits >> 48 & 0x8000;
-    if (!isfinite(value)) {
-        return (uint16_t)(sign | (isnan(value) ? 0x7E00 : 0x7C00));
-    }
-    double size = fabs(value);
-    if (size < 0x1p-14) {
-        return (uint16_t)(sign | (uint64_t)(int)(size * 0x1p24));
-    }
-    return (uint16_t)(sign | (((scalar){.real = size}.bits >> 42) - ((1023 - 15) << 10)));
+/* These may lie anywhere, in memory of any type. */
+typedef uint16_t any_16_bits __attribute__((may_alias, aligned(1)));
+typedef uint32_t any_32_bits __attribute__((may_alias, aligned(1)));
+typedef uint64_t any_64_bits __attribute__((may_alias, aligned(1)));
+
+/* Written without branches, so that a loop of them becomes vector code. */
+static inline uint16_t half_bits(scalar value) {
+    uint64_t size = value.bits << 1 >> 1;
+    uint64_t normal = (size >> 42) - ((1023 - 15) << 10);
+    /* Adding 2^28 leaves the units of 2^-24 in the lowest bits. */
+    uint64_t subnormal = (scalar){.real = fabs(value.real) + 0x1p28}.bits & 0x3FF;
+    uint64_t special = 0x7C00 | (size >> 42 & 0x200);
+    uint64_t is_small = -(uint64_t)((int64_t)normal < 0x400);
+    uint64_t is_special = -(uint64_t)((int64_t)normal >= 0x7C00);
+    uint64_t bits =
+        (subnormal & is_small) | (special & is_special) | (normal & ~(is_small | is_special));
+    return (uint16_t)(bits | value.bits >> 63 << 15);
 }
 
-static uint32_t single_bits(double value) {
-    float narrow = (float)value;
-    uint32_t bits = 0;
-    memcpy(&bits, &narrow, sizeof bits);
-    return bits;
+static inline uint32_t single_bits(scalar value) {
+    union {
+        float real;
+        uint32_t bits;
+    } narrow = {.real = (float)value.real};
+    return narrow.bits;
 }
 
-static uint64_t bits_of_half(scalar value) {
-    return half_bits(value.real);
+static inline uint64_t bits_in(dtype_id id, scalar value) {
+    return id == DTYPE_F16    ? half_bits(value)
+           : id == DTYPE_BF16 ? single_bits(value) >> 16
+           : id == DTYPE_F32  ? single_bits(value)
+                              : value.bits;
 }
 
-static uint64_t bits_of_bfloat(scalar value) {
-    return single_bits(value.real) >> 16;
-}
-
-static uint64_t bits_of_single(scalar value) {
-    return single_bits(value.real);
-}
-
-static uint64_t bits_as_they_are(scalar value) {
-    return value.bits;
-}
-
-/* Inlined, so that each use has a constant size and no call in its loop. */
-__attribute__((always_inline)) static inline void store_each(uint64_t (*bits_of)(scalar),
-                                                             size_t size, char *place, size_t step,
+/* Inlined, so that each use has a constant type, size and step. */
+__attribute__((always_inline)) static inline void store_each(dtype_id id, size_t size, size_t step,
+                                                             char *restrict place,
                                                              const scalar *values, int count) {
-    for (int i = 0; i < count; i++, place += step) {
-        uint64_t bits = bits_of(values[i]);
-        memcpy(place, &bits, size);
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        uint64_t bits = bits_in(id, values[i]);
+        char *at = place + (size_t)i * step;
+        if (size == 1) {
+            *at = (char)bits;
+        } else if (size == 2) {
+            *(any_16_bits *)at = (uint16_t)bits;
+        } else if (size == 4) {
+            *(any_32_bits *)at = (uint32_t)bits;
+        } else {
+            *(any_64_bits *)at = bits;
+        }
+    }
+}
+
+WIDE_VECTORS static void store_batch(const dtype *type, char *place, const scalar *values,
+                                     int count) {
+    if (type->id == DTYPE_F16) {
+        store_each(DTYPE_F16, 2, 2, place, values, count);
+    } else if (type->id == DTYPE_BF16) {
+        store_each(DTYPE_BF16, 2, 2, place, values, count);
+    } else if (type->id == DTYPE_F32) {
+        store_each(DTYPE_F32, 4, 4, place, values, count);
+    } else if (type->id == DTYPE_C64) {
+        store_each(DTYPE_F32, 4, 8, place, values, count);
+    } else if (type->id == DTYPE_C128) {
+        store_each(DTYPE_F64, 8, 16, place, values, count);
+    } else if (type->size == 1) {
+        store_each(DTYPE_U8, 1, 1, place, values, count);
+    } else if (type->size == 2) {
+        store_each(DTYPE_U16, 2, 2, place, values, count);
+    } else if (type->size == 4) {
+        store_each(DTYPE_U32, 4, 4, place, values, count);
+    } else {
+        store_each(DTYPE_U64, 8, 8, place, values, count);
     }
 }
 
 void scalars_store(const dtype *type, void *elements, int part, const scalar *values, int count) {
-    const dtype *real = type->component;
-    char *place = (char *)elements + (size_t)part * real->size;
-    if (real->id == DTYPE_F16) {
-        store_each(bits_of_half, 2, place, type->size, values, count);
-    } else if (real->id == DTYPE_BF16) {
-        store_each(bits_of_bfloat, 2, place, type->size, values, count);
-    } else if (real->id == DTYPE_F32) {
-        store_each(bits_of_single, 4, place, type->size, values, count);
-    } else if (real->size == 1) {
-        store_each(bits_as_they_are, 1, place, type->size, values, count);
-    } else if (real->size == 2) {
-        store_each(bits_as_they_are, 2, place, type->size, values, count);
-    } else if (real->size == 4) {
-        store_each(bits_as_they_are, 4, place, type->size, values, count);
-    } else {
-        store_each(bits_as_they_are, 8, place, type->size, values, count);
-    }
+    store_batch(type, (char *)elements + (size_t)part * type->component->size, values, count);
 }
 
 scalar scalar_highest(const dtype *type) {

@@ -1,8 +1,22 @@
 #include "reference/walk.h"
 
-static int64_t step_along(int64_t position, int64_t stride, int count, int64_t *positions) {
-#pragma omp simd
+#include "reference/wide_vectors.h"
+
+enum { LONG_RUN = 32 };
+
+WIDE_VECTORS static void step_far(int64_t position, int64_t stride, int count, int64_t *positions) {
+#pragma omp simd linear(position : stride)
     for (int i = 0; i < count; i++) {
+        positions[i] = position;
+        position += stride;
+    }
+}
+
+static inline int64_t step_along(int64_t position, int64_t stride, int count, int64_t *positions) {
+    if (count >= LONG_RUN) {
+        step_far(position, stride, count, positions);
+    }
+    for (int i = 0; count < LONG_RUN && i < count; i++) {
         positions[i] = position + i * stride;
     }
     return position + count * stride;
@@ -30,9 +44,24 @@ static void walk_axes(const view *tensor, int64_t first, int count, int64_t *pos
     }
 }
 
+/* In a matrix, each position is one stride past the one above it. */
+static void walk_narrow_matrix(const view *tensor, int64_t first, int count, int64_t *positions) {
+    int width = (int)tensor->shape[1];
+    int64_t stride = tensor->strides[0];
+    walk_axes(tensor, first, width, positions);
+    for (; width < count; width *= 2, stride *= 2) {
+        int more = width < count - width ? width : count - width;
+#pragma omp simd
+        for (int i = 0; i < more; i++) {
+            positions[width + i] = positions[i] + stride;
+        }
+    }
+}
+
 void walk_positions(const view *tensor, int64_t first, int count, int64_t *positions) {
     if (tensor->rank > 1 && count > 0) {
-        walk_axes(tensor, first, count, positions);
+        bool narrow = tensor->rank == 2 && tensor->shape[1] < LONG_RUN && tensor->shape[1] < count;
+        (narrow ? walk_narrow_matrix : walk_axes)(tensor, first, count, positions);
         return;
     }
     int64_t stride = tensor->rank == 1 ? tensor->strides[0] : 0;

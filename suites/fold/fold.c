@@ -1,7 +1,10 @@
 #include "suites/fold/fold.h"
 
-static uint64_t wrap(fold_op op, uint64_t total, const scalar *values, int count) {
+#include "reference/wide_vectors.h"
+
+WIDE_VECTORS static uint64_t wrap(fold_op op, uint64_t total, const scalar *values, int count) {
     if (op == FOLD_SUM) {
+#pragma omp simd reduction(+ : total)
         for (int i = 0; i < count; i++) {
             total += values[i].bits;
         }
@@ -10,6 +13,7 @@ static uint64_t wrap(fold_op op, uint64_t total, const scalar *values, int count
             total *= values[i].bits;
         }
     } else {
+#pragma omp simd reduction(^ : total)
         for (int i = 0; i < count; i++) {
             total ^= values[i].bits;
         }

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "reference/draws.h"
+#include "reference/wide_vectors.h"
 
 #include <math.h>
 
@@ -11,14 +12,19 @@ enum { STREAM_DATA = 0, DENSITY_BITS = 30 };
 /* SplitMix64 (Steele, Lea and Flood, 2014) under a key from Philox. Elements are wanted one at a
  * time and in any order, and a Philox block for each would cost more than the rest of a check. */
 static inline uint64_t word_at(const source *data, spot at) {
-    uint64_t counter = (uint64_t)(at.row * data->shape->places + at.place);
+    uint64_t counter = (uint64_t)at.row << data->place_bits | (uint64_t)at.place;
     uint64_t word = data->keys[at.part] + counter * UINT64_C(0x9E3779B97F4A7C15);
     word = (word ^ word >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
     word = (word ^ word >> 27) * UINT64_C(0x94D049BB133111EB);
     return word ^ word >> 31;
 }
 
-static scalar whole(const source *data, int64_t value) {
+/* All ones or all zeros. Choices on random bits are masks, which cannot be mispredicted. */
+static inline int64_t mask_of(bool condition) {
+    return -(int64_t)condition;
+}
+
+static inline scalar whole(const source *data, int64_t value) {
     return dtype_is_integer(data->type) ? (scalar){.bits = (uint64_t)value}
                                         : (scalar){.real = (double)value};
 }
@@ -42,43 +48,59 @@ static bool is_rare(const source *data, uint64_t word, uint64_t expected) {
 /* After one or two loose places, the rest of a row is two halves, of which the second is the first
  * negated and rotated, so that no tree of additions is symmetric. Moves a spot to the first half
  * and returns its sign, or 0 for a loose one. */
-static inline int pair_up(const source *data, spot *at) {
-    int64_t loose = 2 - data->shape->places % 2;
+static inline int64_t pair_up(const source *data, spot *at) {
+    int64_t loose = 2 - (data->shape->places & 1);
     int64_t half = (data->shape->places - loose) / 2;
-    if (at->place < loose + half) {
-        return at->place >= loose;
-    }
-    at->place += half / 3 - half;
-    at->place -= at->place >= loose + half ? half : 0;
-    return -1;
+    int64_t place = at->place;
+    int64_t partner = place + half / 3 - half;
+    partner -= half & mask_of(partner >= loose + half);
+    int64_t second = mask_of(place >= loose + half);
+    at->place = (partner & second) | (place & ~second);
+    return (place >= loose) | second;
+}
+
+/* Integers count up from the lowest, which sign-extends those that have a sign. */
+static inline uint64_t any_step(const source *data, spot at) {
+    return word_at(data, at) & (data->highest.bits - data->lowest.bits);
 }
 
 static inline scalar any_integer(const source *data, spot at) {
-    int spare = 64 - 8 * (int)data->type->size;
-    uint64_t word = word_at(data, at);
-    bool is_signed = data->type->kind == KIND_SIGNED;
-    return (scalar){.bits = is_signed ? (uint64_t)((int64_t)word >> spare) : word >> spare};
+    return (scalar){.bits = data->lowest.bits + any_step(data, at)};
 }
 
-static inline scalar exact_integer(const source *data, spot at) {
-    if (fold_op_selects(data->op)) {
-        uint64_t choices = data->highest.bits - data->lowest.bits - 3;
-        return (scalar){.bits = data->lowest.bits + 2 + draw_below(word_at(data, at), choices)};
-    }
+static inline scalar nonzero_integer(const source *data, spot at) {
     uint64_t bits = any_integer(data, at).bits;
-    return (scalar){.bits = bits | (data->op == FOLD_PRODUCT || bits == 0)};
+    return (scalar){.bits = bits != 0 ? bits : 1};
+}
+
+static scalar odd_integer(const source *data, spot at) {
+    return (scalar){.bits = any_integer(data, at).bits | 1};
+}
+
+/* Leaves the two values at each end for a champion and a spoiler. */
+static inline scalar inner_integer(const source *data, spot at) {
+    uint64_t step = any_step(data, at);
+    uint64_t last = data->highest.bits - data->lowest.bits - 2;
+    return (scalar){.bits = data->lowest.bits + (step - 2 <= last - 2 ? step : step ^ 16)};
 }
 
 /* Whole numbers, a quarter of them negative, so that partial sums grow but are not monotonic. */
+static inline int64_t whole_term(const source *data, uint64_t word) {
+    int64_t size = 1 + (int64_t)(word >> 1 >> (63 - data->size_bits));
+    size &= mask_of((word >> 2 & ((1 << DENSITY_BITS) - 1)) < data->density);
+    return size - (2 * size & mask_of((word & 3) == 0));
+}
+
 static inline scalar exact_term(const source *data, spot at) {
-    int64_t sign = data->paired ? pair_up(data, &at) : 1;
+    return (scalar){.real = (double)whole_term(data, word_at(data, at))};
+}
+
+/* In opposite pairs, so that the result fits a short output. */
+static inline scalar paired_term(const source *data, spot at) {
+    int64_t sign = pair_up(data, &at);
     uint64_t word = word_at(data, at);
-    if (sign == 0) {
-        return (scalar){.real = (double)(1 + (word & 15))};
-    }
-    int64_t present = (word >> 2 & ((1 << DENSITY_BITS) - 1)) < data->density;
-    int64_t size = 1 + (int64_t)draw_below(word, data->largest);
-    return (scalar){.real = (double)(sign * present * size * (1 - 2 * ((word & 3) == 0)))};
+    int64_t loose = (1 + (int64_t)(word & 15)) & mask_of(sign == 0);
+    return (scalar){.real = (double)(loose + sign * whole_term(data, word))};
 }
 
 /* Roots of unity, a few of them doubled or halved. */
@@ -120,15 +142,19 @@ static scalar wide_real(const source *data, spot at) {
 }
 
 static scalar cancelling(const source *data, spot at) {
-    int sign = pair_up(data, &at);
+    int64_t sign = pair_up(data, &at);
     uint64_t word = word_at(data, at);
     scalar value =
         real_between(data->type, word, -MODERATE_EXPONENT, sign == 0 ? 0 : MODERATE_EXPONENT);
-    return sign == 0 ? value : (scalar){.real = sign * fabs(value.real)};
+    return sign == 0 ? value : (scalar){.real = (double)sign * fabs(value.real)};
 }
 
-static scalar small(const source *data, spot at) {
-    return whole(data, (int64_t)draw_below(word_at(data, at), 5));
+static inline scalar small_integer(const source *data, spot at) {
+    return (scalar){.bits = (word_at(data, at) >> 32) * 5 >> 32};
+}
+
+static scalar small_real(const source *data, spot at) {
+    return (scalar){.real = (double)small_integer(data, at).bits};
 }
 
 /* A few equal winners, scattered among equal losers. */
@@ -221,11 +247,11 @@ typedef struct data_kind {
 } data_kind;
 
 static const data_kind kinds[] = {
-    {"exact", exact_integer, moderate_real, 0, false},
+    {"exact", inner_integer, moderate_real, 0, false},
     {"uniform", any_integer, uniform_real, 0, false},
     {"wide", wide_integer_value, wide_real, 0, false},
     {"cancelling", NULL, cancelling, 0, false},
-    {"small", small, small, 0, false},
+    {"small", small_integer, small_real, 0, false},
     {"ties", ties, ties, 0, false},
     {"negative", negative, negative, 0, false},
     {"positive", positive, positive, 0, false},
@@ -271,16 +297,15 @@ bool kind_is_fixed(const char *kind) {
 static void plan_exact_sum(source *data, const dtype *result) {
     int precision = source_accumulator(result)->precision;
     double room = real_power(precision) / fmax(1, (double)data->shape->length);
-    data->make = exact_term;
-    data->largest = (uint64_t)fmax(1, fmin(room / 2, real_power(data->type->precision)));
+    data->make = result->precision < precision ? paired_term : exact_term;
+    data->size_bits = ilogb(fmax(1, fmin(room / 2, real_power(data->type->precision))));
     data->density = (uint64_t)(fmin(1, room) * real_power(DENSITY_BITS));
-    data->paired = result->precision < precision;
 }
 
 static double grain_of(const source *data) {
     source_maker *make = data->make;
-    if (make == exact_term || make == small || make == ties || make == ones || make == halves ||
-        make == limits || make == constant) {
+    if (make == exact_term || make == paired_term || make == small_real || make == ties ||
+        make == ones || make == halves || make == limits || make == constant) {
         return 1;
     }
     return make == uniform_real ? real_power(-data->type->precision) : real_spacing(data->type, 0);
@@ -291,7 +316,11 @@ source kind_source(const char *kind, fold_op op, const dtype *result, const geom
     const data_kind *named = kind_named(kind);
     source data = source_from(maker_for(named, shape->form.input.type), op, shape);
     memcpy(data.keys, draws_at(seed, STREAM_DATA, 0).word, sizeof data.keys);
+    data.place_bits = 64 - __builtin_clzll((uint64_t)shape->places | 1);
     data.constant.real = named->constant;
+    if (data.make == inner_integer && !fold_op_selects(op)) {
+        data.make = op == FOLD_PRODUCT ? odd_integer : nonzero_integer;
+    }
     if (dtype_is_integer(data.type)) {
         return data;
     }
@@ -308,25 +337,38 @@ __attribute__((always_inline)) static inline void make_each(source_maker *make, 
                                                             const int64_t *rows,
                                                             const int64_t *places, int count,
                                                             int part, scalar *restrict values) {
+#pragma omp simd
     for (int i = 0; i < count; i++) {
-        values[i] = make(data, (spot){.row = rows[i], .place = places[i], .part = part});
+        values[i].bits = make(data, (spot){.row = rows[i], .place = places[i], .part = part}).bits;
     }
 }
 
-void kind_make(const source *data, const int64_t *rows, const int64_t *places, int count, int part,
-               scalar *restrict values) {
-    /* The kinds of the large cases get loops of their own, free of calls. */
+/* The kinds of the large cases get loops of their own, free of calls. */
+WIDE_VECTORS static void make_batch(const source *restrict data, const int64_t *rows,
+                                    const int64_t *places, int count, int part,
+                                    scalar *restrict values) {
     if (data->make == exact_term) {
         make_each(exact_term, data, rows, places, count, part, values);
-    } else if (data->make == exact_integer) {
-        make_each(exact_integer, data, rows, places, count, part, values);
+    } else if (data->make == paired_term) {
+        make_each(paired_term, data, rows, places, count, part, values);
     } else if (data->make == moderate_real) {
         make_each(moderate_real, data, rows, places, count, part, values);
     } else if (data->make == uniform_real) {
         make_each(uniform_real, data, rows, places, count, part, values);
     } else if (data->make == any_integer) {
         make_each(any_integer, data, rows, places, count, part, values);
+    } else if (data->make == nonzero_integer) {
+        make_each(nonzero_integer, data, rows, places, count, part, values);
+    } else if (data->make == inner_integer) {
+        make_each(inner_integer, data, rows, places, count, part, values);
+    } else if (data->make == small_integer) {
+        make_each(small_integer, data, rows, places, count, part, values);
     } else {
         make_each(data->make, data, rows, places, count, part, values);
     }
+}
+
+void kind_make(const source *data, const int64_t *rows, const int64_t *places, int count, int part,
+               scalar *values) {
+    make_batch(data, rows, places, count, part, values);
 }

@@ -80,6 +80,25 @@ void row_gather(const row *subject, int64_t first, int64_t end, fold *truth) {
     }
 }
 
+void rows_make_short(const source *data, int64_t first_output, int count,
+                     scalar values[2][BATCH_SIZE]) {
+    int length = (int)data->shape->length;
+    int64_t numbers[BATCH_SIZE];
+    int64_t rows[BATCH_SIZE];
+    int64_t places[BATCH_SIZE];
+    walk_positions(&data->shape->row_of_output, first_output, count, numbers);
+    walk_positions(&data->shape->place_of_index, 0, length, places);
+    for (int index = 0; index < length; index++) {
+        for (int i = 0; i < count; i++) {
+            rows[i * length + index] = numbers[i];
+            places[i * length + index] = places[index];
+        }
+    }
+    for (int part = 0; part < dtype_parts(data->type); part++) {
+        kind_make(data, rows, places, count * length, part, values[part]);
+    }
+}
+
 element row_element(const row *subject, int64_t index) {
     for (int i = 0; i < subject->mark_count; i++) {
         if (subject->marks[i].index == index) {

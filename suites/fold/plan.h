@@ -83,6 +83,10 @@ void row_start(row *subject, const plan *check);
 /* Adds the row's elements with indices from `first` up to `end` to a fold: the reference's walk. */
 void row_gather(const row *subject, int64_t first, int64_t end, fold *truth);
 
+/* The same walk for `count` whole rows that fit one batch together: their elements, by part. */
+void rows_make_short(const source *data, int64_t first_output, int count,
+                     scalar values[2][BATCH_SIZE]);
+
 /* The element that the target saw at an index. */
 element row_element(const row *subject, int64_t index);
 

@@ -25,16 +25,15 @@ struct source {
     fold_op op;
     const geometry *shape;
     uint64_t keys[2]; /* of the random words, by part */
+    int place_bits;   /* enough for any place */
     scalar lowest;
     scalar highest;
     bool all_alike;  /* every element is the same */
     double grain;    /* a power of two that divides every finite float in the data */
     scalar constant; /* of the kinds that have one */
-    /* Exact sums: the largest size, the share of 2^30 that is not zero, and whether terms come in
-     * opposite pairs to keep the result within a short output. */
-    uint64_t largest;
+    /* Exact sums: sizes are from 1 to 2^size_bits, and `density` in 2^30 of them are not zero. */
+    int size_bits;
     uint64_t density;
-    bool paired;
     const void *values; /* the case's own, packed in logical order */
 };
 

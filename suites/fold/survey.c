@@ -86,12 +86,9 @@ static void gather_in_pieces(row *subject, int64_t length) {
     }
 }
 
-static void judge_rows(const plan *check, int64_t first, int64_t count, const char *got,
-                       bool in_pieces, tally *counted) {
-    row subject;
-    subject.data = &check->data;
-    subject.marks = NULL;
-    subject.mark_count = 0;
+static void judge_long_rows(const plan *check, int64_t first, int64_t count, const char *got,
+                            bool in_pieces, tally *counted) {
+    row subject = {.data = &check->data};
     for (int64_t i = 0; i < count; i++, got += check->output.type->size) {
         subject.output = first + i;
         row_start(&subject, check);
@@ -105,13 +102,39 @@ static void judge_rows(const plan *check, int64_t first, int64_t count, const ch
     }
 }
 
+/* Short rows are generated many at a time. */
+static void judge_rows(const plan *check, int64_t first, int64_t count, const char *got,
+                       tally *counted) {
+    int64_t length = check->shape.length;
+    if (length == 0 || length > BATCH_SIZE / 2) {
+        judge_long_rows(check, first, count, got, false, counted);
+        return;
+    }
+    row subject = {.data = &check->data};
+    scalar values[2][BATCH_SIZE];
+    for (int64_t done = 0; done < count;) {
+        int64_t taken = count - done < BATCH_SIZE / length ? count - done : BATCH_SIZE / length;
+        rows_make_short(&check->data, first + done, (int)taken, values);
+        for (int64_t at = 0; at < taken * length; at += length, got += check->output.type->size) {
+            subject.output = first + done++;
+            row_start(&subject, check);
+            fold_add(&subject.truth, values[0] + at, values[1] + at, (int)length, 0);
+            tally_add(counted, check, &subject, got);
+            fold_end(&subject.truth);
+        }
+    }
+}
+
 /* Threads share out the outputs or, where those are few and long, each row. */
 static void judge_outputs(const plan *check, int64_t first, int64_t count, const char *got,
                           tally *counted) {
     int64_t length = check->shape.length;
-    bool long_rows = count < PIECES && length >= PARALLEL_FROM;
-    if (long_rows || count * (length + 8) < PARALLEL_FROM) {
-        judge_rows(check, first, count, got, long_rows, counted);
+    if (count < PIECES && length >= PARALLEL_FROM) {
+        judge_long_rows(check, first, count, got, true, counted);
+        return;
+    }
+    if (count * (length + 16) < PARALLEL_FROM) {
+        judge_rows(check, first, count, got, counted);
         return;
     }
     int64_t share = (count + 4L * PIECES - 1) / (4L * PIECES);
@@ -119,7 +142,7 @@ static void judge_outputs(const plan *check, int64_t first, int64_t count, const
     for (int64_t start = 0; start < count; start += share) {
         tally own = {0};
         judge_rows(check, first + start, count - start < share ? count - start : share,
-                   got + (size_t)start * check->output.type->size, false, &own);
+                   got + (size_t)start * check->output.type->size, &own);
 #pragma omp critical(survey_tally)
         tally_merge(counted, &own);
     }

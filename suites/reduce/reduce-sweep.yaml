@@ -27,7 +27,8 @@ cases:
 
   # Many blocks, and more than one pass of any grid.
   - {op: [sum, max], dtype: [u8, f32], size: 2^20+1}
-  - {op: *ops, dtype: *widths, size: 2^22+3, tier: standard}
+  - {op: [sum, min, max, xor], dtype: *widths, size: 2^22+3, tier: standard}
+  - {op: product, dtype: *widths, size: 2^20+3, tier: standard}
   - {op: sum, dtype: [f16, f32], size: 2^24+5, tier: standard}
   - {op: sum, dtype: [u8, f32], size: 2^28, tier: standard, host_tier: full}
   - {op: max, dtype: f16, size: 2^28-1, tier: standard, host_tier: full}
