@@ -12,6 +12,8 @@ foreach(source IN LISTS unit_tests)
   set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 600)
 endforeach()
 
+target_sources(test_stopping PRIVATE "${PROJECT_SOURCE_DIR}/runner/worker/stopping.c")
+
 file(GLOB plugins CONFIGURE_DEPENDS plugins/*.c)
 foreach(source IN LISTS plugins)
   get_filename_component(name "${source}" NAME_WE)

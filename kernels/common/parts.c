@@ -22,6 +22,10 @@ static void close_parts(void *state) {
 }
 
 static assay_status open_parts(assay_session *session) {
+    if (session->options[0] != '\0') {
+        snprintf(session->message, ASSAY_TEXT_SIZE, "it takes no options");
+        return ASSAY_REFUSED;
+    }
     part_states *states = calloc(1, sizeof *states);
     if (states == NULL) {
         return ASSAY_UNAVAILABLE;

@@ -45,7 +45,8 @@ void lane_check(lane *self) {
             }
         }
         if (self->team->seats[seat_index].lane == self->number) {
-            link_stop(self->team->seats[seat_index].link);
+            link_begin_stopping(self->team->seats[seat_index].link);
         }
     }
+    roster_renew(self->team, self->number, false);
 }

@@ -63,11 +63,7 @@ void lane_time(lane *self) {
             job *task = &jobs[i - i % seats + (i + round) % seats];
             going = task->result == NULL || run_round(self, task, round);
         }
-        for (size_t i = 0; i < seats; i++) {
-            if (self->team->seats[i].lane == self->number) {
-                link_stop(self->team->seats[i].link);
-            }
-        }
+        roster_renew(self->team, self->number, going && round + 1 < self->settings->repeats);
     }
     for (size_t i = 0; i < count; i++) {
         json_decref(jobs[i].result);

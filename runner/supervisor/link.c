@@ -23,7 +23,7 @@ struct worker_link {
     const target_spec *target;
     link_options options;
     process child;
-    bool opened;
+    enum { LOADED, OPENING, OPENED } progress; /* of the running process */
     json_t *description;
     json_t *entry;
     char *broken; /* why a restart failed; trying again for every case would take hours */
@@ -38,6 +38,10 @@ worker_link *link_create(const target_spec *target, const link_options *options)
 
 void link_stop(worker_link *link) {
     process_stop(&link->child, closing_seconds);
+}
+
+void link_begin_stopping(worker_link *link) {
+    process_hang_up(&link->child);
 }
 
 void link_destroy(worker_link *link) {
@@ -66,7 +70,7 @@ static bool start(worker_link *link, problem *why) {
         NULL,
     };
     bool started = process_start(&link->child, adapter ? bridged : direct, settings, why);
-    link->opened = false;
+    link->progress = LOADED;
     free(program);
     return started;
 }
@@ -89,12 +93,19 @@ static char *describe_end(const process *child, exchange_end end, double seconds
     return text_format("the process called exit(%d)", WEXITSTATUS(child->wait_status));
 }
 
-/* A request that prepares the worker, which it takes over. Failing is a problem, not a finding. */
+static json_t *device_request(const char *name) {
+    char *module = home_path("device-cuda.so");
+    json_t *request = json_pack("{s:s}", "request", name);
+    field_set_text(request, "cuda_module", module);
+    free(module);
+    return request;
+}
+
+/* A request that prepares the worker, which it takes over; NULL if it was sent ahead. Failing is a
+ * problem, not a finding. */
 static json_t *set_up(worker_link *link, json_t *request, const char *doing, problem *why) {
     double seconds = link->options.driver_compiles ? compile_seconds : start_seconds;
-    char *module = home_path("device-cuda.so");
     json_t *reply = NULL;
-    field_set_text(request, "cuda_module", module);
     exchange_end end = process_exchange(&link->child, request, seconds, &reply);
     if (end != EXCHANGE_REPLIED) {
         const char *kind = NULL;
@@ -114,16 +125,14 @@ static json_t *set_up(worker_link *link, json_t *request, const char *doing, pro
     if (reply == NULL && link->target != NULL) {
         problem_prefix(why, "target %s: ", link->target->written);
     }
-    free(module);
     json_decref(request);
     return reply;
 }
 
 bool link_count_gpus(int *count, problem *why) {
     worker_link *link = link_create(NULL, &(link_options){0});
-    json_t *reply = start(link, why) ? set_up(link, json_pack("{s:s}", "request", "probe"),
-                                              "looking for GPUs", why)
-                                     : NULL;
+    json_t *reply =
+        start(link, why) ? set_up(link, device_request("probe"), "looking for GPUs", why) : NULL;
     bool answered = reply != NULL;
     *count = (int)field_integer(reply, "gpus");
     if (answered && *count == 0) {
@@ -164,22 +173,40 @@ static json_t *make_entry(const worker_link *link, json_t *opened) {
     return entry;
 }
 
-const json_t *link_open(worker_link *link, problem *why) {
+static bool begin_opening(worker_link *link, problem *why) {
     if (link_describe(link, why) == NULL) {
+        return false;
+    }
+    if (link->progress == LOADED) {
+        json_t *request = device_request("open");
+        field_set_integer(request, "device", link->options.device);
+        json_object_set_new(request, "no_guards", json_boolean(link->options.no_guards));
+        field_set_text(request, "options", link->target->options);
+        field_set_text(request, "promises", link->options.promises);
+        process_send_ahead(&link->child, request);
+        json_decref(request);
+        link->progress = OPENING;
+    }
+    return true;
+}
+
+void link_begin_opening(worker_link *link) {
+    problem met_again_by_link_open;
+    begin_opening(link, &met_again_by_link_open);
+}
+
+const json_t *link_open(worker_link *link, problem *why) {
+    if (!begin_opening(link, why)) {
         return NULL;
     }
-    if (link->opened) {
+    if (link->progress == OPENED) {
         return link->entry;
     }
-    json_t *request = json_pack("{s:s, s:i, s:b}", "request", "open", "device",
-                                link->options.device, "no_guards", link->options.no_guards);
-    field_set_text(request, "options", link->target->options);
-    field_set_text(request, "promises", link->options.promises);
-    json_t *reply = set_up(link, request, "opening", why);
+    json_t *reply = set_up(link, NULL, "opening", why);
     if (reply == NULL) {
         return NULL;
     }
-    link->opened = true;
+    link->progress = OPENED;
     link->entry = link->entry != NULL ? link->entry : make_entry(link, reply);
     json_decref(reply);
     return link->entry;

@@ -47,4 +47,9 @@ json_t *link_ask(worker_link *link, const char *family_name, const json_t *quest
 /* Ends the process, so that the next request gets a fresh one. */
 void link_stop(worker_link *link);
 
+/* A CUDA context takes most of a second to make or end. These set that going and return, so that
+ * several workers can do it at once; link_open or link_stop must follow. */
+void link_begin_opening(worker_link *link);
+void link_begin_stopping(worker_link *link);
+
 #endif

@@ -127,11 +127,17 @@ static bool has_ended(const process *child) {
            about.si_pid != 0;
 }
 
+void process_hang_up(process *child) {
+    if (child->id != 0) {
+        shutdown(child->channel, SHUT_RDWR);
+    }
+}
+
 void process_stop(process *child, double grace) {
     if (child->id == 0) {
         return;
     }
-    shutdown(child->channel, SHUT_RDWR);
+    process_hang_up(child);
     for (double deadline = clock_seconds() + grace;
          !has_ended(child) && clock_seconds() < deadline;) {
         keep_output(child);
@@ -176,10 +182,23 @@ static exchange_end converse(process *child, const char *unsent, double deadline
     return EXCHANGE_REPLIED;
 }
 
-exchange_end process_exchange(process *child, const json_t *request, double seconds,
-                              json_t **reply) {
+static char *line_of(const json_t *request) {
     char *written = json_dumps(request, JSON_COMPACT);
     char *line = text_format("%s\n", written != NULL ? written : "{}");
+    free(written);
+    return line;
+}
+
+void process_send_ahead(process *child, const json_t *request) {
+    char *line = line_of(request);
+    /* If this fails the process has died, which the exchange will find. */
+    send(child->channel, line, strlen(line), MSG_NOSIGNAL);
+    free(line);
+}
+
+exchange_end process_exchange(process *child, const json_t *request, double seconds,
+                              json_t **reply) {
+    char *line = request != NULL ? line_of(request) : text_copy("");
     text received = {0};
     child->output_length = 0;
     child->output[0] = '\0';
@@ -197,6 +216,5 @@ exchange_end process_exchange(process *child, const json_t *request, double seco
     }
     free(received.data);
     free(line);
-    free(written);
     return end;
 }

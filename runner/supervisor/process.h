@@ -31,6 +31,12 @@ typedef enum exchange_end {
 bool process_start(process *child, const char *const *arguments, const char *const *settings,
                    problem *why);
 
+/* Sends a short request. The exchange that takes its reply is given NULL to send. */
+void process_send_ahead(process *child, const json_t *request);
+
+/* Tells it that no more requests will come. */
+void process_hang_up(process *child);
+
 /* Sends a request and waits for the reply. On any end but EXCHANGE_REPLIED the process is gone. */
 exchange_end process_exchange(process *child, const json_t *request, double seconds,
                               json_t **reply);

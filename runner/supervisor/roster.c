@@ -174,6 +174,11 @@ bool roster_open(roster *team, const run_settings *settings, uint32_t wanted, pr
         return false;
     }
     for (size_t i = 0; i < team->seat_count; i++) {
+        if (wanted >> team->seats[i].entrant & 1) {
+            link_begin_opening(team->seats[i].link);
+        }
+    }
+    for (size_t i = 0; i < team->seat_count; i++) {
         seat *taken = &team->seats[i];
         if (!(wanted >> taken->entrant & 1)) {
             link_stop(taken->link);
@@ -187,6 +192,28 @@ bool roster_open(roster *team, const run_settings *settings, uint32_t wanted, pr
         json_object_update_new(taken->entry, json_deep_copy(entry));
     }
     return true;
+}
+
+static void each_link(const roster *team, size_t lane, void (*step)(worker_link *)) {
+    for (size_t i = 0; i < team->seat_count; i++) {
+        if (team->seats[i].lane == lane && team->seats[i].entry != NULL) {
+            step(team->seats[i].link);
+        }
+    }
+}
+
+static void finish_opening(worker_link *link) {
+    problem reported_with_the_next_case;
+    link_open(link, &reported_with_the_next_case);
+}
+
+void roster_renew(const roster *team, size_t lane, bool again) {
+    each_link(team, lane, link_begin_stopping);
+    each_link(team, lane, link_stop);
+    if (again) {
+        each_link(team, lane, link_begin_opening);
+        each_link(team, lane, finish_opening);
+    }
 }
 
 void roster_free(roster *team) {

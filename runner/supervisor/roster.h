@@ -41,6 +41,9 @@ bool roster_choose(roster *team, const run_settings *settings, problem *why);
 /* Opens a seat for each target that `wanted` has a bit for, on each device. */
 bool roster_open(roster *team, const run_settings *settings, uint32_t wanted, problem *why);
 
+/* Ends the workers of a lane's opened seats, and starts fresh ones if `again`. */
+void roster_renew(const roster *team, size_t lane, bool again);
+
 void roster_free(roster *team);
 
 #endif

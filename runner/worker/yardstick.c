@@ -9,11 +9,13 @@ typedef struct effort {
     int rate_tries;
     size_t sweep_caches;
     int control_passes;
-    int control_tries; /* a CPU is interrupted too often for one to be fair */
+    /* The best counts. A GPU's driver wipes freed memory in the background, and a CPU is often
+     * interrupted; another tenant slows every try. */
+    int control_tries;
 } effort;
 
 static effort effort_for(const device *place) {
-    static const effort gpu = {(size_t)2 << 30, 2, 7, 4, 64, 1};
+    static const effort gpu = {(size_t)2 << 30, 2, 7, 4, 48, 2};
     static const effort host = {(size_t)256 << 20, 1, 3, 2, 1, 3};
     return place->kind == ASSAY_CUDA ? gpu : host;
 }

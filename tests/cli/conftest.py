@@ -1,0 +1,9 @@
+import pytest
+
+from harness import write_table
+
+
+@pytest.fixture
+def sums(tmp_path):
+    """Three cases, of which planted and unruly targets are told to spoil the second."""
+    return write_table(tmp_path, "reduce", "{op: sum, dtype: u32, size: [2, 3, 4]}")

@@ -1,0 +1,150 @@
+"""Usage, exit codes, and the ways in which a run cannot do its job."""
+
+import re
+import resource
+import subprocess
+
+import pytest
+
+from harness import ASSAY, SANITIZED, assay, has_target, plugin, run, write_table
+
+HAS_GPU = has_target("native") and "ready" in assay("targets", "native").stdout
+without_gpu = pytest.mark.skipif(HAS_GPU, reason="this machine has a GPU")
+
+
+def test_every_command_has_help():
+    overview = assay("--help").stdout
+    names = re.findall(r"^  (\w+) ", overview.split("Commands:")[1].split("Suites:")[0], re.M)
+    assert {"run", "list", "targets", "bench"} <= set(names)
+    for name in names:
+        done = assay(name, "--help")
+        assert done.returncode == 0 and done.stdout.startswith(f"Usage: assay {name}")
+    assert re.fullmatch(r"assay \d+\.\d+\.\d+\n", assay("--version").stdout)
+
+
+@pytest.mark.parametrize(
+    "arguments, hint",
+    [
+        ("", "Usage"),
+        ("rnu", "did you mean 'run'"),
+        ("run --tagret cpu", "did you mean '--target'"),
+        ("run --target", "needs a value"),
+        ("run --target cup", "did you mean"),
+        ("run --target cpu --target cpu", "labels"),
+        ("run reduce --target cpu:fast=1", "no options"),
+        ("run reduce --target planted:fault=none", "segfault"),
+        ("run reduce --target planted:fualt=abort", "fault=NAME"),
+        ("run --target ./absent.so", "No such file"),
+        ("run redcue", "did you mean 'reduce'"),
+        ("run absent.yaml", "No such file"),
+        ("run --tier ful", "did you mean 'full'"),
+        ("run --seed -1", "out of range"),
+        ("run --timeout 0", "above zero"),
+        ("run --timeout nan", "above zero"),
+        ("run --shard 0/2", "from 1"),
+        ("run --shard 3/2", "from 1"),
+        ("run --device x", "index"),
+        ("run --resume", "--out"),
+        ("run --promise subnormal=flush", "did you mean 'subnormals'"),
+        ("bench --target cpu --repeats 0", "from 1"),
+        ("bench --target cpu --baseline cpu", "second --target"),
+    ],
+)
+def test_bad_usage_exits_2_with_a_hint(arguments, hint):
+    done = assay(*arguments.split())
+    assert (done.returncode, done.stdout) == (2, "")
+    assert hint in done.stderr
+
+
+def test_list_gives_the_ids_that_run_checks():
+    arguments = ["reduce", "--target", "cpu", "--tier", "smoke", "--filter", "*/max/f*"]
+    listed = assay("list", *arguments).stdout.splitlines()
+    assert listed == [result["id"] for result in run(*arguments).results]
+
+
+def test_ids_are_unique_and_safe_in_a_shell():
+    listed = assay("list", "--target", "cpu", "--tier", "full").stdout.splitlines()
+    assert len(set(listed)) == len(listed) > 1000
+    assert [name for name in listed if not re.fullmatch(r"[\w./=+:-]+", name)] == []
+
+
+def test_nothing_is_written_without_out(sums, tmp_path):
+    assert assay("run", sums, "--target", "cpu", cwd=tmp_path).returncode == 0
+    assert list(tmp_path.iterdir()) == [sums]
+
+
+def could_not(done, cause):
+    assert done.returncode == 3, done.stdout + done.stderr
+    assert cause in done.stderr
+
+
+@without_gpu
+def test_a_missing_gpu_is_said_plainly(sums):
+    done = run(sums)
+    assert done.code == 0 and "NO GPU WAS TESTED" in done.stdout
+    could_not(assay("run", sums, "--require-gpu"), "no GPU")
+    could_not(assay("run", sums, "--target", "cpu", "--require-gpu"), "no target runs on a GPU")
+    cause = "no GPU" if has_target("native") else "built without"
+    could_not(assay("run", sums, "--target", "cpu", "--target", "native"), cause)
+
+
+def test_each_filter_must_match(sums):
+    could_not(assay("run", sums, "--filter", "*/sum/*", "--filter", "sum"), "'sum' matches no case")
+
+
+def test_a_run_of_only_skips(sums):
+    done = assay("run", sums, "--target", plugin("abi_tour"))
+    could_not(done, "every case was skipped")
+    assert "Bail out!" in done.stdout
+
+
+@pytest.mark.parametrize("name", ["results.jsonl", "results.tap", "junit.xml", "report.html"])
+def test_a_full_disk(sums, tmp_path, name):
+    (tmp_path / name).symlink_to("/dev/full")
+    could_not(assay("run", sums, "--target", "cpu", "--out", tmp_path), "No space left")
+
+
+def test_a_disk_that_fills_during_the_run(tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+
+    done = assay("run", "cccl-reduce", "--target", "cpu", "--out", tmp_path, preexec_fn=limit)
+    could_not(done, "File too large")
+    assert "incomplete" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["run", "list"])
+def test_a_full_standard_output(sums, command):
+    with open("/dev/full", "w") as full:
+        arguments = [ASSAY, command, sums, "--target", "cpu"]
+        could_not(
+            subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True), "write"
+        )
+
+
+def test_a_case_larger_than_the_machine_is_a_skip(tmp_path):
+    table = write_table(tmp_path, "reduce", "{op: sum, dtype: f64, size: [1, 2^50]}")
+    done = run(table, "--target", "cpu")
+    assert (done.code, done.statuses) == (0, ["pass", "skip"])
+    assert "memory in total" in done.results[1]["reason"]
+
+
+@pytest.mark.skipif(SANITIZED, reason="ASan needs a vast address space")
+def test_memory_that_is_withheld_is_not_a_skip(tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 29, 1 << 29))
+
+    table = write_table(tmp_path, "reduce", "{op: sum, dtype: u8, size: [1, 2^29]}")
+    done = assay("run", table, "--target", "cpu", preexec_fn=limit, env={"OMP_NUM_THREADS": "1"})
+    could_not(done, "holds the rest")
+
+
+def test_a_target_short_of_memory_is_not_accused(sums):
+    done = assay("run", sums, "--target", plugin("unruly"), env={"UNRULY": "no-memory"})
+    could_not(done, "the pool is taken")
+
+
+def test_a_finding_outranks_an_incomplete_run(sums):
+    targets = ["--target", plugin("unruly"), "--target", "planted:fault=prints-ok"]
+    done = assay("run", sums, *targets, env={"UNRULY": "no-memory"})
+    assert done.returncode == 1 and "could not be run" in done.stderr

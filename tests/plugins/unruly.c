@@ -1,0 +1,83 @@
+/* The sum of u32, with the misbehaviour that the environment variable UNRULY names. In `run` it
+ * strikes only inputs of 3 elements. */
+#include <assay/target.h>
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char hostile[] = "a # TODO b\nok 9\n<b>&\"'\\ \x1b[2J \xff \xc2\x9b ]]> \xc3\xa9";
+
+static int asked(const char *name) {
+    const char *chosen = getenv("UNRULY");
+    return chosen != NULL && strcmp(chosen, name) == 0;
+}
+
+static assay_status supports(assay_call *call) {
+    if (asked("hostile-skip")) {
+        return assay_explain(call, ASSAY_UNSUPPORTED, "%s", hostile);
+    }
+    return assay_promise(call, "%s", asked("misspelt-promise") ? "determinstic=yes" : "");
+}
+
+static assay_status workspace_size(assay_call *call) {
+    call->workspace_size = 10;
+    return ASSAY_OK;
+}
+
+static assay_status misbehave(assay_call *call) {
+    uint32_t *total = call->outputs[0].data;
+    total[1] ^= asked("past-output");
+    total[-1] ^= asked("before-output");
+    ((char *)call->workspace)[10] ^= (char)asked("past-workspace");
+    ((uint32_t *)call->inputs->data)[2] ^= asked("changes-input");
+    call->outputs[0].dtype.bits += 32 * asked("wrong-dtype");
+    call->outputs[0].ndim += asked("wrong-shape");
+    *total += asked("assumes-zeros") ? *(const uint32_t *)call->workspace : 0;
+    while (asked("floods")) {
+        puts("ok 1 and on and on");
+    }
+    if (asked("forks-and-dies") && fork() == 0) {
+        sleep(60);
+    }
+    if (asked("forks-and-dies")) {
+        _exit(7);
+    }
+    if (asked("hostile-error")) {
+        fputs(hostile, stderr);
+        return assay_explain(call, ASSAY_ERROR, "%s", hostile);
+    }
+    return asked("no-memory") ? assay_explain(call, ASSAY_UNAVAILABLE, "the pool is taken")
+                              : ASSAY_OK;
+}
+
+static assay_status run(assay_call *call) {
+    int64_t count = assay_element_count(call->inputs);
+    uint32_t total = 0;
+    for (int64_t i = 0; i < count; i++) {
+        total += ((const uint32_t *)call->inputs->data)[i];
+    }
+    *(uint32_t *)call->outputs[0].data = total;
+    if (asked("chatty")) {
+        puts("not ok 1\nBail out!");
+    }
+    return count == 3 ? misbehave(call) : ASSAY_OK;
+}
+
+const assay_target *assay_target_entry(void) {
+    static assay_target table;
+    table = (assay_target){
+        .size = asked("short-table") ? offsetof(assay_target, release) : sizeof table,
+        .abi = ASSAY_ABI + (asked("newer-major") ? 1 << 16 : asked("newer-minor")),
+        .name = asked("hostile-name") ? hostile : "unruly",
+        .version = asked("hostile-name") ? hostile : "2.5.1",
+        .memory = ASSAY_HOST,
+        .supports = supports,
+        .workspace_size = workspace_size,
+        .run = asked("no-run") ? NULL : run,
+        .release = asked("short-table") ? (void (*)(assay_call *))abort : NULL,
+    };
+    if (asked("crash-on-load")) {
+        abort();
+    }
+    return &table;
+}
