@@ -10,8 +10,11 @@
 
 enum { RANK_MAX = FOLD_TENSOR_RANK_MAX, KERNELS = FOLD_GENERAL + 1 };
 
-static const fold_device large_device = {132, 2048};
-static const fold_device small_device = {2, 1024};
+enum { LARGE_DEVICE = 132, SMALL_DEVICE = 2 };
+
+static int occupancy(fold_kernel kernel, int threads) {
+    return (kernel == FOLD_SLABS ? 1536 : 1024) / threads;
+}
 
 typedef struct example {
     int rank;
@@ -21,7 +24,7 @@ typedef struct example {
     bool indexed;
     int element_size;
     int64_t offset;
-    fold_device device;
+    int multiprocessors;
 } example;
 
 /* Stands for a result: it changes if any element is lost, doubled or given another index. */
@@ -57,8 +60,11 @@ static fold_problem problem_of(example *asked) {
     assay_call call = {
         .inputs = &input, .outputs = &output, .attributes = &attribute, .attribute_count = 1};
     return (fold_problem){fold_layout_of(&call, asked->indexed),
-                          (uintptr_t)(asked->offset * asked->element_size), asked->element_size,
-                          sizeof(checksum), asked->device};
+                          (uintptr_t)(asked->offset * asked->element_size),
+                          asked->element_size,
+                          sizeof(checksum),
+                          asked->multiprocessors,
+                          occupancy};
 }
 
 static void walk(const example *asked, int axis, fold_place place, checksum *outputs) {
@@ -75,12 +81,8 @@ static void walk(const example *asked, int axis, fold_place place, checksum *out
     }
 }
 
-static bool spans_columns(const fold_pass *pass) {
-    return pass->tiles.value != 0;
-}
-
 static fold_place place_of_line(const fold_pass *pass, int64_t line) {
-    if (!spans_columns(pass)) {
+    if (!fold_spans_columns(pass)) {
         return fold_locate(&pass->lines, line);
     }
     fold_place outer = fold_locate(&pass->lines, line / pass->across.extent);
@@ -90,14 +92,16 @@ static fold_place place_of_line(const fold_pass *pass, int64_t line) {
 /* `partials` is NULL in the first pass. */
 static void carry_out(const fold_pass *pass, int64_t origin, const checksum *partials,
                       checksum *results) {
-    int64_t lines = pass->lines.count * (spans_columns(pass) ? pass->across.extent : 1);
+    int64_t lines = pass->lines.count * (fold_spans_columns(pass) ? pass->across.extent : 1);
     for (int64_t line = 0; line < lines; line++) {
         fold_place start = place_of_line(pass, line);
-        for (int64_t at = 0; at < pass->along.extent; at++) {
-            fold_place within = pass->kernel == FOLD_GENERAL
-                                    ? fold_locate(&pass->line, at)
-                                    : fold_advance((fold_place){0}, &pass->along.step, at);
-            fold_place place = fold_advance(start, &within, 1);
+        bool general = pass->kernel == FOLD_GENERAL;
+        for (int64_t number = 0; number < (general ? pass->line.count : pass->along.extent);
+             number++) {
+            int64_t at = number % pass->along.extent;
+            fold_place within = general ? fold_locate(&pass->line, at) : (fold_place){0};
+            fold_place place = fold_advance(fold_advance(start, &within, 1), &pass->along.step,
+                                            general ? number / pass->along.extent : at);
             results[start.destination + at / pass->chunk * pass->split_step] +=
                 partials != NULL ? partials[place.source]
                                  : checksum_of(origin + place.source, place.index);
@@ -112,6 +116,8 @@ static void check_column_slots(const fold_problem *problem, const fold_pass *pas
     assert_true(width * pass->tile.height <= FOLD_THREADS * count);
     assert_true(pass->tiles.value * width >= pass->across.extent);
     assert_int_equal(pass->blocks, pass->tiles.value * pass->lines.count);
+    assert_true(pass->kernel != FOLD_SHEARED_COLUMNS ||
+                (width <= (FOLD_WARP - 1) * count && pass->tile.height % count == 0));
     bool packed = pass->kernel == FOLD_PACKED_COLUMNS;
     int64_t together = packed                                   ? count
                        : pass->kernel == FOLD_UNALIGNED_COLUMNS ? FOLD_WARP * count
@@ -132,8 +138,10 @@ static void check_column_slots(const fold_problem *problem, const fold_pass *pas
 static void check_launch(const fold_problem *problem, const fold_pass *pass) {
     assert_true(pass->splits * pass->chunk >= pass->along.extent);
     assert_true(pass->splits == 1 || (pass->splits - 1) * pass->chunk < pass->along.extent);
-    assert_true(pass->kernel == FOLD_GENERAL || pass->chunk <= INT32_MAX);
-    if (spans_columns(pass)) {
+    assert_true(pass->kernel == FOLD_GENERAL || pass->kernel == FOLD_WHOLE ||
+                pass->chunk <= INT32_MAX);
+    assert_true(pass->line.count <= FOLD_GENERAL_LOADS * pass->along.extent);
+    if (fold_spans_columns(pass)) {
         check_column_slots(problem, pass);
         return;
     }
@@ -208,7 +216,7 @@ static example draw_example(unsigned short *seed, int bits) {
         .indexed = below(seed, 2) == 0,
         .element_size = 1 << below(seed, 5),
         .offset = below(seed, 2) * below(seed, 16),
-        .device = below(seed, 2) == 0 ? large_device : small_device,
+        .multiprocessors = below(seed, 2) == 0 ? LARGE_DEVICE : SMALL_DEVICE,
     };
     drawn.reduced = 1 + (unsigned)below(seed, (1 << drawn.rank) - 1);
     for (int i = 0; i < drawn.rank; i++) {
@@ -222,13 +230,24 @@ static example draw_example(unsigned short *seed, int bits) {
     return drawn;
 }
 
+static example draw_narrow_matrix(unsigned short *seed) {
+    int64_t columns = 200 + below(seed, 1000);
+    return (example){.rank = 2,
+                     .shape = {50 + below(seed, 100), columns},
+                     .strides = {columns, 1},
+                     .reduced = 1,
+                     .indexed = true,
+                     .element_size = 2,
+                     .multiprocessors = SMALL_DEVICE};
+}
+
 static void each_element_reaches_its_output_once_with_its_index(void **state) {
     (void)state;
     unsigned short seed[3] = {1, 2, 3};
     int uses[KERNELS] = {0};
     int later_passes = 0;
     for (int round = 0; round < 1500; round++) {
-        example drawn = draw_example(seed, round % 18);
+        example drawn = round % 50 == 0 ? draw_narrow_matrix(seed) : draw_example(seed, round % 18);
         fold_plan plan = checked_plan(&drawn);
         check_results(&drawn, &plan);
         uses[plan.passes[0].kernel] += plan.pass_count > 0;
@@ -259,11 +278,12 @@ static void every_large_dense_matrix_fills_the_device_with_a_fast_kernel(void **
                               .strides = {columns, 1},
                               .reduced = 1 + variant % 2,
                               .element_size = 2 << variant / 2,
-                              .device = large_device};
+                              .multiprocessors = LARGE_DEVICE};
             fold_plan plan = checked_plan(&matrix);
             const fold_pass *pass = &plan.passes[0];
             assert_true(pass->kernel != FOLD_GENERAL && pass->kernel != FOLD_STRIDED_COLUMNS);
-            assert_true(pass->blocks * pass->splits >= 3 * (int64_t)large_device.multiprocessors);
+            assert_true(3 * pass->blocks * pass->splits >=
+                        2 * (int64_t)LARGE_DEVICE * occupancy(pass->kernel, pass->threads));
             assert_true(plan.workspace_size <= (size_t)(elements * matrix.element_size / 16));
         }
     }

@@ -14,30 +14,37 @@ template <class Op, class Reader> class ColumnSlots {
     using Input = typename Op::Input;
     using Local = typename Op::Local;
 
-    __device__ ColumnSlots(const Op &op, const fold_pass &pass, uint32_t columns)
-        : op(op), pass(pass), reader(pass, columns) {
+    __device__ ColumnSlots(const Op &op, const fold_pass &pass, const Reader &reader)
+        : op(op), pass(pass), reader(reader) {
 #pragma unroll
         for (Local &local : locals) {
             local = op.start();
         }
     }
 
-    __device__ void scan(const Input *corner, uint32_t rows) {
-        uint32_t moves = fold_divide(rows, &pass.tile_height);
-        int64_t stride = pass.tile.height * pass.along.step.source;
+    /* `head` and `tail` ask that the first and the last row be read with every element checked. */
+    __device__ void scan(const Input *corner, uint32_t rows, bool head, bool tail) {
+        uint32_t height = pass.tile.height;
+        uint32_t moves = fold_divide(rows - tail, &pass.tile_height);
+        int64_t stride = height * pass.along.step.source;
+        if (head && moves > 0) {
+            take_ragged(corner, height, 0);
+        }
 #pragma unroll 1
-        for (uint32_t move = 0; move < moves; move += FOLD_LOADS) {
+        for (uint32_t move = head; move < moves; move += FOLD_LOADS) {
             take_tiles(corner + move * stride, stride, move, moves - move);
         }
-        if (rows > moves * pass.tile.height) {
-            take_ragged(corner + moves * stride, rows - moves * pass.tile.height, moves);
+        if (rows > moves * height) {
+            take_ragged(corner + moves * stride, rows - moves * height, moves);
         }
     }
 
     __device__ void write(Local *cells) const {
 #pragma unroll
         for (int i = 0; i < Reader::count; i++) {
-            cells[reader.cell(i)] = op.renumber(locals[i], reader.row(i), pass.tile.height);
+            if (reader.has_cell(i)) {
+                cells[reader.cell(i)] = op.renumber(locals[i], reader.row(i), pass.tile.height);
+            }
         }
     }
 
@@ -91,6 +98,7 @@ __launch_bounds__(FOLD_THREADS,
                    const __grid_constant__ fold_pass pass) {
     alignas(FOLD_PACKET_BYTES) __shared__
         typename Op::Local cells[FOLD_THREADS * slot_count<typename Op::Input>];
+    allow_next_pass();
     int64_t outer = fold_divide(blockIdx.x, &pass.tiles);
     int64_t first = (blockIdx.x - outer * pass.tiles.value) * pass.tile.width;
     uint32_t columns = min(int64_t{pass.tile.width}, pass.across.extent - first);
@@ -98,8 +106,13 @@ __launch_bounds__(FOLD_THREADS,
     fold_place corner = fold_advance(fold_locate(&pass.lines, outer), &pass.across.step, first);
     corner = fold_advance(corner, &pass.along.step, chunk.first);
 
-    ColumnSlots<Op, Reader<typename Op::Input>> slots(op, pass, columns);
-    slots.scan(input + corner.source, chunk.length);
+    using Reading = Reader<typename Op::Input>;
+    ColumnSlots<Op, Reading> slots(op, pass, Reading(pass, input + corner.source, columns));
+    int64_t end = corner.source + (chunk.length - 1) * pass.along.step.source + columns;
+    int64_t size = pass.lines.count * pass.across.extent * pass.along.extent;
+    slots.scan(input + corner.source, chunk.length,
+               Reading::overhang > 0 && corner.source<Reading::overhang, Reading::overhang> 0 &&
+                   end + Reading::overhang > size);
     slots.write(cells);
     combine_rows(op, cells, pass.tile);
     fold_place place = fold_advance(corner, &pass.across.step, threadIdx.x);

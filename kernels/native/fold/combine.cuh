@@ -84,8 +84,11 @@ template <class Result> __device__ Result shuffle_down(Result result, uint32_t d
  * to 32, and the whole warp must call. */
 template <class Op, class Result>
 __device__ Result combine_lanes(const Op &op, Result result, uint32_t lanes) {
-#pragma unroll 1
-    for (uint32_t distance = lanes / 2; distance > 0; distance /= 2) {
+#pragma unroll
+    for (uint32_t distance = 1; distance < FOLD_WARP; distance *= 2) {
+        if (distance >= lanes) {
+            break;
+        }
         result = op.combine(result, shuffle_down(result, distance));
     }
     return result;
@@ -172,6 +175,21 @@ __device__ inline bool arrives_last(uint32_t *ticket, uint32_t blocks) {
                      : "memory");
     }
     return __syncthreads_or(threadIdx.x == 0 && earlier == blocks - 1) != 0;
+}
+
+/* From sm_90 a pass may start while the one before it still runs, which hides its launch. It
+ * starts once every block of that one has allowed it, and must wait before it reads their results.
+ */
+__device__ inline void allow_next_pass() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+__device__ inline void await_earlier_pass() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
 }
 
 __device__ inline void prefetch(const void *address) {

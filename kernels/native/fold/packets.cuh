@@ -28,7 +28,18 @@ using Words = std::conditional_t<count * sizeof(Element) == sizeof(uint2), uint2
 
 template <class Element, int count = per_packet<Element>>
 __device__ Words<Element, count> load_words(const Element *aligned) {
-    return __ldg(reinterpret_cast<const Words<Element, count> *>(aligned));
+    Words<Element, count> words;
+#if __CUDA_ARCH__ >= 800
+    /* Asking L2 for 256 bytes at a time makes better use of each open page of memory. */
+    if constexpr (sizeof words == sizeof(uint4)) {
+        asm volatile("ld.global.nc.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+                     : "l"(aligned));
+        return words;
+    }
+#endif
+    words = __ldg(reinterpret_cast<const Words<Element, count> *>(aligned));
+    return words;
 }
 
 /* A narrow element alone in a register. Left to itself the compiler packs two together, which

@@ -1,16 +1,10 @@
 #include "kernels/native/fold/part.h"
 
-#include "kernels/common/cuda_status.h"
-
 #include <stdlib.h>
 
 static cudaError_t fill_state(fold_state *state, int device) {
-    cudaError_t error = cudaDeviceGetAttribute(&state->device.multiprocessors,
-                                               cudaDevAttrMultiProcessorCount, device);
-    if (error == cudaSuccess) {
-        error = cudaDeviceGetAttribute(&state->device.threads_per_multiprocessor,
-                                       cudaDevAttrMaxThreadsPerMultiProcessor, device);
-    }
+    cudaError_t error =
+        cudaDeviceGetAttribute(&state->multiprocessors, cudaDevAttrMultiProcessorCount, device);
     if (error == cudaSuccess) {
         error = cudaMalloc(&state->scratch, FOLD_SCRATCH_BYTES);
     }
@@ -56,10 +50,11 @@ assay_status fold_plan_call(assay_call *call, const fold_kernels *kernels, fold_
         .address = (uintptr_t)input->data,
         .element_size = input->dtype.bits / 8,
         .partial_size = kernels->partial_size,
-        .device = ((const fold_state *)call->state)->device,
+        .multiprocessors = ((const fold_state *)call->state)->multiprocessors,
+        .occupancy = kernels->occupancy,
     };
     return fold_plan_make(&problem, plan)
-               ? ASSAY_OK
+               ? launch_status(call)
                : assay_explain(call, ASSAY_UNSUPPORTED, "needs more blocks than a grid holds");
 }
 
@@ -73,9 +68,5 @@ assay_status fold_workspace_size(assay_call *call, const fold_kernels *kernels) 
 assay_status fold_run(assay_call *call, const fold_kernels *kernels) {
     fold_plan plan;
     assay_status status = fold_plan_call(call, kernels, &plan);
-    if (status != ASSAY_OK) {
-        return status;
-    }
-    kernels->launch(call, &plan);
-    return launch_status(call);
+    return status == ASSAY_OK ? cuda_status(call->message, kernels->launch(call, &plan)) : status;
 }

@@ -2,6 +2,7 @@
 #ifndef KERNELS_NATIVE_FOLD_PART_H
 #define KERNELS_NATIVE_FOLD_PART_H
 
+#include "kernels/common/cuda_status.h"
 #include "kernels/native/fold/plan.h"
 
 #ifdef __cplusplus
@@ -12,7 +13,7 @@ enum { FOLD_SCRATCH_BYTES = 1024 };
 
 /* Calls that share a state must be ordered, as they are on one stream. */
 typedef struct fold_state {
-    fold_device device;
+    int multiprocessors;
     /* Device memory that is all zeros between calls. The workspace is dirty, and clearing it
      * would take a launch. */
     void *scratch;
@@ -22,7 +23,8 @@ typedef struct fold_state {
 typedef struct fold_kernels {
     int partial_size;
     bool indexed;
-    void (*launch)(const assay_call *call, const fold_plan *plan);
+    int (*occupancy)(fold_kernel kernel, int threads); /* leaves any error as CUDA's last */
+    cudaError_t (*launch)(const assay_call *call, const fold_plan *plan);
 } fold_kernels;
 
 assay_status fold_open(assay_session *session);

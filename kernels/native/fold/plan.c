@@ -4,7 +4,7 @@
 
 enum {
     /* Reducing a shorter axis first would leave too many partial results. */
-    FIRST_AXIS_MIN = 16,
+    FIRST_AXIS_MIN = 32,
     /* A smaller problem is over sooner in one slow launch than in two fast ones. */
     TWO_PASS_ELEMENTS_MIN = 8192,
     WORKSPACE_ALIGNMENT = 256,
@@ -49,6 +49,17 @@ static int first_axis(const fold_layout *layout) {
     return extent == length || (extent >= FIRST_AXIS_MIN && large) ? longest : -1;
 }
 
+static fold_axis parts_of(const fold_layout *reduced) {
+    fold_axis cut = {.extent = fold_count(reduced, true), .reduced = true};
+    if (reduced->rank > 0 && cut.extent > 0) {
+        const fold_axis *slowest = &reduced->axes[reduced->rank - 1];
+        int64_t share = divide_up(slowest->extent, FOLD_GENERAL_LOADS);
+        cut.extent = cut.extent / slowest->extent * share;
+        cut.step = fold_advance(cut.step, &slowest->step, share);
+    }
+    return cut;
+}
+
 /* Shapes the pass. Returns the axes that number its lines. */
 static fold_layout choose_kernel(const fold_problem *problem, int number, fold_pass *pass) {
     const fold_layout *layout = &problem->layout;
@@ -67,7 +78,7 @@ static fold_layout choose_kernel(const fold_problem *problem, int number, fold_p
     }
     fold_layout reduced = axes_that_are(layout, true);
     pass->line = fold_space_of(&reduced);
-    pass->along = (fold_axis){.extent = pass->line.count, .reduced = true};
+    pass->along = parts_of(&reduced);
     fold_shape_general(problem, number + 1 < FOLD_PASSES_MAX, pass);
     return axes_that_are(layout, false);
 }
@@ -89,9 +100,7 @@ static fold_layout divert_to_partials(fold_layout *lines, fold_pass *pass) {
 }
 
 static void set_lines(fold_layout lines, fold_pass *pass) {
-    bool spans = pass->kernel == FOLD_PACKED_COLUMNS || pass->kernel == FOLD_UNALIGNED_COLUMNS ||
-                 pass->kernel == FOLD_STRIDED_COLUMNS;
-    if (spans && lines.rank > 0) {
+    if (fold_spans_columns(pass) && lines.rank > 0) {
         pass->across = lines.axes[0];
         lines = without_axis(&lines, 0);
     }
@@ -104,15 +113,20 @@ static int64_t tree_depth(int64_t leaves) {
 
 static int64_t depth_of(const fold_pass *pass, int element_size) {
     int64_t height = pass->tile.height;
-    int64_t depth = divide_up(pass->chunk, height) + tree_depth(height);
-    if (pass->kernel == FOLD_WHOLE || pass->kernel == FOLD_ROWS) {
-        /* A thread may have one packet more than its share, and elements from both ragged ends. */
-        depth += 3 * (int64_t)(FOLD_PACKET_BYTES / element_size);
+    int64_t steps = divide_up(pass->chunk, height);
+    /* A thread may have one packet more than its share, and elements from both ragged ends. */
+    int64_t ragged = 3 * (int64_t)(FOLD_PACKET_BYTES / element_size);
+    switch (pass->kernel) {
+    case FOLD_WHOLE:
+        return steps + ragged + divide_up(pass->along.extent, FOLD_RUN_MAX) +
+               2 * tree_depth(height) + divide_up(pass->splits, height);
+    case FOLD_ROWS:
+        return steps + ragged + tree_depth(height);
+    case FOLD_GENERAL:
+        return steps * FOLD_GENERAL_LOADS + tree_depth(height);
+    default:
+        return steps + tree_depth(height);
     }
-    if (pass->kernel == FOLD_WHOLE && pass->splits > 1) {
-        depth += divide_up(pass->splits, height) + tree_depth(height);
-    }
-    return depth;
 }
 
 static size_t reserve(fold_plan *plan, int64_t bytes) {

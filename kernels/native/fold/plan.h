@@ -20,7 +20,9 @@ enum {
     FOLD_PACKET_BYTES = 16,    /* the widest load */
     FOLD_LOADS = 4,            /* packets that a thread asks for before it uses the first */
     FOLD_SLOTS_MAX = 8,        /* running results in a thread of the column kernel */
+    FOLD_GENERAL_LOADS = 8,    /* elements, likewise, in the general kernel */
     FOLD_TILE_BYTES = FOLD_THREADS * FOLD_LOADS * FOLD_PACKET_BYTES,
+    FOLD_RUN_MAX = 1 << 30, /* positions within a block are 32-bit */
     FOLD_PASSES_MAX = 3
 };
 
@@ -29,22 +31,20 @@ typedef enum fold_kernel {
     FOLD_ROWS,              /* contiguous lines */
     FOLD_SLABS,             /* short lines of a dense tensor, staged in shared memory */
     FOLD_PACKED_COLUMNS,    /* lines side by side, read in aligned packets */
+    FOLD_SHEARED_COLUMNS,   /* the same, where each row has its own alignment */
     FOLD_UNALIGNED_COLUMNS, /* the same, read an element at a time */
     FOLD_STRIDED_COLUMNS,   /* the same, at any strides */
     FOLD_GENERAL            /* any number of reduced axes; also reads partial results */
 } fold_kernel;
-
-typedef struct fold_device {
-    int multiprocessors;
-    int threads_per_multiprocessor;
-} fold_device;
 
 typedef struct fold_problem {
     fold_layout layout;
     uintptr_t address; /* of the input; only its alignment matters */
     int element_size;
     int partial_size;
-    fold_device device;
+    int multiprocessors;
+    /* How many blocks of a kernel one multiprocessor runs at a time: at least 1. */
+    int (*occupancy)(fold_kernel kernel, int threads);
 } fold_problem;
 
 /* What a block works on at a time: `width` lines, each shared by `height` running results. */
@@ -66,15 +66,21 @@ typedef struct fold_pass {
     bool final;         /* writes the output, not partial results */
     size_t partials_at; /* where it writes in the workspace, in bytes */
     fold_tile tile;
-    fold_axis along;          /* the line; FOLD_GENERAL uses only its extent */
+    fold_axis along;          /* the line; for FOLD_GENERAL see `line` */
     fold_axis across;         /* columns: the axis that tiles span, left out of `lines` */
     fold_divisor tiles;       /* columns: how many span it */
     fold_divisor tile_height; /* columns */
     fold_small_divisor inner; /* slabs: lines in a slab */
     bool padded;              /* slabs: whether shared memory is skewed */
     fold_space lines;
-    fold_space line; /* FOLD_GENERAL: the elements of a line */
+    /* FOLD_GENERAL: the elements of a line, cut along their slowest axis into FOLD_GENERAL_LOADS
+     * parts. `along.extent` is the size of a part, and `along.step` leads to the next. */
+    fold_space line;
 } fold_pass;
+
+static inline bool fold_spans_columns(const fold_pass *pass) {
+    return pass->kernel >= FOLD_PACKED_COLUMNS && pass->kernel <= FOLD_STRIDED_COLUMNS;
+}
 
 typedef struct fold_plan {
     int pass_count; /* 0 for an empty output */

@@ -6,20 +6,26 @@
 
 namespace fold {
 
-/* Each block reduces one chunk, and the last to finish combines the chunks in a fixed order. That
- * saves a second launch, which is much of the time up to a few megabytes. */
+/* The grid sweeps the array together, and the last block to finish combines the blocks' results in
+ * a fixed order. That saves a second launch, which is much of the time up to a few megabytes. */
 template <class Op>
 __global__ void __launch_bounds__(FOLD_WHOLE_THREADS, blocks_with_registers(64, FOLD_WHOLE_THREADS))
-    whole_kernel(const Op op, const typename Op::Input *input, int64_t length, int64_t chunk,
+    whole_kernel(const Op op, const typename Op::Input *input, int64_t length,
                  typename Op::Total *partials, uint32_t *ticket, void *output) {
+    __builtin_assume(blockDim.x >= FOLD_WARP);
     if (gridDim.x > 1 && threadIdx.x == 0) {
         /* A miss on either would come after all the other work, with nothing to hide it. */
         prefetch(ticket);
         prefetch(partials + blockIdx.x);
     }
-    int64_t first = blockIdx.x * chunk;
-    auto local = scan_run(op, input + first, min(chunk, length - first), threadIdx.x, blockDim.x);
-    auto total = op.renumber(combine_group(op, local, blockDim.x), first, int64_t{1});
+    typename Op::Total total = empty_total(op);
+#pragma unroll 1
+    for (int64_t first = 0; first < length; first += FOLD_RUN_MAX) {
+        auto local = scan_run(op, input + first, min(length - first, int64_t{FOLD_RUN_MAX}),
+                              blockIdx.x * blockDim.x + threadIdx.x, gridDim.x * blockDim.x);
+        total = op.combine(total, op.renumber(local, first, int64_t{1}));
+    }
+    total = combine_group(op, total, blockDim.x);
     if (gridDim.x > 1) {
         if (threadIdx.x == 0) {
             partials[blockIdx.x] = total;
@@ -44,6 +50,7 @@ template <class Op>
 __global__ void __launch_bounds__(FOLD_THREADS, blocks_with_registers(64))
     rows_kernel(const Op op, const typename Op::Input *input, void *destination,
                 const __grid_constant__ fold_pass pass) {
+    allow_next_pass();
     Slot slot(pass.tile, threadIdx.x);
     Chunk chunk(pass);
     int64_t line = int64_t{blockIdx.x} * pass.tile.width + slot.column;

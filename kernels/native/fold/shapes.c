@@ -3,24 +3,33 @@
 #include <stdlib.h>
 
 /* Tuned on an H100. Sizes are in bytes. */
-static const int64_t ONE_BLOCK_BYTES = 32768;
+static const int64_t ONE_BLOCK_BYTES = 65536;
+static const int64_t ONE_BLOCK_PACKETS = 4;
 static const int64_t WHOLE_THREADS = 512;
-static const int64_t WHOLE_PACKETS = 2;
-static const int64_t WHOLE_WAVES = 1;
+static const int64_t WHOLE_PACKETS = 4;
+static const int64_t WHOLE_OCCUPANCY = 16;
+static const int64_t SLAB_ROW_LENGTH = 63;
 static const int64_t SLAB_ROW_BYTES = 512;
+static const int64_t SLAB_LANES = 256;
 static const int64_t ROW_BYTES_MIN = 64;
-static const int64_t ROW_PACKETS = 8;
-static const int64_t ROW_BLOCK_BYTES = 131072;
-static const int64_t COLUMN_BLOCK_BYTES = 262144;
+static const int64_t ROW_PACKETS = 16;
+static const int64_t ROW_LANES = 8;
 static const int64_t COLUMN_WIDTH_BYTES = 512;
-static const int64_t COLUMN_STEPS = 16;
+static const int64_t COLUMN_STEPS = 32;
 static const int64_t COLUMN_PACKED = 1;
+static const int64_t COLUMN_SHEARED = 64;
 static const int64_t COLUMN_UNALIGNED = 1;
-static const int64_t COLUMN_WHOLE = 4;
-static const int64_t GENERAL_STEPS = 8;
+static const int64_t COLUMN_WHOLE = 2;
+static const int64_t GENERAL_STEPS = 2;
+static const int64_t SATURATING = 70;
+static const int64_t UNEVEN = 3;
+static const int64_t PARTIAL_COST = 4;
+static const int64_t LAUNCH_BYTES = 6000000;
+static const int64_t BLOCK_BYTES = 1000;
+static const int64_t FORCE_WAVES = 0;
 
-/* Positions within a chunk are 32-bit, and splits are the grid's second dimension. */
-enum { CHUNK_MAX = 1 << 30, SPLITS_MAX = 65535, SECTOR_BYTES = 32 };
+/* Splits are the grid's second dimension. */
+enum { SPLITS_MAX = 65535, SECTOR_BYTES = 32 };
 
 static int64_t smaller(int64_t left, int64_t right) {
     return left < right ? left : right;
@@ -43,8 +52,8 @@ static int64_t power_of_two(int64_t wanted, int64_t limit) {
     return power;
 }
 
-static int64_t resident_blocks(const fold_problem *problem, int64_t threads) {
-    return problem->device.multiprocessors * (problem->device.threads_per_multiprocessor / threads);
+static int64_t resident_blocks(const fold_problem *problem, const fold_pass *pass) {
+    return (int64_t)problem->multiprocessors * problem->occupancy(pass->kernel, pass->threads);
 }
 
 static int64_t line_count(const fold_layout *others) {
@@ -59,40 +68,64 @@ static fold_tile tile_of(int64_t width, int64_t height, bool lengthwise) {
 /* Cuts lines into about `wanted` chunks, each a multiple of `unit` and none empty. */
 static void split_lines(fold_pass *pass, int64_t wanted, int64_t unit) {
     int64_t length = larger(pass->along.extent, 1);
-    int64_t splits = larger(smaller(wanted, SPLITS_MAX), divide_up(length, CHUNK_MAX));
+    int64_t splits = larger(smaller(wanted, SPLITS_MAX), divide_up(length, FOLD_RUN_MAX));
     pass->chunk = round_up(divide_up(length, splits), unit);
     pass->splits = divide_up(length, pass->chunk);
 }
 
-/* Splits so that the device fills, and so that no block is long enough to be left running alone.
- * Past that many waves of blocks, the last one no longer matters. */
-static int64_t splits_for(const fold_problem *problem, const fold_pass *pass, int64_t block_bytes) {
-    enum { WAVES_MAX = 16, WORTH_A_LAUNCH = 4 * FOLD_TILE_BYTES };
-    int64_t bytes = pass->along.extent * pass->tile.width * problem->element_size;
-    int64_t resident = resident_blocks(problem, FOLD_THREADS);
-    if (bytes <= WORTH_A_LAUNCH) {
+/* The time lost with this many splits, in bytes of memory traffic. Blocks run in waves. Memory
+ * idles while the last wave is too thin to saturate it, and while a wave's slowest blocks end. */
+static double split_cost(const fold_problem *problem, const fold_pass *pass, int64_t resident,
+                         int64_t splits) {
+    double block_bytes =
+        (double)(pass->along.extent * pass->tile.width * problem->element_size) / (double)splits;
+    int64_t blocks = pass->blocks * splits;
+    int64_t missing = larger(resident * SATURATING / 100 - ((blocks - 1) % resident + 1), 0);
+    double idle = block_bytes * ((double)missing + (double)(resident * UNEVEN) / 100);
+    int64_t merging = splits == 1 ? 0
+                                  : LAUNCH_BYTES + blocks * pass->tile.width *
+                                                       problem->partial_size * PARTIAL_COST;
+    return idle + (double)(merging + blocks * BLOCK_BYTES);
+}
+
+/* The cheapest of no splitting and the splittings that just fill some number of waves. */
+static int64_t best_splits(const fold_problem *problem, const fold_pass *pass) {
+    enum { WAVES_MAX = 16 };
+    int64_t most = pass->along.extent * pass->tile.width * problem->element_size / FOLD_TILE_BYTES;
+    if (most <= 1) {
         return 1;
     }
-    int64_t to_fill = smaller(resident / 2 / pass->blocks, bytes / FOLD_TILE_BYTES);
-    int64_t to_even = smaller(divide_up(bytes, block_bytes), WAVES_MAX * resident / pass->blocks);
-    return larger(to_fill, to_even);
+    int64_t resident = resident_blocks(problem, pass);
+    if (FORCE_WAVES)
+        return larger(smaller(FORCE_WAVES * resident / pass->blocks, most), 1);
+    int64_t best = 1;
+    for (int64_t waves = 1; waves <= WAVES_MAX; waves++) {
+        int64_t splits = larger(smaller(waves * resident / pass->blocks, most), 1);
+        if (split_cost(problem, pass, resident, splits) <
+            split_cost(problem, pass, resident, best)) {
+            best = splits;
+        }
+    }
+    return best;
 }
 
 void fold_shape_whole(const fold_problem *problem, fold_pass *pass) {
     int64_t bytes = pass->along.extent * problem->element_size;
     int64_t packets = divide_up(bytes, FOLD_PACKET_BYTES);
-    int64_t threads = WHOLE_THREADS;
-    int64_t blocks = smaller(divide_up(packets, threads * WHOLE_PACKETS),
-                             WHOLE_WAVES * resident_blocks(problem, threads));
-    if (bytes <= ONE_BLOCK_BYTES) {
-        threads = larger(FOLD_WARP, power_of_two(packets / WHOLE_PACKETS, FOLD_WHOLE_THREADS));
-        blocks = 1;
-    }
     pass->kernel = FOLD_WHOLE;
-    pass->threads = (int)threads;
-    pass->tile = tile_of(1, threads, true);
     pass->blocks = 1;
-    split_lines(pass, blocks, FOLD_WARP * FOLD_PACKET_BYTES / problem->element_size);
+    if (bytes <= ONE_BLOCK_BYTES) {
+        pass->threads = (int)larger(
+            FOLD_WARP, power_of_two(divide_up(packets, ONE_BLOCK_PACKETS), FOLD_WHOLE_THREADS));
+        pass->splits = 1;
+    } else {
+        pass->threads = (int)WHOLE_THREADS;
+        pass->splits = smaller(
+            divide_up(packets, WHOLE_THREADS * WHOLE_PACKETS),
+            smaller(resident_blocks(problem, pass), WHOLE_OCCUPANCY * problem->multiprocessors));
+    }
+    pass->tile = tile_of(1, pass->threads, true);
+    pass->chunk = divide_up(pass->along.extent, pass->splits);
 }
 
 bool fold_shape_slabs(const fold_problem *problem, const fold_layout *others, fold_pass *pass) {
@@ -101,14 +134,16 @@ bool fold_shape_slabs(const fold_problem *problem, const fold_layout *others, fo
         return false;
     }
     int64_t slab_bytes = pass->along.extent * inner * problem->element_size;
-    if (slab_bytes > (inner == 1 ? SLAB_ROW_BYTES : FOLD_TILE_BYTES)) {
+    bool long_rows =
+        inner == 1 && (pass->along.extent > SLAB_ROW_LENGTH || slab_bytes > SLAB_ROW_BYTES);
+    if (long_rows || slab_bytes > FOLD_TILE_BYTES) {
         return false;
     }
     int64_t slabs = FOLD_TILE_BYTES / slab_bytes;
     /* Whole warps of results, so that they are stored in whole sectors. */
     slabs -= slabs > FOLD_WARP ? slabs % FOLD_WARP : 0;
     int64_t width = slabs * inner;
-    int64_t lanes = power_of_two(FOLD_THREADS / width / 2 + 1, FOLD_WARP);
+    int64_t lanes = power_of_two(FOLD_THREADS / width / 2 + 1, SLAB_LANES);
     pass->kernel = FOLD_SLABS;
     pass->tile = tile_of(width, lanes, true);
     pass->inner = fold_small_divisor_of(inner);
@@ -125,11 +160,15 @@ bool fold_shape_rows(const fold_problem *problem, const fold_layout *others, fol
     }
     int64_t packets = bytes / FOLD_PACKET_BYTES;
     int64_t lanes = power_of_two(divide_up(packets, ROW_PACKETS), FOLD_THREADS);
-    lanes = larger(lanes, power_of_two(divide_up(packets, FOLD_LOADS), FOLD_WARP));
     pass->kernel = FOLD_ROWS;
+    /* More, to read whole cache lines or to fill the device, if each still has all its loads. */
+    int64_t to_fill = resident_blocks(problem, pass) * FOLD_THREADS / line_count(others);
+    lanes = larger(lanes,
+                   power_of_two(smaller(larger(to_fill, ROW_LANES), divide_up(packets, FOLD_LOADS)),
+                                FOLD_THREADS));
     pass->tile = tile_of(FOLD_THREADS / lanes, lanes, true);
     pass->blocks = divide_up(line_count(others), pass->tile.width);
-    split_lines(pass, splits_for(problem, pass, ROW_BLOCK_BYTES),
+    split_lines(pass, best_splits(problem, pass),
                 lanes * FOLD_PACKET_BYTES / problem->element_size);
     return true;
 }
@@ -146,9 +185,10 @@ static fold_tile crosswise_tile(const fold_problem *problem, const fold_pass *pa
     int64_t columns = pass->across.extent;
     int64_t tallest = smaller(slots * problem->element_size / COLUMN_WIDTH_BYTES, slots / unit);
     int64_t widest = slots / power_of_two(pass->along.extent / COLUMN_STEPS, tallest);
-    int64_t width = columns <= smaller(COLUMN_WHOLE * widest, slots)
-                        ? columns
-                        : round_up(divide_up(columns, divide_up(columns, widest)), unit);
+    bool whole_rows = columns <= widest ||
+                      (columns <= smaller(COLUMN_WHOLE * widest, slots) && columns % unit != 0);
+    int64_t width =
+        whole_rows ? columns : round_up(divide_up(columns, divide_up(columns, widest)), unit);
     return tile_of(width, smaller(slots / width, pass->along.extent), false);
 }
 
@@ -191,6 +231,19 @@ static bool try_packed(const fold_problem *problem, const fold_layout *others, f
     return COLUMN_PACKED && aligned && pass->across.step.source == 1;
 }
 
+/* Eight rows are a whole number of packets, so each row of the tile keeps its alignment as the
+ * tile moves. One packet of each row is given up to cover the shear. */
+static bool try_sheared(const fold_problem *problem, fold_pass *pass) {
+    int64_t columns = pass->across.extent;
+    int64_t widest = (int64_t)(FOLD_WARP - 1) * FOLD_SLOTS_MAX;
+    pass->kernel = FOLD_SHEARED_COLUMNS;
+    pass->tile = tile_of(round_up(divide_up(columns, divide_up(columns, widest)), FOLD_SLOTS_MAX),
+                         FOLD_THREADS / FOLD_WARP, false);
+    return slots_per_thread(problem) == FOLD_SLOTS_MAX && pass->along.extent >= COLUMN_SHEARED &&
+           columns > COLUMN_WHOLE * widest && fold_is_dense(&problem->layout) &&
+           pass->across.step.source == 1;
+}
+
 static bool try_unaligned(const fold_problem *problem, fold_pass *pass) {
     int64_t warp_slots = FOLD_WARP * slots_per_thread(problem);
     fold_tile tile = crosswise_tile(problem, pass, warp_slots);
@@ -215,7 +268,8 @@ static void choose_strided(const fold_problem *problem, fold_pass *pass) {
 
 bool fold_shape_columns(const fold_problem *problem, const fold_layout *others, fold_pass *pass) {
     pass->across = others->rank > 0 ? others->axes[0] : (fold_axis){.extent = 1};
-    if (!try_packed(problem, others, pass) && !try_unaligned(problem, pass)) {
+    if (!try_packed(problem, others, pass) && !try_sheared(problem, pass) &&
+        !try_unaligned(problem, pass)) {
         choose_strided(problem, pass);
     }
     int64_t width = pass->tile.width;
@@ -227,22 +281,22 @@ bool fold_shape_columns(const fold_problem *problem, const fold_layout *others, 
     pass->tile_height = fold_divisor_of(pass->tile.height);
     pass->tiles = fold_divisor_of(divide_up(pass->across.extent, width));
     pass->blocks = line_count(others) / pass->across.extent * pass->tiles.value;
-    split_lines(pass, splits_for(problem, pass, COLUMN_BLOCK_BYTES), pass->tile.height);
+    split_lines(pass, best_splits(problem, pass), pass->tile.height);
     return true;
 }
 
 void fold_shape_general(const fold_problem *problem, bool may_split, fold_pass *pass) {
-    enum { STEPS_WORTH_A_LAUNCH = 32 };
+    enum { STEPS_WORTH_A_LAUNCH = 4 };
+    pass->kernel = FOLD_GENERAL;
     const fold_layout *layout = &problem->layout;
     int64_t lines = fold_count(layout, false);
     int64_t length = pass->along.extent;
-    int64_t resident = resident_blocks(problem, FOLD_THREADS);
+    int64_t resident = resident_blocks(problem, pass);
     bool lengthwise = layout->rank > 0 && layout->axes[0].reduced;
     /* Threads share a line to fill the device, or to read neighbouring elements together. */
     int64_t sharing = larger(resident * FOLD_THREADS / 2 / lines,
                              lengthwise ? smaller(layout->axes[0].extent, FOLD_WARP) : 1);
-    int64_t height = power_of_two(smaller(sharing, length / FOLD_LOADS), FOLD_THREADS);
-    pass->kernel = FOLD_GENERAL;
+    int64_t height = power_of_two(smaller(sharing, length), FOLD_THREADS);
     pass->tile = tile_of(FOLD_THREADS / height, height, lengthwise);
     pass->blocks = divide_up(lines, pass->tile.width);
     pass->chunk = larger(length, 1);

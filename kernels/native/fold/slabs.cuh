@@ -52,13 +52,13 @@ template <class Element> class Stage {
     uint32_t padding;
 };
 
-template <class Op>
+template <int unrolled, class Op>
 __device__ typename Op::Local scan_staged(const Op &op, const Stage<typename Op::Input> &stage,
                                           uint32_t start, uint32_t stride, uint32_t lane,
                                           uint32_t lanes, uint32_t length) {
     uint32_t byte = stage.byte_of(start + lane * stride);
     typename Op::Local local = op.start();
-#pragma unroll 1
+#pragma unroll unrolled
     for (uint32_t at = lane; at < length; at += lanes) {
         local = op.take(local, *stage.at_byte(byte), at);
         byte += lanes * stride * sizeof(typename Op::Input);
@@ -78,7 +78,7 @@ __device__ void reduce_plain_rows(const Op &op, const Stage<typename Op::Input> 
     __builtin_assume(length > 0);
 #pragma unroll 1
     for (uint32_t line = threadIdx.x; line < lines; line += FOLD_THREADS) {
-        auto local = scan_staged(op, stage, line * length, 1, 0, 1, length);
+        auto local = scan_staged<1>(op, stage, line * length, 1, 0, 1, length);
         op.store(output, offset, op.renumber(local, int64_t{0}, int64_t{1}));
         offset += FOLD_THREADS * step;
     }
@@ -96,8 +96,9 @@ __device__ void reduce_staged(const Op &op, const Stage<typename Op::Input> &sta
     for (uint32_t done = 0; done < lines; done += at_once) {
         uint32_t line = min(done + slot.column, lines - 1);
         uint32_t start = line + fold_small_divide(line, pass.inner) * (length - 1) * inner;
-        auto local = scan_staged(op, stage, start, inner, slot.row, pass.tile.height, length);
-        local = combine_lanes(op, local, pass.tile.height);
+        auto local =
+            scan_staged<FOLD_LOADS>(op, stage, start, inner, slot.row, pass.tile.height, length);
+        local = combine_group(op, local, pass.tile.height);
         if (done + slot.column < lines && slot.row == 0) {
             fold_place place = fold_locate(&pass.lines, first + line);
             emit(op, pass, destination, place.destination,
@@ -112,6 +113,7 @@ __global__ void __launch_bounds__(FOLD_THREADS, blocks_with_registers(40))
                  const __grid_constant__ fold_pass pass) {
     using Staged = Stage<typename Op::Input>;
     __shared__ typename Staged::Unit memory[Staged::units];
+    allow_next_pass();
     int64_t first = int64_t{blockIdx.x} * pass.tile.width;
     uint32_t lines = min(int64_t{pass.tile.width}, pass.lines.count - first);
     input += first * pass.along.extent;

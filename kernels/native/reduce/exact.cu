@@ -127,7 +127,7 @@ template <class Real> static cudaError_t launch_exact(const assay_call *call) {
     constexpr int64_t tile = FOLD_TILE_BYTES / sizeof(Real);
     constexpr int64_t tiles_max = Bins<Real>::capacity / 2 * FOLD_THREADS / tile;
     int64_t tiles = std::max<int64_t>(divide_up(job.elements.count, tile), 1);
-    int64_t wave = int64_t{resident} * state->device.multiprocessors;
+    int64_t wave = int64_t{resident} * state->multiprocessors;
     int64_t tiles_each = divide_up(tiles, wave * divide_up(tiles, wave * tiles_max));
     job.chunk = tiles_each * tile;
     exact_kernel<<<divide_up(tiles, tiles_each), FOLD_THREADS, 0,
