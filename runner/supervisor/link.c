@@ -71,6 +71,11 @@ static bool start(worker_link *link, problem *why) {
     };
     bool started = process_start(&link->child, adapter ? bridged : direct, settings, why);
     link->progress = LOADED;
+    if (!started && adapter) {
+        problem cause = *why;
+        problem_environment(why, "target %s: %s; name a Python 3.9 or newer with --python",
+                            link->target->written, cause.text);
+    }
     free(program);
     return started;
 }

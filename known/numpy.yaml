@@ -1,0 +1,9 @@
+# tests/witnesses/frameworks.py shows each of these with NumPy alone.
+version: 1
+findings:
+  - id: "numpy/cmath/pow/*"
+    kind: [wrong-special-value, flushed-subnormal]
+    version: ">=1.24 <2.6"
+    max_share: 0.08
+    witness: numpy/cmath/pow/c64/region=special/measure=norm
+    reason: A whole negative power is taken as 1 / z^n, which gives NaN or zero once a step overflows.

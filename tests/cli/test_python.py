@@ -1,0 +1,249 @@
+"""The Python bridge, through small NumPy adapters, and the bundled `numpy` target."""
+
+import sys
+import textwrap
+
+import numpy
+import pytest
+
+from harness import ROOT, SANITIZED, assay, run, write_table
+
+pytestmark = pytest.mark.skipif(SANITIZED, reason="an interpreter cannot load the ASan worker")
+
+HEAD = """\
+import numpy
+from assay_bridge import Refused, Unsupported, offers
+MEMORY = "host"
+as_array = numpy.from_dlpack
+"""
+SUM = "{op: sum, dtype: f32, size: 100}"
+
+
+@pytest.fixture
+def adapt(tmp_path):
+    """Runs an adapter's source over table rows."""
+
+    def adapted(source, *rows, family="reduce", head=HEAD, name="mine.py", tail="", **options):
+        (tmp_path / name).write_text(head + textwrap.dedent(source))
+        table = write_table(tmp_path, family, *(rows or [SUM]))
+        target = f"{tmp_path / name}{tail}"
+        return run(table, "--target", target, "--python", sys.executable, "--no-shrink", **options)
+
+    return adapted
+
+
+def summing(body, terms="", parameters="x"):
+    return f'@offers("reduce", "sum", {terms})\ndef total({parameters}):\n    {body}\n'
+
+
+def test_numpy_passes_every_family_under_its_known_findings():
+    done = run("--target=numpy", "--python", sys.executable, "--tier=smoke", "--known=bundled")
+    assert done.code == 0, done
+    assert done.header["targets"][0]["version"] == numpy.__version__
+    passed = {result["id"].split("/")[1] for result in done.having("pass")}
+    assert passed >= {"reduce", "argmax", "cmath", "rng"}
+    assert len(done.having("pass")) > 4 * len(done.having("skip"))
+
+
+def test_the_example_passes():
+    example = ROOT / "examples/sum_numpy.py"
+    done = run("reduce", "--target", example, "--python", sys.executable, "--tier=smoke")
+    assert done.code == 0, done
+    assert any("layout=reversed" in result["id"] for result in done.having("pass"))
+
+
+def test_inputs_are_not_copied(adapt):
+    body = "assert x.ctypes.data == call.inputs[0].address and x.strides == (-4,); return x.sum()"
+    row = "{op: sum, dtype: f32, size: 9, layout: reversed, offset: 1}"
+    assert adapt(summing(body, 'strides="any"', "x, call"), row).statuses == ["pass"]
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        ("return x[1:].sum()", "wrong-value"),
+        ("return x.sum(keepdims=True)", "wrong-shape"),
+        ("return x.sum(dtype='f8')", "wrong-dtype"),
+        ("return numpy.array(x.sum(), '>f4')", "wrong-dtype"),
+        ("return numpy.array(x.sum(), object)", "wrong-dtype"),
+        ("return float(x.sum())", "library-error"),
+        ("return x.sum(), x.sum()", "library-error"),
+        ("x.sum()", "library-error"),
+        ("raise SystemExit(0)", "library-error"),
+    ],
+)
+def test_a_wrong_result_fails(adapt, body, kind):
+    done = adapt(summing(body))
+    assert (done.code, done.kinds) == (1, {kind}), done
+
+
+def test_a_result_may_have_only_dlpack_and_any_strides(adapt):
+    source = """
+        class Foreign:
+            def __init__(self, array):
+                self.__dlpack__ = array.__dlpack__
+
+        @offers("reduce", "sum")
+        def total(x, axes):
+            return Foreign(x.sum(axes)[::-1].copy(order="F")[::-1])
+    """
+    assert adapt(source, "{op: sum, dtype: f32, shape: 3x4x5, axes: 1}").statuses == ["pass"]
+
+
+def test_outputs_that_are_written_in_place_are_guarded(adapt):
+    source = """
+        as_array = numpy.asarray
+
+        @offers("reduce", "sum")
+        def total(x, out):
+            if x.size != 2:
+                numpy.lib.stride_tricks.as_strided(out[0], (x.size,), (4,))[:] = x.sum()
+    """
+    done = adapt(source, "{op: sum, dtype: f32, size: [1, 2, 3]}")
+    assert done.statuses == ["pass", "fail", "fail"]
+    assert done.kinds == {"unwritten", "out-of-bounds-write"}
+
+
+def test_an_exception_fails_its_case_alone_with_the_traceback(adapt):
+    source = """
+        def helper(x):
+            if x.size == 2:
+                print("ok 1 - printed")
+                raise ValueError("no pairs \\0 " + "é" * 9000)
+
+        @offers("reduce", "sum")
+        def total(x):
+            helper(x)
+            return x.sum()
+    """
+    done = adapt(source, "{op: sum, dtype: f32, size: [1, 2, 3]}")
+    assert (done.code, done.statuses) == (1, ["pass", "fail", "pass"])
+    message = done.results[1]["findings"][0]["message"]
+    assert "ValueError: no pairs" in message and "line 9, in helper" in message
+    assert "assay_bridge" not in message
+    assert done.results[1]["output"] == "ok 1 - printed\n"
+    assert "\nok 1 - printed" not in done.stdout
+
+
+@pytest.mark.parametrize("error", ["MemoryError()", "RuntimeError('CUDA out of memory')"])
+def test_lack_of_memory_accuses_nobody(adapt, error):
+    done = adapt(summing(f"raise {error}"))
+    assert (done.code, done.statuses, done.kinds) == (3, ["error"], set())
+
+
+def test_what_is_not_offered_is_skipped_with_the_reason(adapt):
+    source = """
+        def promises(call):
+            if call.inputs[0].size == 7:
+                raise Refused("no sevens")
+            return ""
+
+        @offers("reduce", "sum", dtypes="bf16 f32", strides="forward", alignment=8,
+                promises=promises)
+        def total(x):
+            return x.sum()
+    """
+    rows = {
+        "op: max, dtype: f32, size: 4": "offers no max",
+        "op: sum, dtype: f64, size: 4": "does not take f64",
+        "op: sum, dtype: bf16, size: 4": "as_array cannot take this tensor",
+        "op: sum, dtype: f32, size: 4, init: 1": "does not take 'init'",
+        "op: sum, dtype: f32, size: 4, layout: reversed": "negative strides",
+        "op: sum, dtype: f32, size: 4, offset: 1": "aligned to 8 bytes",
+        "op: sum, dtype: f32, size: 7": "refused: no sevens",
+    }
+    done = adapt(source, *(f"{{{row}}}" for row in rows))
+    assert (done.code, done.statuses) == (3, ["skip"] * len(rows))
+    for result, reason in zip(done.results, rows.values()):
+        assert reason in result["reason"]
+
+
+def test_only_dense_tensors_are_sent_by_default(adapt):
+    done = adapt(summing("return x.sum()"), "{op: sum, dtype: f32, size: 4, layout: [row, gapped]}")
+    assert done.statuses == ["pass", "skip"]
+
+
+def test_promises_are_checked(adapt):
+    source = """
+        @offers("argmax", "argmax", dtypes="i32", promises="ties=first")
+        @offers("argmax", "argmax", dtypes="i64", promises="ties=last")
+        def index(x):
+            return x.argmax()
+    """
+    done = adapt(source, "{op: argmax, dtype: [i32, i64], values: [1, 3, 3]}", family="argmax")
+    assert (done.statuses, done.kinds) == (["pass", "fail"], {"wrong-tie"})
+
+
+def test_init_arrives_as_a_number(adapt):
+    source = """
+        as_array = lambda tensor: None
+
+        @offers("reduce", "sum")
+        def total(x, init):
+            raise Refused(repr(init))
+    """
+    inits = {"i8": "-3", "u64": "18446744073709551615", "f16": "0.5", "bf16": "-2.5", "c64": "1+2i"}
+    rows = (f"{{op: sum, dtype: {dtype}, size: 0, init: {init}}}" for dtype, init in inits.items())
+    seen = [result["reason"].split()[-1] for result in adapt(source, *rows).results]
+    assert seen == ["-3", "18446744073709551615", "0.5", "-2.5", "(1+2j)"]
+
+
+def test_bench_prepares_before_every_timed_call(adapt):
+    body = "assert prepared.pop() == 100; return x.sum()"
+    source = summing(body, "prepare=lambda call: [call.inputs[0].size]", "x, prepared")
+    done = adapt(source, command="bench")
+    assert done.code == 0, done
+    assert done.results[0]["timing"]["rounds"]
+
+
+def test_options_reach_open_device(adapt):
+    source = summing("return x[first:].sum()") + textwrap.dedent("""
+        def open_device(index, skip="0"):
+            global first
+            first = index + int(skip)
+    """)
+    assert adapt(source).code == 0
+    assert adapt(source, tail=":skip=1").code == 1
+    refused = adapt(source, tail=":skp=1")
+    assert refused.code == 2 and "no option 'skp'; it takes skip" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "code", "words"),
+    [
+        ("import absent_framework", 3, "no module 'absent_framework'; install it"),
+        ("import ctypes; ctypes.CDLL('libabsent.so')", 3, "lacks a library"),
+        ("def broken(:", 2, "SyntaxError"),
+        ("1 / 0", 2, 'mine.py", line 5'),
+        ("raise SystemExit(0)", 2, "SystemExit"),
+        ("", 2, "offers nothing"),
+        (summing("pass") + "MEMORY = 'gpu'", 2, 'MEMORY to "host" or "cuda"'),
+        (summing("pass") + "del as_array", 2, "must set as_array"),
+        (summing("pass", "dtypes='float32'"), 2, "unknown dtype 'float32'; choose from"),
+        (summing("pass", "strides=True"), 2, "unknown strides"),
+        ("import os; os.abort()", 3, "killed by signal 6"),
+    ],
+)
+def test_a_broken_adapter_gets_one_message(adapt, source, code, words):
+    done = adapt(source)
+    assert done.code == code, done
+    assert words in done.stderr and done.stderr.count("target ") == 1
+
+
+def test_a_missing_interpreter_gets_one_message(tmp_path):
+    done = assay("run", "--target=numpy", "--python", tmp_path / "python")
+    assert done.returncode == 3
+    assert done.stderr.count("\n") == 1 and "--python" in done.stderr
+
+
+def test_an_adapter_may_have_its_frameworks_name_and_neighbours(adapt, tmp_path):
+    (tmp_path / "kernel.py").write_text("def total(x):\n    return x.sum()\n")
+    source = "import kernel\n" + summing("return kernel.total(x)")
+    assert adapt(source, name="numpy.py").statuses == ["pass"]
+    done = adapt("import absent", name="absent.py")
+    assert done.code == 3 and "no module 'absent'" in done.stderr
+
+
+def test_the_framework_loads_before_any_library_of_assays(adapt):
+    source = "assert 'libassay-worker' not in open('/proc/self/maps').read()\n"
+    assert adapt(source + summing("return x.sum()")).code == 0

@@ -1,0 +1,156 @@
+"""Confirms the findings of a Python framework without assay's bridge or references.
+
+    python frameworks.py numpy|torch|cupy|jax|numba RECORD...
+
+Every complex input in the records goes through the framework again. It must give the recorded
+result, and that must disagree with mpmath; or, where an input has a zero, an infinity or a NaN,
+with the C library's long double functions.
+"""
+
+import cmath
+import collections
+import json
+import math
+import operator
+import re
+import sys
+
+import mpmath
+import numpy
+
+LIMIT_ULP = 10
+NAMES = {"phase": "angle", "mul": "multiply", "div": "divide", "pow": "power"}
+OPERATORS = {"abs": abs, "mul": operator.mul, "div": operator.truediv, "pow": operator.pow}
+NUMBER = r"[+-]?(?:nan|inf|[0-9.]+(?:e[+-]?[0-9]+)?)"
+TYPES = {"c64": numpy.complex64, "c128": numpy.complex128}
+
+
+def numpy_name(op):
+    return NAMES.get(op) or re.sub("^a(sin|cos|tan)", r"arc\1", op)
+
+
+def by_numba(op, operands):
+    vars(numpy).setdefault("row_stack", numpy.vstack)
+    from numba import cuda
+
+    function = OPERATORS.get(op) or getattr(cmath, op.replace("_base", ""))
+
+    def unary(result, z):
+        result[cuda.grid(1)] = function(z[cuda.grid(1)])
+
+    def binary(result, z, w):
+        result[cuda.grid(1)] = function(z[cuda.grid(1)], w[cuda.grid(1)])
+
+    result = numpy.full(len(operands[0]), math.nan, numpy.result_type(operands[0], 1j))
+    cuda.jit(unary if len(operands) == 1 else binary)[len(result), 1](result, *operands)
+    return result
+
+
+def by_framework(name, op, operands):
+    if name == "numba":
+        return by_numba(op, operands)
+    module = __import__(name)
+    if name == "torch":
+        function = getattr(module, numpy_name(op).replace("power", "pow"))
+        return function(*(module.from_numpy(z).cuda() for z in operands)).cpu().numpy()
+    if name == "jax":
+        module.config.update("jax_enable_x64", True)
+        module = module.numpy
+    result = getattr(module, numpy_name(op))(*map(module.asarray, operands))
+    return result.get() if name == "cupy" else numpy.asarray(result)
+
+
+def parse(text, kind):
+    """The numbers of a finding, such as `1-2i, 3+0i`."""
+    parts = [list(map(float, re.findall(NUMBER, each))) for each in text.split(", ")]
+    return [kind(complex(*each)) for each in parts]
+
+
+def exact(op, point):
+    """The parts of the true result, as long doubles."""
+    parts = [float(part) for z in point for part in (z.real, z.imag)]
+    if op == "rect":
+        parts = parts[::2]
+    if all(map(math.isfinite, parts)) and (all(parts) or op in ("pow", "log_base", "rect")):
+        names = {"phase": "arg", "log_base": "log", "pow": "power"}
+        function = OPERATORS.get(op) or getattr(mpmath, names.get(op, op))
+        if op == "rect":
+            value = mpmath.rect(*parts)
+        elif op in ("pow", "log_base") and point[0].imag == 0 and numpy.signbit(point[0].imag):
+            value = mpmath.conj(function(*(mpmath.mpc(complex(z).conjugate()) for z in point)))
+        else:
+            value = function(*(mpmath.mpc(complex(z)) for z in point))
+        return [to_long_double(part) for part in (value.real, value.imag)]
+    value = getattr(numpy, numpy_name(op))(*map(numpy.clongdouble, point))
+    return [value.real, value.imag]
+
+
+def to_long_double(number):
+    fraction, exponent = mpmath.frexp(number)
+    return numpy.ldexp(numpy.longdouble(mpmath.nstr(fraction, 25)), max(-9999, min(exponent, 9999)))
+
+
+def same(one, other):
+    signs_agree = numpy.signbit(one) == numpy.signbit(other)
+    return bool(numpy.isnan(one) and numpy.isnan(other) or one == other and signs_agree)
+
+
+def is_wrong(got, want, by_norm):
+    kind = type(got.real)
+    for part, true in zip((got.real, got.imag), want):
+        rounded = kind(true)
+        if part == rounded or not (numpy.isfinite(part) and numpy.isfinite(rounded)):
+            if not same(part, rounded) and not (by_norm and part == rounded):
+                return True
+            continue
+        scale = kind(max(map(abs, want)) if by_norm else abs(true))
+        if abs(part - true) > LIMIT_ULP * (scale - numpy.nextafter(scale, kind(-1))):
+            return True
+    return False
+
+
+def read_findings(name, paths):
+    """By operation and dtype. Numba's rule is another standard, and polar is abs and phase."""
+    groups = collections.defaultdict(list)
+    for path in paths:
+        with open(path) as lines:
+            for result in map(json.loads, lines):
+                found = re.match(f"{name}/cmath/([^/]+)/([^/]+)/", result.get("id", ""))
+                if found and "numba_ulps" not in result["id"] and found[1] != "polar":
+                    groups[found.groups()] += [
+                        finding for finding in result.get("findings", []) if "input" in finding
+                    ]
+    return {key: findings for key, findings in groups.items() if findings}
+
+
+def confirm(name, op, dtype, findings):
+    """Yields each finding's kind and what became of it."""
+    kind = TYPES[dtype]
+    points = [parse(finding["input"], kind) for finding in findings]
+    operands = [numpy.array(column) for column in zip(*points)]
+    results = by_framework(name, op, [z.real.copy() for z in operands] if op == "rect" else operands)
+    for finding, point, result in zip(findings, points, results):
+        got, (recorded,) = kind(result), parse(finding["got"], kind)
+        if not (same(got.real, recorded.real) and same(got.imag, recorded.imag)):
+            outcome = "NOT REPEATED"
+        else:
+            wrong = is_wrong(got, exact(op, point), len(point) == 2 and op != "rect")
+            outcome = "confirmed" if wrong else "NOT WRONG"
+        if outcome != "confirmed":
+            print(outcome, op, dtype, finding["input"], "gives", got, "not", finding["want"])
+        yield finding["kind"], outcome
+
+
+def main(name, *paths):
+    mpmath.mp.prec = 4400
+    numpy.seterr(all="ignore")
+    tally = collections.Counter()
+    for (op, dtype), findings in read_findings(name, paths).items():
+        tally.update(confirm(name, op, dtype, findings))
+    for (kind, outcome), count in sorted(tally.items()):
+        print(f"{name}: {count} {kind} {outcome}")
+    return int(any(outcome != "confirmed" for _, outcome in tally))
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
