@@ -26,8 +26,8 @@ INTRODUCTION = """\
 # Findings
 
 What assay shows in the libraries that it has targets for. Each cause has a row in
-[known/](../known), one failure from a real run, and the command that replays it. The limit of 10 ULP
-for each part of a complex result, and the special values of C's Annex G, are
+[known/](../known), one failure from a real run, and the command that replays it. The limit of ten
+ULP for each part of a complex result, and the special values of C's Annex G, are
 [assay's standard](families/cmath.md#verdicts), which not every library claims.
 
 `scripts/findings.py RESULTS_FOLDER... > docs/findings.md` makes this page.
@@ -100,7 +100,9 @@ def describe(finding: Json) -> str:
 
 def replay(result: Json) -> str:
     """Without the paths of the machine that made the record."""
-    return re.sub(r" --(python|known) \S+", "", shlex.join(["assay", *shlex.split(result["replay"])[1:]]))
+    return re.sub(
+        r" --(python|known) \S+", "", shlex.join(["assay", *shlex.split(result["replay"])[1:]])
+    )
 
 
 def render_cause(reason: str, failures: list[Failure], witnesses: set[str]) -> Iterator[str]:

@@ -5,7 +5,6 @@ import textwrap
 
 import numpy
 import pytest
-
 from harness import ROOT, SANITIZED, assay, run, write_table
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="an interpreter cannot load the ASan worker")

@@ -128,7 +128,9 @@ def confirm(name, op, dtype, findings):
     kind = TYPES[dtype]
     points = [parse(finding["input"], kind) for finding in findings]
     operands = [numpy.array(column) for column in zip(*points)]
-    results = by_framework(name, op, [z.real.copy() for z in operands] if op == "rect" else operands)
+    results = by_framework(
+        name, op, [z.real.copy() for z in operands] if op == "rect" else operands
+    )
     for finding, point, result in zip(findings, points, results):
         got, (recorded,) = kind(result), parse(finding["got"], kind)
         if not (same(got.real, recorded.real) and same(got.imag, recorded.imag)):
