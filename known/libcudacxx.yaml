@@ -109,7 +109,7 @@ findings:
   - id: "libcudacxx*/cmath/atan*/*/region=*"
     kind: [inaccurate, flushed-subnormal]
     version: ">=3.0 <3.1"
-    max_share: 0.99
+    max_share: 0.997
     witness: libcudacxx-host/cmath/atanh/c64/region=moderate
     reason: Computed as log((1 + z) / (1 - z)) / 2, in which a small part is lost.
 

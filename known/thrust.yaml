@@ -61,6 +61,13 @@ findings:
     witness: thrust-host/cmath/log/c128/region=overflow
     reason: The modulus of a large z overflows before its logarithm is taken.
 
+  - id: "thrust/cmath/pow/c128/region=overflow/*"
+    kind: inaccurate
+    version: ">=3.0 <3.1"
+    max_share: 0.07
+    witness: thrust/cmath/pow/c128/region=overflow/measure=norm
+    reason: Where CUDA's hypot overflows, log z is infinite and a negative power of z comes out as zero.
+
   - id: ["thrust*/cmath/log/*/region=special", "thrust*/cmath/log10/*/region=special"]
     kind: wrong-special-value
     version: ">=3.0 <3.1"
