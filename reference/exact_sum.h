@@ -7,8 +7,8 @@
 
 enum { EXACT_SUM_BINS = 64, EXACT_SUM_BANKS = 2 };
 
-/* Holds up to 2^41 terms. Terms of similar sizes usually fit `high` and `low`, which is quick to start and
- * to read; all else is added as integers into one bin for each 32 exponents. */
+/* Holds up to 2^41 terms. Terms of similar sizes usually fit `high` and `low`, which is quick to
+ * start and to read; all else is added as integers into one bin for each 32 exponents. */
 typedef struct exact_sum {
     double high;
     double low;

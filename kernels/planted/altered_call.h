@@ -18,14 +18,15 @@ typedef struct altered_call {
 } altered_call;
 
 static inline void altered_start(altered_call *copy, const assay_call *call) {
-    *copy = (altered_call){.call = *call, .input = *call->inputs, .output = *call->outputs};
+    copy->call = *call;
+    copy->input = *call->inputs;
+    copy->output = *call->outputs;
     for (int axis = 0; axis < copy->input.ndim; axis++) {
         copy->shape[axis] = copy->input.shape[axis];
         copy->strides[axis] = copy->input.strides[axis];
     }
-    for (int i = 0; i < call->attribute_count; i++) {
-        copy->attributes[i] = call->attributes[i];
-    }
+    memcpy(copy->attributes, call->attributes,
+           (size_t)call->attribute_count * sizeof *call->attributes);
     copy->input.shape = copy->shape;
     copy->input.strides = copy->strides;
     copy->call.inputs = &copy->input;
@@ -34,10 +35,13 @@ static inline void altered_start(altered_call *copy, const assay_call *call) {
 }
 
 static inline void altered_unset(altered_call *copy, const char *name) {
-    const assay_attribute *found = assay_attribute_find(&copy->call, name);
-    if (found != NULL) {
-        copy->attributes[found - copy->attributes] = copy->attributes[--copy->call.attribute_count];
+    int kept = 0;
+    for (int i = 0; i < copy->call.attribute_count; i++) {
+        if (strcmp(copy->attributes[i].name, name) != 0) {
+            copy->attributes[kept++] = copy->attributes[i];
+        }
     }
+    copy->call.attribute_count = kept;
 }
 
 /* The value is borrowed, and the sound target knows its kind from the name. */
