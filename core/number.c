@@ -140,7 +140,7 @@ static bool scan_sum(scanner *scan, wide_integer *sum) {
 
 bool number_parse_integer(const char *source, wide_integer least, wide_integer most,
                           wide_integer *value, problem *why) {
-    char tidied[LONGEST_NUMBER];
+    char tidied[LONGEST_NUMBER] = "";
     scanner scan = {.at = tidied};
     if (!tidy(source, tidied) || !scan_sum(&scan, value) || scan.fractional) {
         return problem_set(why,
@@ -190,7 +190,7 @@ static void respell_for_strtod(char tidied[LONGEST_NUMBER]) {
 }
 
 static bool parse_rounded(const char *source, int rounding, double *value, bool *out_of_range) {
-    char tidied[LONGEST_NUMBER];
+    char tidied[LONGEST_NUMBER] = "";
     if (!tidy(source, tidied) || strchr(tidied, '(') != NULL) {
         return false;
     }

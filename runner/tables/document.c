@@ -32,7 +32,7 @@ static bool read_source(builder *build) {
     do {
         count = fread(piece, 1, sizeof piece, stream);
         text_add_bytes(&build->source, piece, count);
-    } while (count > 0 && build->source.length <= DOCUMENT_BYTES_MAX);
+    } while (count == sizeof piece && build->source.length <= DOCUMENT_BYTES_MAX);
     int error = ferror(stream) ? errno : 0;
     fclose(stream);
     if (error != 0) {

@@ -1,5 +1,4 @@
 import pytest
-
 from harness import write_table
 
 

@@ -5,7 +5,6 @@ import resource
 import subprocess
 
 import pytest
-
 from harness import ASSAY, SANITIZED, assay, has_target, plugin, run, write_table
 
 HAS_GPU = has_target("native") and "ready" in assay("targets", "native").stdout

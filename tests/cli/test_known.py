@@ -1,7 +1,6 @@
 """Known findings excuse exactly what they name."""
 
 import pytest
-
 from harness import assay, plugin, run, write_table
 
 UNRULY = plugin("unruly")

@@ -7,7 +7,6 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-
 from harness import ASSAY, assay, plugin, run
 
 UNRULY = plugin("unruly")

@@ -1,7 +1,6 @@
 """The ABI, from a plugin writer's side."""
 
 import pytest
-
 from harness import BUILD, assay, plugin, run, write_table
 
 UNRULY = plugin("unruly")

@@ -9,7 +9,6 @@ import time
 from pathlib import Path
 
 import pytest
-
 from harness import ASSAY, assay, plugin, read_record, run
 
 UNRULY = plugin("unruly")

@@ -1,7 +1,6 @@
 """Tables mean what people wrote, or are refused with file, line and a suggestion."""
 
 import pytest
-
 from harness import assay, run, write_table
 
 PLAIN = "family: reduce\ncases:\n  - {op: sum, dtype: f32, size: 1000}\n"
@@ -28,7 +27,7 @@ def refusal(table):
         b"---\n# note\nversion: 1\n" + PLAIN.encode() + b"...\n---\n",
         b'{"cases": [{"size": 1000.0, "dtype": "float32", "op": "sum"}], "family": "reduce"}',
         b"family: Reduce\ncases:\n- op: SUM\n  dtype:\n  - F32\n  size: '1000'\n  axes: all\n",
-        b"family: reduce\ndefine: &row {op: max, dtype: f32}\ncases:\n- {<<: *row, op: sum, size: 1e3}",
+        b"family: reduce\ndefine: &r {op: max, dtype: f32}\ncases: [{<<: *r, op: sum, size: 1e3}]",
         *(
             PLAIN.replace("1000", size).encode()
             for size in ["1e3", "1E+3", "1_000", "2**10-24", "2^10 - 24", "0x3e8", "[[1000], 10^3]"]
@@ -60,7 +59,7 @@ def test_tiers_nest(tmp_path):
 
 
 def test_spellings_of_the_same_values_share_an_id(tmp_path):
-    rows = ["{op: max, dtype: f32, values: [%s]}" % text for text in ("0.5, -inf", "5e-1, -.Inf")]
+    rows = [f"{{op: max, dtype: f32, values: [{text}]}}" for text in ("0.5, -inf", "5e-1, -.Inf")]
     table = write_table(tmp_path, "reduce", *rows)
     assert run(table, "--target", "cpu").statuses == ["pass"]
 

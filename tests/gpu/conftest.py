@@ -1,5 +1,4 @@
 import pytest
-
 from harness import assay
 
 SKIPPED = 77  # CTest's SKIP_RETURN_CODE

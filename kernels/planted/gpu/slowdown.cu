@@ -12,6 +12,9 @@ constexpr double nanoseconds_per_byte = 0.03 / 3000;
 constexpr double kernel_nanoseconds = 1000;
 
 __global__ void dawdle(unsigned long long nanoseconds) {
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+#endif
     unsigned long long began = 0;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(began));
     for (unsigned long long now = began; now - began < nanoseconds;) {
@@ -31,10 +34,21 @@ assay_status slow(const assay_target *sound, assay_call *call) {
     double bytes =
         bytes_of(call->inputs, call->input_count) + bytes_of(call->outputs, call->output_count);
     double delay = std::clamp(bytes * nanoseconds_per_byte - kernel_nanoseconds, 0.0, 1e6);
-    dawdle<<<1, 1, 0, static_cast<cudaStream_t>(call->stream)>>>(
-        static_cast<unsigned long long>(delay));
-    assay_status status = launch_status(call);
-    return status == ASSAY_OK ? sound->run(call) : status;
+    assay_status status = sound->run(call);
+    if (status != ASSAY_OK) {
+        return status;
+    }
+    /* An ordinary launch would cost a quarter of a 10 us call by itself. */
+    cudaFuncAttributes compiled{};
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    bool overlaps =
+        cudaFuncGetAttributes(&compiled, dawdle) == cudaSuccess && compiled.ptxVersion >= 90;
+    cudaLaunchConfig_t launch{
+        1, 1, 0, static_cast<cudaStream_t>(call->stream), &overlap, overlaps ? 1U : 0U};
+    return cuda_status(call->message,
+                       cudaLaunchKernelEx(&launch, dawdle, static_cast<unsigned long long>(delay)));
 }
 
 } // namespace
