@@ -1,6 +1,6 @@
-"""Confirms the findings of a Python framework without assay's bridge or references.
+"""Confirms the cmath findings of a Python framework without assay's bridge or references.
 
-    python frameworks.py numpy|torch|cupy|jax|numba RECORD...
+    python framework_cmath.py numpy|torch|cupy|jax|numba RECORD...
 
 Every complex input in the records goes through the framework again. It must give the recorded
 result, and that must disagree with mpmath; or, where an input has a zero, an infinity or a NaN,
