@@ -31,6 +31,12 @@ def use_stream(handle: int) -> Any:
     return stream
 
 
+def trim_memory() -> None:
+    pool = cupy.get_default_memory_pool()
+    if pool.total_bytes() > conventions.POOL_LIMIT:
+        pool.free_all_blocks()
+
+
 @offers(
     "reduce",
     "sum product min max",

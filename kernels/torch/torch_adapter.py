@@ -33,6 +33,11 @@ def use_stream(handle: int) -> None:
     torch.cuda.set_stream(torch.cuda.ExternalStream(handle))
 
 
+def trim_memory() -> None:
+    if torch.cuda.memory_reserved() > conventions.POOL_LIMIT:
+        torch.cuda.empty_cache()
+
+
 def reduce_promises(call: Call) -> str:
     if call.op == "product" and len(call.attributes.get("axes", ())) > 1:
         raise Unsupported("a product takes one axis or all")

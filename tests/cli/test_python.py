@@ -195,6 +195,12 @@ def test_bench_prepares_before_every_timed_call(adapt):
     assert done.results[0]["timing"]["rounds"]
 
 
+def test_memory_is_trimmed_between_cases(adapt):
+    source = summing("assert not pool; pool.append(x.size); return x.sum()")
+    source += "pool = []\ntrim_memory = pool.clear\n"
+    assert adapt(source, "{op: sum, dtype: f32, size: [1, 2]}").statuses == ["pass", "pass"]
+
+
 def test_options_reach_open_device(adapt):
     source = summing("return x[first:].sum()") + textwrap.dedent("""
         def open_device(index, skip="0"):

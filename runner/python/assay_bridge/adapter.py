@@ -27,6 +27,7 @@ class Adapter:
     as_array: Callable[[Tensor], Any]
     open_device: Callable[..., object] | None
     use_stream: Callable[[int], object] | None
+    trim_memory: Callable[[], object] | None
 
     def offer_for(self, call: Call) -> Offer:
         """The first that takes the call."""
@@ -57,6 +58,7 @@ def load_adapter(path: Path) -> Adapter:
         as_array=members["as_array"],
         open_device=members.get("open_device"),
         use_stream=members.get("use_stream"),
+        trim_memory=members.get("trim_memory"),
     )
 
 

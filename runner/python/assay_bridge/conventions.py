@@ -19,6 +19,10 @@ CMATH = {
 }
 
 REDUCE_ATTRIBUTES = "axes keepdims init out_dtype"
+
+# How many bytes a framework's pool may keep between cases.
+POOL_LIMIT = 1 << 30
+
 ARGMAX_PROMISES = "ties=first nan=propagate"
 RNG_PROMISES = "seed=yes range=closed-open"
 

@@ -51,6 +51,8 @@ class Target:
         open_device(session.device_id, **options)
 
     def _supports(self, given: abi.Call) -> None:
+        if self._adapter.trim_memory is not None:
+            self._adapter.trim_memory()
         call = read_call(given)
         promises = self._adapter.offer_for(call).promises
         text = promises(call) if callable(promises) else promises
