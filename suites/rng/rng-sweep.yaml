@@ -28,7 +28,8 @@ cases:
   - {op: normal, dtype: f64, check: geometry, offset: 3, tier: standard}
   # Long enough for several passes of any grid, and to meet a word that rounds to an end of the range.
   - {op: raw, dtype: u32, size: 2^23+3, tier: standard}
-  - {op: uniform, dtype: f32, size: 2^26+1, tier: standard, host_tier: full}
+  - {op: uniform, dtype: f32, size: 2^25+1, tier: standard, host_tier: full}
+  - {op: uniform, dtype: f32, size: 2^28+1, tier: full}
   - {op: normal, dtype: *floats, size: 2^24+2, tier: full}
   - {op: raw, dtype: u32, generator: philox, size: 2^32+5, tier: full}
   - {op: [uniform, normal], dtype: *floats, check: statistics, size: 2^26, tier: full}
