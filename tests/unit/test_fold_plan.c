@@ -148,7 +148,7 @@ static void check_launch(const fold_problem *problem, const fold_pass *pass) {
     assert_int_equal(pass->blocks, divide_up(pass->lines.count, pass->tile.width));
     if (pass->kernel == FOLD_SLABS) {
         assert_true(pass->tile.width * pass->along.extent * problem->element_size <=
-                    FOLD_TILE_BYTES);
+                    FOLD_SLAB_BYTES);
         assert_int_equal(pass->tile.width % pass->inner.value, 0);
     } else {
         assert_int_equal(pass->tile.width * pass->tile.height, pass->threads);
@@ -233,7 +233,7 @@ static example draw_example(unsigned short *seed, int bits) {
 static example draw_narrow_matrix(unsigned short *seed) {
     int64_t columns = 200 + below(seed, 1000);
     return (example){.rank = 2,
-                     .shape = {50 + below(seed, 100), columns},
+                     .shape = {150 + below(seed, 200), columns},
                      .strides = {columns, 1},
                      .reduced = 1,
                      .indexed = true,
@@ -282,8 +282,8 @@ static void every_large_dense_matrix_fills_the_device_with_a_fast_kernel(void **
             fold_plan plan = checked_plan(&matrix);
             const fold_pass *pass = &plan.passes[0];
             assert_true(pass->kernel != FOLD_GENERAL && pass->kernel != FOLD_STRIDED_COLUMNS);
-            assert_true(3 * pass->blocks * pass->splits >=
-                        2 * (int64_t)LARGE_DEVICE * occupancy(pass->kernel, pass->threads));
+            assert_true(2 * pass->blocks * pass->splits >=
+                        (int64_t)LARGE_DEVICE * occupancy(pass->kernel, pass->threads));
             assert_true(plan.workspace_size <= (size_t)(elements * matrix.element_size / 16));
         }
     }

@@ -1,7 +1,8 @@
 #include "kernels/common/parts.h"
 #include "kernels/cub/argmax/argmax.h"
 
-/* CUB documents index 1 for an empty input, and no rule for NaN. */
+/* CUB documents index 1 for an empty input, and no rule for NaN. The adapter widens
+ * 32-bit indices. */
 static assay_status supports(assay_call *call) {
     segments where;
     assay_status status = cub_supports(call, cub_argmax, &where);
@@ -13,8 +14,7 @@ static assay_status supports(assay_call *call) {
     if (!wide && (end > INT32_MAX || where.count > INT32_MAX)) {
         return assay_explain(call, ASSAY_UNSUPPORTED, "has 32-bit offsets in this call");
     }
-    return assay_promise(call, "ties=first empty=1 index=%s%s", wide ? "i64" : "i32",
-                         where.whole ? " deterministic=yes" : "");
+    return assay_promise(call, "ties=first empty=1%s", where.whole ? " deterministic=yes" : "");
 }
 
 static assay_status workspace_size(assay_call *call) {

@@ -41,7 +41,12 @@ template <class Element> struct Argmax {
     }
 
     __device__ Local take_packet(Local best, uint4 words, uint32_t position) const {
-        return take_each(*this, best, words, position);
+        auto packet = bits_as<Packet<Input>>(words);
+#pragma unroll
+        for (int i = 0; i < per_packet<Input>; i++) {
+            best = take(best, packet.at[i], position + i);
+        }
+        return best;
     }
 
     template <class Result> __device__ Result combine(Result left, Result right) const {

@@ -42,18 +42,6 @@ __device__ typename Op::Local single(const Op &op, typename Op::Input input, uin
     return op.renumber(op.take(op.start(), input, 0), position, 0U);
 }
 
-/* take_packet for an operation that has no faster way. */
-template <class Op>
-__device__ typename Op::Local take_each(const Op &op, typename Op::Local local, uint4 words,
-                                        uint32_t position) {
-    auto packet = bits_as<Packet<typename Op::Input>>(words);
-#pragma unroll
-    for (int i = 0; i < per_packet<typename Op::Input>; i++) {
-        local = op.take(local, packet.at[i], position + i);
-    }
-    return local;
-}
-
 /* This thread's share of a contiguous run. */
 template <class Op>
 __device__ typename Op::Local scan_run(const Op &op, const typename Op::Input *data,

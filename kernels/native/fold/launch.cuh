@@ -61,10 +61,15 @@ template <class Op>
 cudaError_t launch_pass(Op op, const assay_call *call, fold_pass pass, bool first,
                         const void *source, void *destination) {
     auto stream = static_cast<cudaStream_t>(call->stream);
+    auto input = static_cast<const typename Op::Input *>(source);
+    if (pass.kernel == FOLD_WHOLE && pass.splits == 1) {
+        lone_block_kernel<<<1, pass.threads, 0, stream>>>(op, input, pass.along.extent,
+                                                          destination);
+        return cudaGetLastError();
+    }
     if (pass.kernel == FOLD_WHOLE) {
         whole_kernel<<<pass.splits, pass.threads, 0, stream>>>(
-            op, static_cast<const typename Op::Input *>(source), pass.along.extent,
-            static_cast<typename Op::Total *>(call->workspace),
+            op, input, pass.along.extent, static_cast<typename Op::Total *>(call->workspace),
             static_cast<uint32_t *>(static_cast<fold_state *>(call->state)->scratch), destination);
         return cudaGetLastError();
     }

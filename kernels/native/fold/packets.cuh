@@ -87,7 +87,7 @@ template <class Element> struct Run {
 
 /* Shares a run among `lanes` threads. Calls on_packet(words, position) for this thread's packets,
  * in rising order, then on_loose(element, position). */
-template <class Element, class OnPacket, class OnLoose>
+template <int loads = FOLD_LOADS, class Element, class OnPacket, class OnLoose>
 __device__ void visit_run(const Element *data, uint32_t length, uint32_t lane, uint32_t lanes,
                           OnPacket on_packet, OnLoose on_loose) {
     Run<Element> run(data, length);
@@ -97,16 +97,16 @@ __device__ void visit_run(const Element *data, uint32_t length, uint32_t lane, u
         loose = data[run.loose_position(lane)];
     }
 #pragma unroll 1
-    for (uint32_t first = lane; first < run.packets; first += FOLD_LOADS * lanes) {
-        uint4 words[FOLD_LOADS] = {};
+    for (uint32_t first = lane; first < run.packets; first += loads * lanes) {
+        uint4 words[loads] = {};
 #pragma unroll
-        for (int i = 0; i < FOLD_LOADS; i++) {
+        for (int i = 0; i < loads; i++) {
             if (first + i * lanes < run.packets) {
                 words[i] = load_words(data + run.packet_position(first + i * lanes));
             }
         }
 #pragma unroll
-        for (int i = 0; i < FOLD_LOADS; i++) {
+        for (int i = 0; i < loads; i++) {
             if (first + i * lanes < run.packets) {
                 on_packet(words[i], run.packet_position(first + i * lanes));
             }

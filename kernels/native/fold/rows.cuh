@@ -6,6 +6,18 @@
 
 namespace fold {
 
+/* An array for one block. Its time is mostly that of fetching its instructions, so it has few. */
+template <class Op>
+__global__ void __launch_bounds__(FOLD_WHOLE_THREADS, blocks_with_registers(64, FOLD_WHOLE_THREADS))
+    lone_block_kernel(const Op op, const typename Op::Input *input, uint32_t length, void *output) {
+    __builtin_assume(blockDim.x >= FOLD_WARP);
+    auto local =
+        combine_group(op, scan_run(op, input, length, threadIdx.x, blockDim.x), blockDim.x);
+    if (threadIdx.x == 0) {
+        op.store(output, 0, op.renumber(local, int64_t{0}, int64_t{1}));
+    }
+}
+
 /* The grid sweeps the array together, and the last block to finish combines the blocks' results in
  * a fixed order. That saves a second launch, which is much of the time up to a few megabytes. */
 template <class Op>
@@ -13,7 +25,7 @@ __global__ void __launch_bounds__(FOLD_WHOLE_THREADS, blocks_with_registers(64, 
     whole_kernel(const Op op, const typename Op::Input *input, int64_t length,
                  typename Op::Total *partials, uint32_t *ticket, void *output) {
     __builtin_assume(blockDim.x >= FOLD_WARP);
-    if (gridDim.x > 1 && threadIdx.x == 0) {
+    if (threadIdx.x == 0) {
         /* A miss on either would come after all the other work, with nothing to hide it. */
         prefetch(ticket);
         prefetch(partials + blockIdx.x);
@@ -26,20 +38,18 @@ __global__ void __launch_bounds__(FOLD_WHOLE_THREADS, blocks_with_registers(64, 
         total = op.combine(total, op.renumber(local, first, int64_t{1}));
     }
     total = combine_group(op, total, blockDim.x);
-    if (gridDim.x > 1) {
-        if (threadIdx.x == 0) {
-            partials[blockIdx.x] = total;
-        }
-        if (!arrives_last(ticket, gridDim.x)) {
-            return;
-        }
-        total = empty_total(op);
-#pragma unroll 2
-        for (uint32_t block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
-            total = op.combine(total, partials[block]);
-        }
-        total = combine_group(op, total, blockDim.x);
+    if (threadIdx.x == 0) {
+        partials[blockIdx.x] = total;
     }
+    if (!arrives_last(ticket, gridDim.x)) {
+        return;
+    }
+    total = empty_total(op);
+#pragma unroll 2
+    for (uint32_t block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
+        total = op.combine(total, partials[block]);
+    }
+    total = combine_group(op, total, blockDim.x);
     if (threadIdx.x == 0) {
         op.store(output, 0, total);
     }

@@ -7,25 +7,26 @@ static const int64_t ONE_BLOCK_BYTES = 65536;
 static const int64_t ONE_BLOCK_PACKETS = 4;
 static const int64_t WHOLE_THREADS = 512;
 static const int64_t WHOLE_PACKETS = 4;
-static const int64_t WHOLE_OCCUPANCY = 16;
-static const int64_t SLAB_ROW_LENGTH = 63;
+static const int64_t WHOLE_OCCUPANCY = 2;
+static const int64_t SLAB_ROW_LENGTH = 47;
 static const int64_t SLAB_ROW_BYTES = 512;
-static const int64_t SLAB_LANES = 256;
+static const int64_t SLAB_BYTES = 16384;
 static const int64_t ROW_BYTES_MIN = 64;
 static const int64_t ROW_PACKETS = 16;
 static const int64_t ROW_LANES = 8;
+static const int64_t ROW_PACKETS_IN_WARP = 10;
 static const int64_t COLUMN_WIDTH_BYTES = 512;
 static const int64_t COLUMN_STEPS = 32;
 static const int64_t COLUMN_PACKED = 1;
-static const int64_t COLUMN_SHEARED = 64;
+static const int64_t COLUMN_SHEARED = 192;
 static const int64_t COLUMN_UNALIGNED = 1;
 static const int64_t COLUMN_WHOLE = 2;
 static const int64_t GENERAL_STEPS = 2;
-static const int64_t SATURATING = 70;
+static const int64_t SATURATING = 65;
 static const int64_t UNEVEN = 3;
 static const int64_t PARTIAL_COST = 4;
 static const int64_t LAUNCH_BYTES = 6000000;
-static const int64_t BLOCK_BYTES = 1000;
+static const int64_t BLOCK_COST = 25;
 static const int64_t FORCE_WAVES = 0;
 
 /* Splits are the grid's second dimension. */
@@ -80,12 +81,17 @@ static double split_cost(const fold_problem *problem, const fold_pass *pass, int
     double block_bytes =
         (double)(pass->along.extent * pass->tile.width * problem->element_size) / (double)splits;
     int64_t blocks = pass->blocks * splits;
-    int64_t missing = larger(resident * SATURATING / 100 - ((blocks - 1) % resident + 1), 0);
+    int64_t waves = divide_up(blocks, resident);
+    int64_t last_wave = blocks - (waves - 1) * resident;
+    /* Blocks drift apart, so each further wave blurs the last one's edge. */
+    int64_t missing = larger(resident * SATURATING / 100 - last_wave, 0) / (waves * waves);
+    int64_t setup =
+        (int64_t)pass->tile.width * pass->tile.height * problem->partial_size * BLOCK_COST / 100;
     double idle = block_bytes * ((double)missing + (double)(resident * UNEVEN) / 100);
     int64_t merging = splits == 1 ? 0
                                   : LAUNCH_BYTES + blocks * pass->tile.width *
                                                        problem->partial_size * PARTIAL_COST;
-    return idle + (double)(merging + blocks * BLOCK_BYTES);
+    return idle + (double)(merging + blocks * setup);
 }
 
 /* The cheapest of no splitting and the splittings that just fill some number of waves. */
@@ -134,16 +140,16 @@ bool fold_shape_slabs(const fold_problem *problem, const fold_layout *others, fo
         return false;
     }
     int64_t slab_bytes = pass->along.extent * inner * problem->element_size;
-    bool long_rows =
-        inner == 1 && (pass->along.extent > SLAB_ROW_LENGTH || slab_bytes > SLAB_ROW_BYTES);
-    if (long_rows || slab_bytes > FOLD_TILE_BYTES) {
+    bool long_rows = inner == 1 && slab_bytes >= ROW_BYTES_MIN &&
+                     (pass->along.extent > SLAB_ROW_LENGTH || slab_bytes > SLAB_ROW_BYTES);
+    if (long_rows || slab_bytes > SLAB_BYTES) {
         return false;
     }
-    int64_t slabs = FOLD_TILE_BYTES / slab_bytes;
-    /* Whole warps of results, so that they are stored in whole sectors. */
-    slabs -= slabs > FOLD_WARP ? slabs % FOLD_WARP : 0;
+    int64_t slabs = SLAB_BYTES / slab_bytes;
+    /* So that results are stored in whole sectors. */
+    slabs -= slabs > FOLD_WARP ? slabs % (slabs > FOLD_THREADS ? FOLD_WARP : 8) : 0;
     int64_t width = slabs * inner;
-    int64_t lanes = power_of_two(FOLD_THREADS / width / 2 + 1, SLAB_LANES);
+    int64_t lanes = power_of_two(FOLD_THREADS / width / 2 + 1, FOLD_THREADS);
     pass->kernel = FOLD_SLABS;
     pass->tile = tile_of(width, lanes, true);
     pass->inner = fold_small_divisor_of(inner);
@@ -159,7 +165,8 @@ bool fold_shape_rows(const fold_problem *problem, const fold_layout *others, fol
         return false;
     }
     int64_t packets = bytes / FOLD_PACKET_BYTES;
-    int64_t lanes = power_of_two(divide_up(packets, ROW_PACKETS), FOLD_THREADS);
+    int64_t lanes = larger(power_of_two(divide_up(packets, ROW_PACKETS_IN_WARP), FOLD_WARP),
+                           power_of_two(divide_up(packets, ROW_PACKETS), FOLD_THREADS));
     pass->kernel = FOLD_ROWS;
     /* More, to read whole cache lines or to fill the device, if each still has all its loads. */
     int64_t to_fill = resident_blocks(problem, pass) * FOLD_THREADS / line_count(others);
@@ -222,7 +229,7 @@ static bool try_packed(const fold_problem *problem, const fold_layout *others, f
         while (tile.height * pitch % packet != 0) {
             tile.height--;
         }
-        aligned = aligned && 2 * tile.height > tallest;
+        aligned = aligned && 4 * tile.height >= 3 * tallest;
     } else {
         aligned = aligned && pitch % packet == 0 && pass->across.extent % packet == 0;
     }
@@ -240,7 +247,7 @@ static bool try_sheared(const fold_problem *problem, fold_pass *pass) {
     pass->tile = tile_of(round_up(divide_up(columns, divide_up(columns, widest)), FOLD_SLOTS_MAX),
                          FOLD_THREADS / FOLD_WARP, false);
     return slots_per_thread(problem) == FOLD_SLOTS_MAX && pass->along.extent >= COLUMN_SHEARED &&
-           columns > COLUMN_WHOLE * widest && fold_is_dense(&problem->layout) &&
+           3 * (int64_t)pass->tile.width >= 2 * widest && fold_is_dense(&problem->layout) &&
            pass->across.step.source == 1;
 }
 

@@ -14,7 +14,7 @@ template <class Element> class Stage {
   public:
     using Unit = std::conditional_t<(sizeof(Element) > sizeof(uint32_t)), Element, uint32_t>;
     static constexpr uint32_t bank_bits = 7;
-    static constexpr uint32_t bytes = FOLD_TILE_BYTES + FOLD_PACKET_BYTES;
+    static constexpr uint32_t bytes = FOLD_SLAB_BYTES + FOLD_PACKET_BYTES;
     static constexpr uint32_t units = bytes / sizeof(Unit) + (bytes >> bank_bits) + 1;
 
     __device__ Stage(Unit *memory, const Element *data, bool padded)
@@ -32,7 +32,7 @@ template <class Element> class Stage {
     }
 
     __device__ void fill(const Element *data, uint32_t length) const {
-        visit_run(
+        visit_run<FOLD_SLAB_LOADS>(
             data, length, threadIdx.x, FOLD_THREADS,
             [&](uint4 words, uint32_t position) {
                 auto packet = bits_as<Packet<Unit>>(words);

@@ -70,8 +70,15 @@ template <class Rule> struct Reduction : Rule {
         return Rule::combine(local, Rule::lift(input));
     }
 
-    __device__ Local take_packet(Local local, uint4 words, uint32_t position) const {
-        return take_each(*this, local, words, position);
+    /* Only the last step waits for the packet before. */
+    __device__ Local take_packet(Local local, uint4 words, uint32_t) const {
+        auto packet = bits_as<Packet<Input>>(words);
+        Local own = Rule::lift(packet.at[0]);
+#pragma unroll
+        for (int i = 1; i < per_packet<Input>; i++) {
+            own = Rule::combine(own, Rule::lift(packet.at[i]));
+        }
+        return Rule::combine(local, own);
     }
 
     template <class Index> __device__ Local renumber(Local local, Index, Index) const {
