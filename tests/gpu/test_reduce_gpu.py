@@ -57,7 +57,7 @@ def test_eigen_passes_its_own_table():
 @pytest.mark.parametrize(
     ("fault", "pattern", "kind"),
     [
-        ("wide-load", "*/sum/f32/size=4099/offset=1", "error"),
+        ("wide-load", "*/sum/f32/size=4099/offset=1", "device-fault"),
         ("float-atomics", "*/sum/f32/size=*/data=cancelling", "nondeterministic"),
         ("default-stream", "*/sum/f32/size=4099", "wrong-value"),
     ],
