@@ -3,6 +3,10 @@
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+if(NOT CMAKE_BUILD_TYPE)
+  # Inside a project that names no build type, the references would otherwise crawl.
+  add_compile_options(-O2)
+endif()
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CUDA_STANDARD 17)
@@ -14,6 +18,8 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# lib/assay is installed by copying, so its files must find one another from anywhere.
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 set(ASSAY_HAVE_CUDA OFF)
 if(ASSAY_CUDA AND NOT ASSAY_SANITIZE)
