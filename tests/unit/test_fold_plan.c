@@ -3,6 +3,8 @@
 
 /* The planner is part of a plugin, and there is no library of it to link in every build. */
 // NOLINTBEGIN(bugprone-suspicious-include)
+#include "kernels/native/fold/column_shapes.c"
+#include "kernels/native/fold/grid.c"
 #include "kernels/native/fold/layout.c"
 #include "kernels/native/fold/plan.c"
 #include "kernels/native/fold/shapes.c"

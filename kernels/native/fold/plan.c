@@ -1,5 +1,6 @@
 #include "kernels/native/fold/plan.h"
 
+#include "kernels/native/fold/grid.h"
 #include "kernels/native/fold/shapes.h"
 
 enum {
@@ -7,8 +8,7 @@ enum {
     FIRST_AXIS_MIN = 32,
     /* A smaller problem is over sooner in one slow launch than in two fast ones. */
     TWO_PASS_ELEMENTS_MIN = 8192,
-    WORKSPACE_ALIGNMENT = 256,
-    GRID_HEIGHT_MAX = 65535
+    WORKSPACE_ALIGNMENT = 256
 };
 
 static fold_layout without_axis(const fold_layout *layout, int dropped) {
@@ -130,8 +130,7 @@ static int64_t depth_of(const fold_pass *pass, int element_size) {
 }
 
 static size_t reserve(fold_plan *plan, int64_t bytes) {
-    size_t at =
-        (size_t)divide_up((int64_t)plan->workspace_size, WORKSPACE_ALIGNMENT) * WORKSPACE_ALIGNMENT;
+    size_t at = (size_t)round_up((int64_t)plan->workspace_size, WORKSPACE_ALIGNMENT);
     plan->workspace_size = at + (size_t)bytes;
     return at;
 }
@@ -143,7 +142,7 @@ bool fold_plan_make(const fold_problem *problem, fold_plan *plan) {
         fold_pass *pass = &plan->passes[plan->pass_count];
         pass->threads = FOLD_THREADS;
         fold_layout lines = choose_kernel(&left, plan->pass_count, pass);
-        if (pass->blocks > INT32_MAX || pass->splits > GRID_HEIGHT_MAX) {
+        if (pass->blocks > INT32_MAX || pass->splits > FOLD_SPLITS_MAX) {
             return false;
         }
         plan->depth += depth_of(pass, left.element_size);

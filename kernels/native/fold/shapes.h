@@ -1,5 +1,5 @@
 /* The launch shape of each kernel. Each function takes a pass whose `along` is set, and sets its
- * kernel, tile, grid and chunk. */
+ * kernel, tile, grid and chunk. The constants in them were tuned on an H100. */
 #ifndef KERNELS_NATIVE_FOLD_SHAPES_H
 #define KERNELS_NATIVE_FOLD_SHAPES_H
 
