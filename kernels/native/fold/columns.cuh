@@ -84,16 +84,16 @@ template <class Op, class Reader> class ColumnSlots {
 };
 
 /* The loads in flight, the running results, the reader's addresses, and a few more. */
-template <class Op, class Reader>
-constexpr int column_registers = (FOLD_LOADS * sizeof(typename Reader::Loaded) +
-                                  Reader::count * sizeof(typename Op::Local) + sizeof(Reader)) /
-                                     4 +
-                                 16;
+template <class Op, class Reader> constexpr int column_registers() {
+    constexpr int loads = FOLD_LOADS * sizeof(typename Reader::Loaded);
+    constexpr int results = Reader::count * sizeof(typename Op::Local);
+    return (loads + results + sizeof(Reader)) / sizeof(uint32_t) + 16;
+}
 
 template <class Op, template <class> class Reader>
 __global__ void
 __launch_bounds__(FOLD_THREADS,
-                  blocks_with_registers(column_registers<Op, Reader<typename Op::Input>>))
+                  blocks_with_registers(column_registers<Op, Reader<typename Op::Input>>()))
     columns_kernel(const Op op, const typename Op::Input *input, void *destination,
                    const __grid_constant__ fold_pass pass) {
     alignas(FOLD_PACKET_BYTES) __shared__
@@ -108,11 +108,12 @@ __launch_bounds__(FOLD_THREADS,
 
     using Reading = Reader<typename Op::Input>;
     ColumnSlots<Op, Reading> slots(op, pass, Reading(pass, input + corner.source, columns));
+    /* A reader that overhangs its rows must not do so at the ends of the tensor. */
     int64_t end = corner.source + (chunk.length - 1) * pass.along.step.source + columns;
     int64_t size = pass.lines.count * pass.across.extent * pass.along.extent;
-    slots.scan(input + corner.source, chunk.length,
-               Reading::overhang > 0 && corner.source<Reading::overhang, Reading::overhang> 0 &&
-                   end + Reading::overhang > size);
+    bool head = Reading::overhang != 0 && corner.source < Reading::overhang;
+    bool tail = Reading::overhang != 0 && end + Reading::overhang > size;
+    slots.scan(input + corner.source, chunk.length, head, tail);
     slots.write(cells);
     combine_rows(op, cells, pass.tile);
     fold_place place = fold_advance(corner, &pass.across.step, threadIdx.x);

@@ -1,5 +1,5 @@
-/* The kernel for any layout, which locates every element on its own. It also reduces the partial
- * results of an earlier pass. */
+/* The kernel for any layout, which works out a place for each few elements. It also reduces the
+ * partial results of an earlier pass. */
 #ifndef KERNELS_NATIVE_FOLD_GENERAL_CUH
 #define KERNELS_NATIVE_FOLD_GENERAL_CUH
 

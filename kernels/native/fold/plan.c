@@ -49,6 +49,7 @@ static int first_axis(const fold_layout *layout) {
     return extent == length || (extent >= FIRST_AXIS_MIN && large) ? longest : -1;
 }
 
+/* The `along` of the general kernel. */
 static fold_axis parts_of(const fold_layout *reduced) {
     fold_axis cut = {.extent = fold_count(reduced, true), .reduced = true};
     if (reduced->rank > 0 && cut.extent > 0) {

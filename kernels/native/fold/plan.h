@@ -19,8 +19,8 @@ enum {
     FOLD_WHOLE_THREADS = 1024, /* at most, in a block of the whole-array kernel */
     FOLD_PACKET_BYTES = 16,    /* the widest load */
     FOLD_LOADS = 4,            /* packets that a thread asks for before it uses the first */
-    FOLD_SLOTS_MAX = 8,        /* running results in a thread of the column kernel */
     FOLD_GENERAL_LOADS = 8,    /* elements, likewise, in the general kernel */
+    FOLD_SLOTS_MAX = 8,        /* running results in a thread of the column kernel */
     FOLD_TILE_BYTES = FOLD_THREADS * FOLD_LOADS * FOLD_PACKET_BYTES,
     FOLD_SLAB_LOADS = 4, /* the slab kernel's FOLD_LOADS */
     FOLD_SLAB_BYTES = FOLD_THREADS * FOLD_SLAB_LOADS * FOLD_PACKET_BYTES,

@@ -96,8 +96,9 @@ void fold_shape_general(const fold_problem *problem, bool may_split, fold_pass *
     int64_t sharing = larger(resident * FOLD_THREADS / 2 / lines,
                              lengthwise ? smaller(layout->axes[0].extent, FOLD_WARP) : 1);
     int64_t height = power_of_two(smaller(sharing, length), FOLD_THREADS);
-    pass->tile = tile_of(FOLD_THREADS / height, height, lengthwise);
-    pass->blocks = divide_up(lines, pass->tile.width);
+    int64_t width = FOLD_THREADS / height;
+    pass->tile = tile_of(width, height, lengthwise);
+    pass->blocks = divide_up(lines, width);
     pass->chunk = larger(length, 1);
     pass->splits = 1;
     if (may_split && length > height * STEPS_WORTH_A_LAUNCH) {
