@@ -20,8 +20,7 @@ template <class Number> CMATH_INLINE Number norm_less_one(Complex<Number> z) {
     return cancelling_sum(larger * larger - 1.0, smaller * smaller);
 }
 
-/* In the upper half plane. The larger part is t = sqrt((|z| + |x|) / 2), and the other is y / 2t.
- */
+/* In the upper half plane. The larger part is t = sqrt((|z| + |x|) / 2), the other y / 2t. */
 template <class Number> CMATH_INLINE Complex<Number> root_of(Complex<Number> z) {
     if (is_zero(z)) {
         return {0.0, 0.0};
@@ -120,8 +119,7 @@ template <class Real> CMATH_INLINE Complex<Real> mul(Complex<Real> z, Complex<Re
     return evaluate([](auto u, auto v) { return product_of(u, v); }, z, w);
 }
 
-/* Annex G: nonzero over zero and infinite over finite are infinite; finite over infinite is zero.
- */
+/* Annex G: nonzero / zero and infinite / finite are infinite; finite / infinite is zero. */
 template <class Real> CMATH_RARE Complex<Real> div_of_special(Complex<Real> z, Complex<Real> w) {
     if (is_zero(w)) {
         return times_infinity(std::signbit(w.re) ? Complex<Real>{-z.re, -z.im} : z);

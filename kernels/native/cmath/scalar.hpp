@@ -2,8 +2,7 @@
  *
  * The kernels are written once, over a `Number` that is a double, a Pair or a Scaled. Each of the
  * three has + - * / < and the functions under "A double as a Number". They use only operations that
- * IEEE 754 defines exactly, and fuse only where they say fma, so every machine gets the same bits.
- */
+ * IEEE 754 defines exactly, and fuse only where they say fma, so all machines agree. */
 #ifndef KERNELS_NATIVE_CMATH_SCALAR_HPP
 #define KERNELS_NATIVE_CMATH_SCALAR_HPP
 
