@@ -9,7 +9,7 @@
 
 /* Bash parts `--tier=smoke` at the sign. Where no word matches, it offers files. */
 static const char opening[] = "_assay() {\n"
-                              "    local word=$2 before=$3 options= words=\n"
+                              "    local word=$2 before=$3 options='' words=''\n"
                               "    [[ $before == = ]] && before=${COMP_WORDS[COMP_CWORD - 2]}\n"
                               "    [[ $word == = ]] && word=\n"
                               "    local command=${COMP_WORDS[1]}\n"
