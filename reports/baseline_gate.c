@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "reports/compare/render.h"
+#include "reports/figures.h"
 #include "reports/naming.h"
 #include "reports/result.h"
 
@@ -58,7 +59,7 @@ bool baseline_gate(FILE *out, const json_t *header, const json_t *results, json_
         snapshot new = snapshot_of_target(header, results, json_object_iter_key(at));
         comparison compared = comparison_make(&old, &new, &rules);
         outcome code = comparison_outcome(&compared);
-        *gate = *gate == OUTCOME_FINDINGS || code == OUTCOME_HELD ? *gate : code;
+        *gate = outcome_worse(*gate, code);
         fputc('\n', out);
         comparison_print(&compared, MARKUP_TEXT, ROWS_A_SECTION, out);
         comparison_free(&compared);

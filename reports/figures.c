@@ -60,6 +60,10 @@ figure figure_ratio(double ratio) {
     return with_unit(ratio, "x");
 }
 
+outcome outcome_worse(outcome one, outcome other) {
+    return one == OUTCOME_FINDINGS || other == OUTCOME_HELD ? one : other;
+}
+
 const char *figure_outcome(outcome code) {
     return code == OUTCOME_HELD ? "PASS" : code == OUTCOME_FINDINGS ? "FAIL" : "UNDECIDED";
 }

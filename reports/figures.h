@@ -20,6 +20,9 @@ figure figure_percent(double fraction); /* 87% */
 figure figure_change(double fraction);  /* +3.1% */
 figure figure_ratio(double ratio);      /* 1.25x */
 
+/* A finding outranks an undecided run, and that one that held. */
+outcome outcome_worse(outcome one, outcome other);
+
 /* PASS, FAIL or UNDECIDED. */
 const char *figure_outcome(outcome code);
 

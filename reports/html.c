@@ -53,9 +53,8 @@ static void write_run_summary(const page *shown, FILE *out) {
                 counts[STANDING_KNOWN]);
     }
     if (counts[STANDING_FAILED] == 0 && run_outcome(shown) == OUTCOME_FINDINGS) {
-        fputs(shown->data.fixed > 0 ? " A known finding no longer holds."
-                                    : " The baseline gate failed.",
-              out);
+        bool benched = text_equal(field_text(shown->record.header, "command"), "bench");
+        fputs(benched ? " The baseline gate failed." : "", out);
     }
     if (counts[STANDING_ERROR] > 0) {
         fprintf(out, " %zu could not be checked.", counts[STANDING_ERROR]);
@@ -119,14 +118,18 @@ static void write_verdict(const page *shown, FILE *out) {
     fputs("</ul></div></header>\n", out);
 }
 
-static void write_page(const page *shown, FILE *out) {
+void html_write_head(outcome code, FILE *out) {
     fprintf(out,
             "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
             "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
             "<title>assay: %s</title>\n<style>\n%s</style></head>\n<body>\n",
-            figure_outcome(page_outcome(shown)), html_styles);
+            figure_outcome(code), html_styles);
+}
+
+static void write_page(const page *shown, FILE *out) {
+    html_write_head(page_outcome(shown), out);
     write_verdict(shown, out);
     fputs("<noscript><p class=\"column\">The details need JavaScript.</p></noscript>\n"
           "<script id=\"data\" type=\"application/json\">{",

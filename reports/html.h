@@ -16,4 +16,7 @@ bool html_write(const char *record_path, const char *history_path, FILE *out, pr
 bool html_write_review(const char *record_path, const struct review *reviewed, FILE *out,
                        problem *why);
 
+/* Starts a page in the same style, up to the opening of its body. */
+void html_write_head(outcome code, FILE *out);
+
 #endif

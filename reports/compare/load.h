@@ -8,8 +8,15 @@
  * refused. */
 bool snapshot_load(snapshot *run, const char *place, problem *why);
 
-/* One device's part of a record, under names that leave the device out, so that it can be compared
- * with a device of another index. */
-bool snapshot_load_device(snapshot *run, const char *place, int device, problem *why);
+/* A record with a snapshot for each device, under names that leave the device out, so that any two
+ * can be compared. Start from {0}. */
+typedef struct device_runs {
+    snapshot *runs;
+    size_t count;
+} device_runs;
+
+/* Takes an incomplete record too. */
+bool device_runs_load(device_runs *loaded, const char *place, problem *why);
+void device_runs_free(device_runs *loaded);
 
 #endif

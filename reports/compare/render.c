@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_COLUMNS = 6 };
+enum { MOST_COLUMNS = 6, BRIEF_ROWS = 5 };
 
 typedef struct layout {
     const char *headings[MOST_COLUMNS]; /* after the case's name */
@@ -85,18 +85,23 @@ static const struct section {
     [CHANGE_SAME_SPEED] = {"same", "Same speed", "at the same speed", &speeds},
 };
 
-static void print_verdict(const comparison *compared, markup style, FILE *out) {
-    outcome code = comparison_outcome(compared);
-    fputs(style == MARKUP_MARKDOWN ? "## " : "", out);
-    fputs(figure_outcome(code), out);
-    size_t listed = 0;
+char *comparison_tally(const comparison *compared) {
+    text tally = {0};
     for (change_kind kind = 0; kind < CHANGE_KIND_COUNT; kind++) {
         if (compared->counts[kind] > 0) {
-            fprintf(out, "%s %zu %s", listed++ > 0 ? "," : ":", compared->counts[kind],
-                    sections[kind].tally);
+            text_add(&tally, "%s%zu %s", tally.length > 0 ? ", " : "", compared->counts[kind],
+                     sections[kind].tally);
         }
     }
-    fputs(listed == 0 && code == OUTCOME_HELD ? ": nothing changed\n\n" : "\n\n", out);
+    text_add(&tally, "%s", tally.length == 0 ? "no change" : "");
+    return text_take(&tally);
+}
+
+static void print_verdict(const comparison *compared, markup style, FILE *out) {
+    char *tally = comparison_tally(compared);
+    fprintf(out, "%s%s: %s\n\n", style == MARKUP_MARKDOWN ? "## " : "",
+            figure_outcome(comparison_outcome(compared)), tally);
+    free(tally);
 }
 
 static void print_scope(const comparison *compared, markup style, FILE *out) {
@@ -207,11 +212,11 @@ static void print_environment(json_t *facts, markup style, FILE *out) {
                   out);
 }
 
-void comparison_print(const comparison *compared, markup style, size_t row_limit, FILE *out) {
-    print_verdict(compared, style, out);
+static void print_details(const comparison *compared, change_kind end, markup style,
+                          size_t row_limit, FILE *out) {
     print_scope(compared, style, out);
     print_cautions(compared, style, out);
-    for (change_kind kind = 0; kind < CHANGE_KIND_COUNT; kind++) {
+    for (change_kind kind = 0; kind < end; kind++) {
         if (compared->counts[kind] > 0) {
             grid table = grid_of(compared, kind, row_limit);
             print_section(sections[kind].heading, compared->counts[kind], kind >= CHANGE_ADDED,
@@ -221,6 +226,15 @@ void comparison_print(const comparison *compared, markup style, size_t row_limit
     if (json_object_size(compared->environment) > 0) {
         print_environment(compared->environment, style, out);
     }
+}
+
+void comparison_print(const comparison *compared, markup style, size_t row_limit, FILE *out) {
+    print_verdict(compared, style, out);
+    print_details(compared, CHANGE_KIND_COUNT, style, row_limit, out);
+}
+
+void comparison_print_brief(const comparison *compared, markup style, FILE *out) {
+    print_details(compared, CHANGE_ADDED, style, BRIEF_ROWS, out);
 }
 
 static void set_if_known(json_t *object, const char *name, double value) {

@@ -24,6 +24,9 @@ typedef struct snapshot {
     json_t *header;   /* a record's, or as much of one as a foreign file gives */
     json_t *facts;    /* texts by name, which describe the environment; or NULL */
     json_t *troubles; /* from the footer, or NULL */
+    bool complete;    /* this and `ended` are of the whole record */
+    outcome ended;
+    const json_t *device; /* of a snapshot of one device; the GPU if there is one */
     snapshot_case *cases;
     size_t count;
     json_t *positions; /* by name */

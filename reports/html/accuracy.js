@@ -4,6 +4,7 @@
 const ULP_EDGES = [0.5, 1, 2, 4, 10, 100, 1e4, Infinity];
 const BAND_EDGES = ["0", "2^-60", "2^-12", "1/2", "1", "2", "2^6", "2^60", "∞"];
 const MAP_SIDE = 16;
+const MAP_CAP = 1e9;
 
 const ulpClass = (ulp) => `ulp${ULP_EDGES.findIndex((edge) => ulp <= edge)}`;
 const functionOf = (name) => name.split("/", 4).join("/");
@@ -70,11 +71,12 @@ function errorMap([name, cells]) {
       shape("path", { class: "axes", d: "M8 0V16M0 8H16" }),
       shape("path", { class: "unit", d: "M4 4H12V12H4Z" })),
     element("figcaption", {}, element("b", {}, `${op} ${dtype}`), ` ${target}`, element("br"),
-      `up to ${plain(most(cells) / 10)} ULP`));
+      most(cells) < MAP_CAP ? `up to ${plain(most(cells) / 10)} ULP` : "10⁸ ULP or more"));
 }
 
 function mapsSection({ cases, maps }) {
-  const chosen = new Set(cases.filter((entry) => entry.ulp >= 0).map((entry) => functionOf(entry.name)));
+  const measured = cases.filter((entry) => entry.ulp >= 0);
+  const chosen = new Set(measured.map((entry) => functionOf(entry.name)));
   const shown = Object.entries(maps).filter(([name]) => chosen.has(name));
   shown.sort(([, a], [, b]) => most(b) - most(a));
   return shown.length > 0 && [

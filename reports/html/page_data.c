@@ -131,7 +131,7 @@ bool page_data_add_record(page_data *data, record_reader *reader, problem *why) 
                   "");
         merge_map(maps, result);
         data->counts[standing_of(result)]++;
-        data->fixed += field_text(result, "fixed") != NULL;
+
         json_decref(result);
     }
     add_value(data, "],\n\"maps\":", maps, ",\n");

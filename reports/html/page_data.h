@@ -20,7 +20,7 @@ typedef enum standing {
 typedef struct page_data {
     text members; /* of one object, each followed by a comma; safe inside a script element */
     size_t counts[STANDING_COUNT];
-    size_t fixed; /* known findings whose witness passes */
+
 } page_data;
 
 /* Reads the record to its end. */

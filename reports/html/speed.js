@@ -26,7 +26,7 @@ function bandwidthMarks(entries, targets, place) {
   const dots = shown.map((entry) => dot(...place(entry), `dot ${colourOf(targets, entry.target)}`,
     `${entry.name}\n${plain(speedOf(entry).rate / 1e9)} GB/s\n${speedOf(entry).warnings}`));
   return [lines, dots,
-    stride > 1 && label(CHART.right, CHART.bottom - 8, "end", `one case in ${stride}; filter for more`)];
+    stride > 1 && label(CHART.right, CHART.bottom - 8, "end", `one case in ${stride}`)];
 }
 
 function bandwidthChart(title, entries, targets) {

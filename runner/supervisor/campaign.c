@@ -58,7 +58,9 @@ static double total_effort(const lane *shared) {
 
 static void *drive(void *argument) {
     lane *self = argument;
-    (self->settings->timed ? lane_time : lane_check)(self);
+    (self->settings->soak_seconds > 0 ? lane_soak
+     : self->settings->timed          ? lane_time
+                                      : lane_check)(self);
     return NULL;
 }
 

@@ -96,6 +96,7 @@ json_t *header_make(const run_settings *settings, const roster *team, const plan
         for (size_t j = 0; j < work->list.count; j++) {
             planned += plan_has(work, j, team->seats[i].entrant);
         }
+        planned += settings->soak_seconds > 0;
         if (team->seats[i].entry != NULL) {
             json_array_append(targets, team->seats[i].entry);
         }

@@ -24,8 +24,9 @@ bool job_start(const lane *self, job *task, size_t seat_index, size_t case_index
         return false;
     }
     char *id = plan_id(self->work, case_index, &self->team->entrants[on->entrant]);
-    task->result = json_pack("{s:s, s:s, s:i, s:s}", "type", "result", "id", id, "device",
-                             on->device, "variant", "machine");
+    task->result =
+        json_pack("{s:s, s:s, s:i, s:s}", "type", "result", "id", id, "device", on->device,
+                  "variant", self->settings->variant != NULL ? self->settings->variant : "machine");
     if (journal_has(self->log, task->result)) {
         size_t rounds = self->settings->timed ? self->settings->repeats : 1;
         journal_advance(self->log, (double)rounds * plan_cost(self->work, case_index), id);
@@ -56,6 +57,9 @@ static void add_argument(text *command, const char *option, const char *value) {
 static void set_replay(const lane *self, const job *task) {
     const run_settings *settings = self->settings;
     text command = {0};
+    text_add(&command, "%s",
+             self->team->options.driver_compiles ? "CUDA_FORCE_PTX_JIT=1 CUDA_CACHE_DISABLE=1 "
+                                                 : "");
     text_add_shell_word(&command, program_invocation_name);
     add_argument(&command, " run", self->work->list.cases[task->case_index].suite);
     add_argument(&command, " --target", self->team->entrants[task->on->entrant].spec.written);

@@ -28,6 +28,10 @@ void lane_check(lane *self);
 /* lane_time.c: in each round, fresh workers take turns at each case. */
 void lane_time(lane *self);
 
+/* lane_soak.c: each seat fills its device and repeats its cases, and adds a result "LABEL/memory".
+ */
+void lane_soak(lane *self);
+
 /* job.c. Whether this lane is to run the case on that seat; if so, it starts the job. */
 bool job_start(const lane *self, job *task, size_t seat_index, size_t case_index);
 

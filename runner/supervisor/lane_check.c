@@ -26,7 +26,8 @@ static void run_job(const lane *self, job *task) {
     journal_advance(self->log, plan_cost(self->work, task->case_index),
                     field_text(task->result, "id"));
     json_t *result = check(self, task);
-    if (result_status_of(result) == RESULT_PASS &&
+    /* A fresh process would have the driver compile every kernel again. */
+    if (result_status_of(result) == RESULT_PASS && !self->team->options.driver_compiles &&
         subject->family->repeats_in_fresh_process != NULL &&
         subject->family->repeats_in_fresh_process(subject)) {
         result = check_again_in_fresh_process(self, task, result);

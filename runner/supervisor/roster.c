@@ -119,6 +119,7 @@ static bool read_options(roster *team, const run_settings *settings, problem *wh
     team->promises = text_take(&promises);
     team->options = (link_options){.device = (int)device,
                                    .no_guards = settings->no_guards,
+                                   .driver_compiles = text_equal(settings->variant, "ptx"),
                                    .python = settings->python,
                                    .promises = team->promises};
     json_t *ignored = json_object();

@@ -27,6 +27,10 @@ typedef struct run_settings {
     bool no_guards;
     bool no_shrink;
 
+    /* For `qualify`. The variant "ptx" has the driver compile the kernels; NULL is "machine". */
+    const char *variant;
+    double soak_seconds; /* above zero for a soak */
+
     bool timed; /* the rest is for `bench` */
     bool allow_inconclusive;
     uint64_t repeats;

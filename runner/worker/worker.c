@@ -4,6 +4,8 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "runner/device/discovery.h"
+#include "runner/device/nvml.h"
+#include "runner/worker/ballast.h"
 #include "runner/worker/timing.h"
 
 #include <fcntl.h>
@@ -16,6 +18,7 @@ typedef struct worker {
     device *place;
     stage *staged;
     yardstick scale;
+    ballast held;
     char *user_promises;
 } worker;
 
@@ -106,7 +109,28 @@ static json_t *check(worker *self, const json_t *request, problem *why) {
     return conclude(self->staged, "timing", timing);
 }
 
+/* The questions are "health", and for a soak "fill" and "verify". */
+static json_t *ask_device(worker *self, const json_t *request) {
+    const char *question = field_text(request, "question");
+    verdict judged = {.compared = 1};
+    if (text_equal(question, "fill")) {
+        ballast_fill(&self->held, self->place, ballast_size_for(self->place), seed_of(request),
+                     &judged);
+    } else if (text_equal(question, "verify")) {
+        ballast_verify(&self->held, self->place, &judged);
+    }
+    json_t *result = verdict_to_json(&judged);
+    if (text_equal(question, "health")) {
+        json_object_set_new(result, "answer", nvml_read());
+    }
+    verdict_free(&judged);
+    return result;
+}
+
 static json_t *ask(worker *self, const json_t *request, problem *why) {
+    if (text_equal(field_text(request, "family"), "device")) {
+        return ask_device(self, request);
+    }
     const family *asked = family_find(field_text_or(request, "family", ""), why);
     if (asked == NULL || asked->answer == NULL) {
         problem_set(why, "that family answers no questions");
@@ -147,6 +171,7 @@ static void shut_down(worker *self) {
     plugin_close(&self->target);
     if (self->place != NULL) {
         yardstick_free(&self->scale, self->place);
+        ballast_free(&self->held, self->place);
     }
     if (self->place != NULL && self->place != self->host) {
         self->place->close(self->place);

@@ -1,0 +1,26 @@
+/* The GPUs of earlier records, found by UUID. */
+#ifndef REPORTS_FLEET_EARLIER_H
+#define REPORTS_FLEET_EARLIER_H
+
+#include "reports/compare/load.h"
+#include "reports/fleet/places.h"
+
+typedef struct earlier {
+    const places *records;
+    json_t *gpus; /* {identity: {"record": position, "device": as in its header, "found": bool}} */
+    device_runs loaded;
+    size_t loaded_record;
+} earlier;
+
+/* The device's UUID, or without a GPU the name of the host. */
+const char *identity_of(const json_t *header, const json_t *device);
+
+/* Borrows the records, which must be readable. */
+earlier earlier_index(const places *records);
+
+/* That GPU's complete run, which lasts until the next call; or NULL, and why not. */
+const snapshot *earlier_find(earlier *past, const char *identity, problem *why);
+
+void earlier_free(earlier *past);
+
+#endif

@@ -1,0 +1,20 @@
+/* What GPUs of one kind agree on, and how one of them departs from that. */
+#ifndef REPORTS_FLEET_PEERS_H
+#define REPORTS_FLEET_PEERS_H
+
+#include "reports/compare/snapshot.h"
+
+typedef struct peers peers;
+
+peers *peers_create(void);
+void peers_destroy(peers *all);
+
+/* Counts one GPU's run with those of the same model, SM count and memory, which tell MIG profiles
+ * apart. Add every run before asking about any. */
+void peers_add(peers *all, const snapshot *run);
+
+/* How a run that was added differs from its peers, for the caller to free; NULL if it does not.
+ * `count` gets the number of its peers. `threshold` is a fraction. */
+char *peers_judge(peers *all, const snapshot *run, double threshold, size_t *count);
+
+#endif

@@ -1,0 +1,250 @@
+#include "runner/supervisor/qualification.h"
+
+#include "core/fields.h"
+#include "core/memory.h"
+#include "reports/compare/speed.h"
+#include "reports/fleet/join.h"
+#include "reports/folder.h"
+#include "reports/reading.h"
+#include "runner/supervisor/campaign.h"
+#include "runner/supervisor/health_log.h"
+#include "runner/supervisor/journal.h"
+#include "runner/supervisor/record_file.h"
+#include "runner/supervisor/roster.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { REPEATS = 5 };
+
+/* Each stage is a run in a folder of this name under --out, and gives its results this variant. */
+static const char *const stage_names[] = {"machine", "ptx", "timed", "soak"};
+
+typedef struct qualification {
+    run_settings shared;
+    const char *level;
+    double soak_seconds;
+    bool by_default;
+    const char *targets[TARGETS_MAX];
+    places done;
+} qualification;
+
+static char *path_in(const qualification *state, const char *stage, const char *file) {
+    return text_format("%s/stages/%s%s%s", state->shared.out, stage, file[0] != '\0' ? "/" : "",
+                       file);
+}
+
+static void remove_path(char *path) {
+    remove(path);
+    free(path);
+}
+
+static void remove_stages(const qualification *state) {
+    for (size_t i = 0; i < COUNT_OF(stage_names); i++) {
+        char *folder = path_in(state, stage_names[i], "");
+        folder_remove_reports(folder);
+        remove_path(path_in(state, stage_names[i], RECORD_FILE));
+        remove_path(folder);
+    }
+    remove_path(path_in(state, "health.json", ""));
+    remove_path(path_in(state, "", ""));
+}
+
+/* A record of an earlier attempt may be complete too, so its exit code must be this one. */
+static bool ended_with(const char *folder, outcome code) {
+    problem ignored;
+    record_reader reader;
+    json_t *result = NULL;
+    bool sound = record_open(&reader, folder, &ignored);
+    while (sound && record_each(&reader, &result, &sound, &ignored)) {
+    }
+    sound = sound && record_is_complete(&reader) && field_integer(reader.footer, "exit") == code;
+    record_close(&reader);
+    return sound;
+}
+
+/* A stage that ends with findings or troubles has done its part: the joined record keeps them. */
+static bool run_stage(qualification *state, run_settings settings, const char *name, problem *why) {
+    char *folder = path_in(state, name, "");
+    settings.out = folder;
+    settings.variant = name;
+    settings.resume = true;
+    settings.overwrite = false;
+    fprintf(stderr, "\n== %s ==\n", name);
+    outcome code = campaign_run(&settings, why);
+    bool ended = ended_with(folder, code);
+    if (ended) {
+        places_add(&state->done, folder);
+    }
+    free(folder);
+    return ended || problem_prefix(why, "stage '%s': ", name);
+}
+
+/* What assay compiled for a GPU. cuRAND comes compiled, and an adapter's kernels are its own. */
+static bool run_ptx_stage(qualification *state, problem *why) {
+    const json_t *targets = json_object_get(state->done.items[0].header, "targets");
+    const char *specs[TARGETS_MAX];
+    run_settings settings = state->shared;
+    settings.targets = (word_list){specs, 0};
+    for (size_t i = 0; i < state->shared.targets.count; i++) {
+        const char *spec = state->shared.targets.words[i];
+        bool on_gpu = false;
+        for (size_t j = 0; j < json_array_size(targets); j++) {
+            const json_t *entry = json_array_get(targets, j);
+            on_gpu = on_gpu || (text_equal(field_text(entry, "spec"), spec) &&
+                                text_equal(field_text(entry, "memory"), "cuda") &&
+                                !text_equal(field_text(entry, "name"), "curand"));
+        }
+        target_spec parsed = {0};
+        if (on_gpu && target_spec_parse(spec, &parsed, why) && parsed.bundled && !parsed.adapter) {
+            specs[settings.targets.count++] = spec;
+        }
+        target_spec_free(&parsed);
+    }
+    return settings.targets.count == 0 || run_stage(state, settings, "ptx", why);
+}
+
+static bool run_stages(qualification *state, problem *why) {
+    const char *perf[] = {"perf"};
+    const char *timed_by_default[] = {"native", "cub", "curand"};
+    run_settings timed = state->shared;
+    timed.suites = (word_list){perf, 1};
+    timed.targets = state->by_default ? (word_list){timed_by_default, COUNT_OF(timed_by_default)}
+                                      : timed.targets;
+    run_settings soaked = timed;
+    soaked.targets.count = 1;
+    soaked.soak_seconds = state->soak_seconds;
+    timed.timed = true;
+    return run_stage(state, state->shared, "machine", why) && run_ptx_stage(state, why) &&
+           run_stage(state, timed, "timed", why) &&
+           (!text_equal(state->level, "long") || run_stage(state, soaked, "soak", why));
+}
+
+/* Kept on disk, so that a resumed run still counts errors from its true start. */
+static json_t *health_before(const qualification *state) {
+    char *path = path_in(state, "health.json", "");
+    json_t *before = json_load_file(path, 0, NULL);
+    problem ignored;
+    if (before == NULL) {
+        char *folder = path_in(state, "", "");
+        before = health_log_read();
+        if (folder_make(folder, &ignored)) {
+            json_dump_file(before, path, JSON_COMPACT);
+        }
+        free(folder);
+    }
+    free(path);
+    return before;
+}
+
+static bool join_stages(const qualification *state, const json_t *before, problem *why) {
+    json_t *header = join_header(&state->done);
+    json_t *after = health_log_read();
+    const json_t *targets = json_object_get(header, "targets");
+    bool any_gpu = false;
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        any_gpu = any_gpu || text_equal(field_text(json_array_get(targets, i), "memory"), "cuda");
+    }
+    if (!any_gpu) {
+        json_array_append_new(json_object_get(header, "notices"),
+                              json_string("NO GPU WAS TESTED: every target named runs on the CPU"));
+    }
+    field_set_text(header, "command", "qualify");
+    field_set_text(header, "level", state->level);
+    if (text_equal(state->level, "long")) {
+        field_set_number(header, "soak_seconds", state->soak_seconds);
+    }
+    health_log_add(header, before, after);
+    bool joined = join_write(&state->done, header, state->shared.out, why);
+    json_decref(after);
+    json_decref(header);
+    return joined;
+}
+
+static bool run_and_join(qualification *state, problem *why) {
+    json_t *before = health_before(state);
+    fflush(stdout);
+    int verdict_stream = dup(STDOUT_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    bool done = run_stages(state, why);
+    fflush(stdout);
+    fputc('\n', stderr);
+    if (verdict_stream >= 0) {
+        dup2(verdict_stream, STDOUT_FILENO);
+        close(verdict_stream);
+    }
+    done = done && join_stages(state, before, why);
+    char *first = path_in(state, stage_names[0], RECORD_FILE);
+    if (done || !record_file_exists(first)) {
+        remove_stages(state);
+    }
+    free(first);
+    json_decref(before);
+    return done;
+}
+
+static void choose_defaults(qualification *state) {
+    static const char *const wanted[] = {"native",     "cub",      "thrust",
+                                         "libcudacxx", "cudamath", "curand"};
+    char *bundled = target_spec_bundled_names();
+    state->shared.targets = (word_list){state->targets, 0};
+    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+        /* Without `native` the first stage fails, and says why this build lacks it. */
+        if (i == 0 || text_has_word(bundled, wanted[i])) {
+            state->targets[state->shared.targets.count++] = wanted[i];
+        }
+    }
+    free(bundled);
+}
+
+/* Sets `finished` if the folder already has the record that --resume asks for. */
+static bool prepare_folder(const qualification *state, bool *finished, problem *why) {
+    const run_settings *settings = &state->shared;
+    run_settings first = *settings;
+    char *stage = path_in(state, stage_names[0], "");
+    first.out = stage;
+    bool ready = journal_check_outputs(settings, why) && journal_check_outputs(&first, why);
+    free(stage);
+    char *record = text_format("%s/" RECORD_FILE, settings->out);
+    *finished = ready && settings->resume && record_file_exists(record);
+    if (*finished) {
+        json_t *header = record_read_header(record, why);
+        ready = header != NULL &&
+                ((text_equal(field_text(header, "level"), state->level) &&
+                  strtoull(field_text_or(header, "seed", ""), NULL, 10) == settings->seed) ||
+                 problem_set(
+                     why, "%s is not a qualification of this level and seed; name another folder",
+                     record));
+        json_decref(header);
+    } else if (ready && settings->overwrite) {
+        folder_remove_reports(settings->out);
+        remove_path(text_format("%s/verdict.md", settings->out));
+        remove(record);
+        remove_stages(state);
+    }
+    free(record);
+    return ready;
+}
+
+bool qualification_run(const run_settings *settings, const char *level, double soak_seconds,
+                       problem *why) {
+    const char *known[] = {"bundled"};
+    qualification state = {.shared = *settings,
+                           .level = level,
+                           .soak_seconds = soak_seconds,
+                           .by_default = settings->targets.count == 0};
+    state.shared.tier = text_equal(level, "quick") ? "smoke" : "standard";
+    state.shared.known = settings->known.count > 0 ? settings->known : (word_list){known, 1};
+    state.shared.format = "pretty";
+    state.shared.require_gpu = state.by_default;
+    state.shared.repeats = REPEATS;
+    state.shared.cache = "cold";
+    state.shared.threshold = SPEED_DEFAULT_THRESHOLD;
+    if (state.by_default) {
+        choose_defaults(&state);
+    }
+    bool finished = false;
+    bool done = prepare_folder(&state, &finished, why) && (finished || run_and_join(&state, why));
+    places_free(&state.done);
+    return done;
+}
