@@ -10,6 +10,10 @@
 /* Made by the build: each file's faults. Ends in NULL. */
 extern const planted_fault *const planted_files[];
 
+/* For `assay selftest`: gives a fault's name, class, family and summary, or false past the last. */
+__attribute__((visibility("default"))) bool assay_planted_fault(size_t index,
+                                                                const char *fields[4]);
+
 typedef struct planting {
     const assay_target *sound;
     void *state;
@@ -151,6 +155,21 @@ static void release(assay_call *call) {
     call->state = planted->state;
     planted->sound->release(call);
     call->state = planted;
+}
+
+bool assay_planted_fault(size_t index, const char *fields[4]) {
+    for (size_t i = 0; planted_files[i] != NULL; i++) {
+        for (const planted_fault *fault = planted_files[i]; fault->name != NULL; fault++) {
+            if (index-- == 0) {
+                fields[0] = fault->name;
+                fields[1] = fault->fault_class;
+                fields[2] = fault->family;
+                fields[3] = fault->summary;
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 const assay_target *assay_target_entry(void) {

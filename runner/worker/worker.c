@@ -6,6 +6,7 @@
 #include "runner/device/discovery.h"
 #include "runner/device/nvml.h"
 #include "runner/worker/ballast.h"
+#include "runner/worker/fault_list.h"
 #include "runner/worker/timing.h"
 
 #include <fcntl.h>
@@ -45,6 +46,9 @@ static json_t *load(worker *self, const json_t *request, problem *why) {
     field_set_text(reply, "name", table->name);
     field_set_text(reply, "memory", table->memory == ASSAY_CUDA ? "cuda" : "host");
     field_set_text(reply, "families", table->families);
+    if (self->given == NULL) {
+        json_object_set_new(reply, "faults", fault_list_of(field_text(request, "path")));
+    }
     return reply;
 }
 

@@ -39,6 +39,9 @@ cases:
   - {op: [add, cas], dtype: *complex, part: [real, whole], method: [direct, cas-loop], threads: 2^12, steps: 2, tier: full}
   - {op: *all, dtype: *complex, part: [both, whole], cells: 2^10, threads: 32, steps: 64, data: random, tier: full}
 
+  # Numba's own test, but with enough threads to fail an add that is not atomic.
+  - {op: add, dtype: c128, part: [real, imag], cells: 32, operand: 1+1i, threads: 32, steps: 32}
+
   # Shared memory.
   - {op: *all, dtype: *complex, part: real, space: shared, threads: 256, steps: 16, host_tier: full}
   - {op: *all, dtype: *complex, part: [imag, both, whole], space: shared, cells: 5, stride: -2, threads: 100, steps: 16, data: [exact, random], tier: standard, host_tier: full}

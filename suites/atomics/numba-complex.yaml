@@ -25,5 +25,3 @@ cases:
       [0+1i, 1+2i, 2+3i, 3+4i, 4+5i, 5+6i, 6+7i, 7+8i, 8+9i, 9+10i, 10+11i, 11+12i,
        12+13i, 13+14i, 14+15i, 15+16i, 16+17i, 17+18i, 18+19i, 19+20i, 20+21i, 21+22i,
        22+23i, 23+24i, 24+25i, 25+26i, 26+27i, 27+28i, 28+29i, 29+30i, 30+31i, 31+32i]
-  # One thread a cell would pass an add that is not atomic.
-  - {op: add, dtype: c128, part: [real, imag], values: *cells, operand: 1+1i, threads: 32, steps: 32}

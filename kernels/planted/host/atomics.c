@@ -4,6 +4,8 @@
 #include "kernels/common/atomic_words.h"
 #include "kernels/planted/fault.h"
 
+#include <float.h>
+
 enum { SPINS_MAX = 1 << 16 };
 
 typedef struct attempt {
@@ -101,6 +103,30 @@ static uint64_t order_bits_as_unsigned(attempt at) {
     return found;
 }
 
+static uint64_t take_zeros_as_equal(attempt at) {
+    uint64_t found = word_load(at.job, at.word);
+    uint64_t operand = word_load(at.job, word_at(at.job, at.job->operands, at.index, at.part));
+    bool compares = at.job->kind == UPDATE_MIN || at.job->kind == UPDATE_MAX;
+    bool tied = word_value(at.job, found) == word_value(at.job, operand);
+    return compares && tied ? found : soundly(at);
+}
+
+static uint64_t drop_subnormal_terms(attempt at) {
+    uint64_t operand = word_load(at.job, word_at(at.job, at.job->operands, at.index, at.part));
+    double size = fabs(word_value(at.job, operand));
+    bool dropped =
+        at.job->kind == UPDATE_ADD && size > 0 && size < (at.job->wide ? DBL_MIN : FLT_MIN);
+    return dropped ? word_load(at.job, at.word) : soundly(at);
+}
+
+static assay_status equal_zeros(const assay_target *sound, assay_call *call) {
+    return run_faulty(sound, call, take_zeros_as_equal);
+}
+
+static assay_status flushes(const assay_target *sound, assay_call *call) {
+    return run_faulty(sound, call, drop_subnormal_terms);
+}
+
 static assay_status plain_update(const assay_target *sound, assay_call *call) {
     return run_faulty(sound, call, load_then_store);
 }
@@ -158,5 +184,9 @@ PLANTED_FAULTS(atomics) = {
      .run = float_compare},
     {"unsigned-max", "atomic order", "atomics", "orders floats by their bits, as unsigned integers",
      .run = unsigned_max},
+    {"equal-zeros", "atomic order", "atomics", "promises that -0 is less than +0, but ties them",
+     .run = equal_zeros},
+    {"atomic-flushes", "subnormals", "atomics", "add drops subnormal operands, undeclared",
+     .run = flushes},
     {0},
 };

@@ -1,0 +1,76 @@
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from harness import ASSAY, SANITIZED, assay, write_table
+
+
+def selftest(*arguments, **options):
+    return assay("selftest", "--part", "cpu", *arguments, **options)
+
+
+@pytest.mark.skipif(SANITIZED, reason="some faults are memory errors, and all together are slow")
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="a race needs two cores")
+def test_every_fault_on_the_cpu_is_caught():
+    done = selftest("--no-upstream")
+    assert done.returncode == 0, done.stdout
+    caught, planted = re.search(r"PASS (\d+) of (\d+) planted", done.stdout).groups()
+    assert int(caught) == int(planted) >= 60
+    assert "NO GPU WAS TESTED" in done.stdout
+
+
+def test_it_names_the_case_and_says_what_upstream_misses():
+    done = selftest("returns-new", "wrong-stride")
+    assert done.returncode == 0, done.stdout
+    assert re.search(r"returns-new .* caught +caught +wrong-value +atomics/", done.stdout)
+    assert re.search(r"wrong-stride .* caught +missed .* atomics/.*stride=", done.stdout)
+    assert "upstream tables alone catch 1." in done.stdout
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core leaves it undecided")
+def test_a_survivor_fails_the_command():
+    done = selftest("atomic-flushes", "--tier", "smoke")
+    assert done.returncode == 1
+    assert "FAIL 0 of 1 planted faults caught, 1 survived" in done.stdout
+
+
+def test_a_survivor_on_one_core_is_undecided():
+    core = {min(os.sched_getaffinity(0))}
+    done = selftest(
+        "atomic-flushes", "--tier=smoke", preexec_fn=lambda: os.sched_setaffinity(0, core)
+    )
+    assert done.returncode == 3
+    assert "needs two cores" in done.stdout
+
+
+def test_planting_nothing_is_no_pass():
+    done = selftest("index width")
+    assert done.returncode == 3
+    assert "needs --tier full" in done.stdout
+
+
+def test_a_case_that_fails_without_the_fault_catches_nothing(tmp_path):
+    home = tmp_path / "lib/assay"
+    others = shutil.ignore_patterns("native*", "cu[bdr]*.so", "thrust*", "eigen*.so", "libcu*")
+    shutil.copytree(ASSAY.parent / "lib/assay", home, ignore=others)
+    copy = shutil.copy(ASSAY, tmp_path)
+    write_table(home / "tables/cmath", "cmath", "{op: abs, dtype: c128, values: [1+1i], ulp: 0.01}")
+    done = subprocess.run(
+        [copy, "selftest", "--part", "cpu", "tanh-near-poles"], capture_output=True, text=True
+    )
+    assert done.returncode == 1
+    assert "1 false-alarm" in done.stdout
+
+
+def test_an_unknown_fault_is_bad_usage():
+    done = selftest("no-such-fault")
+    assert done.returncode == 2
+    assert "matches no fault" in done.stderr
+
+
+def test_a_gpu_that_is_asked_for_must_be_there():
+    done = assay("selftest", "--part", "gpu", env={"CUDA_VISIBLE_DEVICES": ""})
+    assert done.returncode == 3
+    assert "no GPU" in done.stderr
