@@ -73,7 +73,7 @@ constexpr int atomic_block_size = 256;
 constexpr int atomic_shared_block_size = 1024;
 
 /* What every architecture grants a block without being asked. */
-constexpr int64_t atomic_shared_bytes_max = 48 * 1024;
+constexpr int64_t atomic_shared_bytes_max = int64_t{48} * 1024;
 
 /* One block, since no other could reach its shared memory. */
 template <class Updater, class Real>
