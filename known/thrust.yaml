@@ -93,3 +93,10 @@ findings:
     kind: [inaccurate, spurious-overflow, wrong-special-value]
     version: ">=3.0 <3.1"
     reason: A pinned input of one of Thrust's known faults.
+
+  - id: "thrust-host/cmath/tan*/c128/values=c6c24d6387ecb55f"
+    kind: inaccurate
+    version: ">=3.0 <3.1"
+    max_error: 28
+    witness: thrust-host/cmath/tan/c128/values=c6c24d6387ecb55f
+    reason: The host build inherits glibc's error at the double nearest to a multiple of pi/2.

@@ -1,5 +1,6 @@
 #include "reference/float_draws.h"
 
+#include "core/memory.h"
 #include "reference/ulp.h"
 
 #include <math.h>
@@ -58,6 +59,17 @@ double source_near_half_pi(float_source *source) {
     double nearest = fma(multiple, half_pi_high, multiple * half_pi_low);
     return source_integer(source, 0, 1) ? nearest_finite(source->type, nearest)
                                         : source_near(source, nearest);
+}
+
+double source_exp_edge(float_source *source) {
+    const dtype *type = source->type;
+    double vanishes = M_LN2 * (type->precision - type->min_exponent);
+    double overflows = M_LN2 * type->max_exponent;
+    const double edges[] = {overflows, overflows, overflows / 2, vanishes, vanishes / 2};
+    int choice = source_integer(source, 0, COUNT_OF(edges) + 1);
+    return choice < (int)COUNT_OF(edges)
+               ? source_uniform(source, edges[choice] - 2, edges[choice] + 2)
+               : source_uniform(source, 0, overflows + vanishes + 2);
 }
 
 double source_sign(float_source *source, double value) {

@@ -34,6 +34,10 @@ double source_near(float_source *source, double centre);
 /* Near a multiple of pi/2, small or as large as the dtype resolves, and often the nearest value. */
 double source_near_half_pi(float_source *source);
 
+/* Where e^x or e^2x overflows or vanishes; or anywhere short of where e^x y overflows for every y.
+ */
+double source_exp_edge(float_source *source);
+
 /* `value` or its negative. */
 double source_sign(float_source *source, double value);
 

@@ -1,5 +1,7 @@
 #include "reference/function.h"
 
+#include "core/text.h"
+
 #include <limits.h>
 #include <math.h>
 
@@ -20,6 +22,17 @@ const dtype *operand_dtype(operand_list list, const dtype *type) {
 
 int operand_parts(operand_list list, const dtype *type) {
     return list.count * dtype_parts(operand_dtype(list, type));
+}
+
+const math_function *function_find(const math_function *list, const char *names, const char *name,
+                                   problem *why) {
+    for (const math_function *function = list; function->name != NULL; function++) {
+        if (text_equal(function->name, name)) {
+            return function;
+        }
+    }
+    text_unknown(why, "function", name, names);
+    return NULL;
 }
 
 bool point_is_finite(const point *at) {
@@ -68,7 +81,7 @@ static bool attempt(const math_function *function, const dtype *type, estimate *
 truth function_truth_at(const math_function *function, const dtype *type, const point *at,
                         long bits) {
     truth known = {0};
-    estimate work = {.condition = 1};
+    estimate work = {.function = function, .condition = 1};
     mpc_init2(work.z, dtypes[DTYPE_F64].precision);
     mpc_init2(work.w, dtypes[DTYPE_F64].precision);
     mpc_set_d_d(work.z, at->part[0], at->part[1], MPC_RNDNN);

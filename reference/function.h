@@ -52,6 +52,7 @@ typedef struct truth {
 /* A formula's inputs and its result, which is good to ESTIMATE_SLACK bits less than the precision
  * of `value` in each part. */
 typedef struct estimate {
+    const struct math_function *function;
     mpc_t z, w; /* parts 0 and 1 of the point, and parts 2 and 3 */
     mpc_t value;
     long doubt; /* a formula that cancels sets this: each part may also be off by 2^doubt */
@@ -77,7 +78,14 @@ typedef struct math_function {
     void (*qualify)(const struct math_function *function, const dtype *type, const point *at,
                     truth *known);
     function_accuracy accuracy;
+    /* For the formulas of the real functions. */
+    int (*of_one)(mpfr_ptr value, mpfr_srcptr x, mpfr_rnd_t rounding);
+    int (*of_two)(mpfr_ptr value, mpfr_srcptr x, mpfr_srcptr y, mpfr_rnd_t rounding);
 } math_function;
+
+/* By name, from a list that ends in {0}. NULL, with a suggestion from `names`, if there is none. */
+const math_function *function_find(const math_function *list, const char *names, const char *name,
+                                   problem *why);
 
 /* Correctly rounded, with `excess` good to 2^-22 ULP; what is nearer than that to a power of two
  * may be given the ULP above it. Takes microseconds, and at the worst milliseconds. Thread-safe. */

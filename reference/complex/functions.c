@@ -1,6 +1,5 @@
 #include "reference/complex/functions.h"
 
-#include "core/text.h"
 #include "reference/complex/formulas.h"
 #include "reference/complex/freedoms.h"
 
@@ -59,16 +58,30 @@ const math_function complex_functions[] = {
     {"isnan", {1, OPERAND_WHOLE}, {1, OPERAND_FLAG}, has_nan, .accuracy = ACCURACY_EXACT},
     {"isinf", {1, OPERAND_WHOLE}, {1, OPERAND_FLAG}, has_infinity, .accuracy = ACCURACY_EXACT},
     {"isfinite", {1, OPERAND_WHOLE}, {1, OPERAND_FLAG}, is_finite, .accuracy = ACCURACY_EXACT},
-    {"mul", {2, OPERAND_WHOLE}, {1, OPERAND_WHOLE}, formula_mul, NULL, qualify_mul, ACCURACY_NORM},
-    {"div", {2, OPERAND_WHOLE}, {1, OPERAND_WHOLE}, formula_div, NULL, qualify_div, ACCURACY_NORM},
-    {"pow", {2, OPERAND_WHOLE}, {1, OPERAND_WHOLE}, formula_pow, NULL, qualify_pow, ACCURACY_NORM},
+    {"mul",
+     {2, OPERAND_WHOLE},
+     {1, OPERAND_WHOLE},
+     formula_mul,
+     .qualify = qualify_mul,
+     .accuracy = ACCURACY_NORM},
+    {"div",
+     {2, OPERAND_WHOLE},
+     {1, OPERAND_WHOLE},
+     formula_div,
+     .qualify = qualify_div,
+     .accuracy = ACCURACY_NORM},
+    {"pow",
+     {2, OPERAND_WHOLE},
+     {1, OPERAND_WHOLE},
+     formula_pow,
+     .qualify = qualify_pow,
+     .accuracy = ACCURACY_NORM},
     {"log_base",
      {2, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
      formula_log_base,
-     NULL,
-     qualify_log_base,
-     ACCURACY_NORM},
+     .qualify = qualify_log_base,
+     .accuracy = ACCURACY_NORM},
     {"exp",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
@@ -169,11 +182,5 @@ const math_function complex_functions[] = {
 };
 
 const math_function *complex_function_find(const char *name, problem *why) {
-    for (const math_function *function = complex_functions; function->name != NULL; function++) {
-        if (text_equal(function->name, name)) {
-            return function;
-        }
-    }
-    text_unknown(why, "function", name, COMPLEX_FUNCTION_NAMES);
-    return NULL;
+    return function_find(complex_functions, COMPLEX_FUNCTION_NAMES, name, why);
 }

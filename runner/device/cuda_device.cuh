@@ -47,5 +47,6 @@ inline bool launched(device *self) {
 
 void add_memory_methods(device *self);
 void add_clock_methods(device *self);
+void add_screen_methods(device *self);
 
 #endif

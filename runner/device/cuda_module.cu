@@ -90,6 +90,7 @@ device *open_device(int index, char *error) {
     gpu->close = close_device;
     add_memory_methods(gpu);
     add_clock_methods(gpu);
+    add_screen_methods(gpu);
     /* Running a kernel now shows a GPU that this build has no code for, before a case is blamed. */
     if (describe(gpu) && acquire(gpu) && gpu->hold(gpu, 0) && gpu->wait(gpu)) {
         return gpu;

@@ -40,6 +40,22 @@ typedef struct device_interval {
 
 typedef enum traffic { TRAFFIC_READ, TRAFFIC_COPY, TRAFFIC_WRITE, TRAFFIC_KINDS } traffic;
 
+/* See suites/hunt/screen.h. */
+typedef struct screen_job screen_job;
+typedef struct screen_box screen_box;
+typedef struct screen_report screen_report;
+
+/* One real part of every element of a tensor. */
+typedef struct screen_part {
+    float *first;
+    int64_t stride;
+} screen_part;
+
+typedef struct screen_tensors {
+    screen_part inputs[4];
+    screen_part results[2];
+} screen_tensors;
+
 typedef struct device device;
 struct device {
     int32_t kind; /* ASSAY_HOST or ASSAY_CUDA */
@@ -77,6 +93,12 @@ struct device {
     /* Moves `bytes`, a multiple of 256, as fast as the device can; a copy goes from the first half
      * to the second. */
     bool (*exercise)(device *self, traffic kind, void *block, size_t bytes);
+
+    /* Write a hunt's inputs, and screen its results. They wait for the stream; NULL on the host. */
+    bool (*scatter)(device *self, const screen_job *job, const screen_box *boxes,
+                    const screen_tensors *tensors);
+    bool (*sift)(device *self, const screen_job *job, const screen_tensors *tensors,
+                 screen_report *reports);
 
     /* Marks the stream before and after some work; `elapsed` waits for the second mark. */
     bool (*start)(device *self);

@@ -251,6 +251,8 @@ trial *stage_enter(stage *staged, const family *asked, verdict *judged, uint64_t
         .read = stage_read,
         .read_storage = stage_read_storage,
         .is_poison = stage_is_poison,
+        .screen_fill = stage_screen_fill,
+        .screen_measure = stage_screen_measure,
         .scratch = stage_scratch,
     };
     return &staged->face;

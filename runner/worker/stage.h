@@ -79,6 +79,10 @@ bool stage_read(trial *run, int handle, int64_t first, int64_t count, void *elem
 bool stage_read_storage(trial *run, int handle, int64_t first, int64_t count, void *elements);
 void *stage_scratch(trial *run, int64_t count, size_t size);
 
+/* stage_screen.c */
+bool stage_screen_fill(trial *run, const screen_job *job, const screen_box *boxes);
+bool stage_screen_measure(trial *run, const screen_job *job, screen_report *reports);
+
 /* stage_call.c */
 bool stage_call(trial *run);
 bool stage_is_poison(const trial *run, const dtype *type, const void *value);

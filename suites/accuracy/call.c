@@ -74,6 +74,12 @@ bool point_call_read(const point_call *call, int64_t first, int64_t count,
     return true;
 }
 
+bool point_call_once(point_call *call, const point *points, result_block *block) {
+    return point_call_open(call) && point_call_load(call, points, call->size) &&
+           call->run->call(call->run) && point_call_block(call, call->size, block) &&
+           point_call_read(call, 0, call->size, block);
+}
+
 point result_block_point(const result_block *block, int64_t index) {
     point got = {0};
     for (int output = 0; output < block->outputs; output++) {

@@ -39,6 +39,9 @@ bool point_call_block(const point_call *call, int64_t count, result_block *block
 bool point_call_read(const point_call *call, int64_t first, int64_t count,
                      const result_block *block);
 
+/* All of the steps, for one call on `size` points. */
+bool point_call_once(point_call *call, const point *points, result_block *block);
+
 point result_block_point(const result_block *block, int64_t index);
 
 static inline const void *result_block_element(const result_block *block, int output,

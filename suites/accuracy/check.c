@@ -23,7 +23,11 @@ typedef struct point_check {
 } point_check;
 
 void point_rule_follow_promises(point_rule *rule, const trial *run) {
+    if (rule->judge != judge_point) {
+        return;
+    }
     rule->limit = fmin(rule->limit, trial_promised_number(run, "ulp", INFINITY));
+    rule->limit_from_rounded = trial_promised_number(run, "ulp_from_rounded", INFINITY);
     rule->full_range = trial_promised(run, "range", "full");
     rule->may_flush = trial_promised(run, "subnormals", "flush");
 }

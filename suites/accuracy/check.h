@@ -5,7 +5,8 @@
 #include "suites/accuracy/call.h"
 #include "suites/accuracy/judge.h"
 
-/* Follows the target's promises `ulp`, `range` and `subnormals` for the open call. */
+/* Follows the target's promises about accuracy, range and subnormals for the open call. A rule
+ * with a judge of its own is left as it is. */
 void point_rule_follow_promises(point_rule *rule, const trial *run);
 
 /* Runs an open call on `count` points, at least one, and fills in the verdict. Where the call is

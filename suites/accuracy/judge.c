@@ -1,5 +1,7 @@
 #include "suites/accuracy/judge.h"
 
+#include "core/text.h"
+
 #include <math.h>
 
 typedef struct part_judgement {
@@ -28,7 +30,14 @@ point_rule point_rule_default(const math_function *function, const dtype *type) 
                         .judge = judge_point,
                         .limit_unit = "ULP",
                         .limit = function->accuracy == ACCURACY_EXACT ? 0 : DEFAULT_ULP_LIMIT,
+                        .limit_from_rounded = INFINITY,
                         .normwise = function->accuracy == ACCURACY_NORM};
+}
+
+char *point_rule_limit_text(const point_rule *rule) {
+    return rule->limit_from_rounded + 0.5 <= rule->limit
+               ? text_format("%g ULP from the correctly rounded result", rule->limit_from_rounded)
+               : text_format("%g %s", rule->limit, rule->limit_unit);
 }
 
 static bool in_scope(const point_rule *rule, const truth *want) {
@@ -52,6 +61,16 @@ static bool overflows_needlessly(const exact_real *want, double got) {
     return isinf(got) && fabs(want->excess) < 0x1p-20;
 }
 
+/* Where the two lie in different binades, the larger ULP gives the vendor the benefit of the doubt.
+ */
+static bool within_vendor_bound(const point_rule *rule, double rounded, double got) {
+    if (isinf(rule->limit_from_rounded) || !isfinite(rounded) || !isfinite(got)) {
+        return true;
+    }
+    int unit = exact_from_double(rule->type, fmax(fabs(rounded), fabs(got))).unit;
+    return fabs(ldexp(got, -unit) - ldexp(rounded, -unit)) <= rule->limit_from_rounded;
+}
+
 static part_judgement judge_part(const point_rule *rule, const point *at, const truth *want,
                                  int part, double got) {
     double rounded = want->part[part].rounded;
@@ -63,7 +82,8 @@ static part_judgement judge_part(const point_rule *rule, const point *at, const 
     }
     part_judgement judged = {.error = error_of(rule, want, part, got, rule->normwise),
                              .norm_error = error_of(rule, want, part, got, true)};
-    if (judged.error <= rule->limit && !overflows_needlessly(&want->part[part], got)) {
+    if (judged.error <= rule->limit && within_vendor_bound(rule, rounded, got) &&
+        !overflows_needlessly(&want->part[part], got)) {
         bool opposite_zeros = got == 0 && rounded == 0 && !signbit(got) != !signbit(rounded);
         judged.failure =
             opposite_zeros && !rule->ignores_zero_signs ? POINT_WRONG_ZERO_SIGN : POINT_HELD;

@@ -37,7 +37,8 @@ struct point_rule {
     point_judge *judge;
     const char *limit_unit; /* for messages */
     double limit;
-    bool normwise; /* errors are in ULPs of the larger part */
+    double limit_from_rounded; /* a vendor's bound on the distance from the correct rounding */
+    bool normwise;             /* errors are in ULPs of the larger part */
     bool ignores_zero_signs;
     bool may_flush;
     bool full_range;
@@ -47,6 +48,9 @@ struct point_rule {
 
 /* judge_point with the function's usual measure and the default limit. */
 point_rule point_rule_default(const math_function *function, const dtype *type);
+
+/* "10 ULP", or the vendor's bound if that is tighter, for the caller to free. */
+char *point_rule_limit_text(const point_rule *rule);
 
 /* Classifies NaN, infinities and zero signs, then holds the error against the limit. */
 point_judge judge_point;

@@ -1,7 +1,6 @@
 #include "suites/accuracy/question.h"
 
 #include "core/fields.h"
-#include "suites/accuracy/call.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,16 +33,14 @@ json_t *points_question(const math_function *function, const dtype *type, const 
     return json_pack("{s:s, s:s, s:o}", "op", function->name, "dtype", type->name, "points", list);
 }
 
-static json_t *evaluate(point_call *call, const json_t *list) {
+json_t *points_answer(point_call *call, const json_t *list) {
     trial *run = call->run;
     point *points = run->scratch(run, call->size, sizeof *points);
     for (int64_t i = 0; points != NULL && i < call->size; i++) {
         points[i] = points_item(list, (size_t)i);
     }
     result_block results;
-    if (points == NULL || !point_call_open(call) || !point_call_load(call, points, call->size) ||
-        !run->call(run) || !point_call_block(call, call->size, &results) ||
-        !point_call_read(call, 0, call->size, &results)) {
+    if (points == NULL || !point_call_once(call, points, &results)) {
         return NULL;
     }
     json_t *answer = json_array();
@@ -54,18 +51,14 @@ static json_t *evaluate(point_call *call, const json_t *list) {
     return answer;
 }
 
-json_t *points_answer(const json_t *question, trial *run, const char *family,
-                      function_finder *find) {
-    problem why = {.text = "there are no points"};
-    const json_t *list = json_object_get(question, "points");
-    point_call call = {.run = run,
-                       .family = family,
-                       .function = find(field_text_or(question, "op", ""), &why),
-                       .type = dtype_find(field_text_or(question, "dtype", ""), &why),
-                       .size = (int64_t)json_array_size(list)};
-    if (call.function == NULL || call.type == NULL || call.size == 0) {
-        verdict_error(run->verdict, "%s", why.text);
-        return NULL;
-    }
-    return evaluate(&call, list);
+bool points_question_read(const json_t *question, trial *run, const point_family *kin,
+                          point_call *call) {
+    problem why;
+    *call = (point_call){.run = run,
+                         .family = kin->name,
+                         .function = kin->find(field_text_or(question, "op", ""), &why),
+                         .type = dtype_find(field_text_or(question, "dtype", ""), &why),
+                         .size = (int64_t)json_array_size(json_object_get(question, "points"))};
+    return (call->function != NULL && call->type != NULL) ||
+           verdict_error(run->verdict, "%s", why.text);
 }

@@ -2,18 +2,18 @@
 #ifndef SUITES_ACCURACY_QUESTION_H
 #define SUITES_ACCURACY_QUESTION_H
 
-#include "reference/function.h"
-#include "suites/trial.h"
+#include "suites/accuracy/call.h"
+#include "suites/accuracy/point_family.h"
 
-typedef const math_function *function_finder(const char *name, problem *why);
-
-/* A new question about `count` points, at least one. */
+/* A new question about `count` points. */
 json_t *points_question(const math_function *function, const dtype *type, const point *points,
                         size_t count);
 
-/* In the worker: the target's results as a new value, or NULL with the cause in the verdict. */
-json_t *points_answer(const json_t *question, trial *run, const char *family,
-                      function_finder *find);
+/* In the worker, where a failure leaves its cause in the verdict: the call that a question asks
+ * for, and the target's results for its "points", as a new value. */
+bool points_question_read(const json_t *question, trial *run, const point_family *kin,
+                          point_call *call);
+json_t *points_answer(point_call *call, const json_t *list);
 
 /* The point at `index` of an answer. */
 point points_item(const json_t *points, size_t index);

@@ -84,11 +84,12 @@ static void report_failure(const point_tally *tally, point_failure failure, cons
                      .error = group->error,
                      .share = (double)group->count / (double)tally->all.count};
     if (failure == POINT_INACCURATE) {
+        char *limit = point_rule_limit_text(rule);
         verdict_fail(judged, &found,
-                     "off by up to %.4g %s; %" PRId64 " of %" PRId64 " points are over the limit "
-                     "of %g %s",
-                     group->error, measure_of(rule), group->count, tally->all.count, rule->limit,
-                     rule->limit_unit);
+                     "off by up to %.4g %s; %" PRId64 " of %" PRId64
+                     " points are over the limit of %s",
+                     group->error, measure_of(rule), group->count, tally->all.count, limit);
+        free(limit);
     } else {
         verdict_fail(judged, &found, "%s, at %" PRId64 " of %" PRId64 " points", symptoms[failure],
                      group->count, tally->all.count);
@@ -104,7 +105,9 @@ static void report_metrics(const point_tally *tally, const point_rule *rule, ver
         tenths[cell] = tally->mapped[cell] ? fmin(ceil(10 * tally->map[cell]), 1e9) : -1;
     }
     verdict_metric(judged, "ulp", tally->all.error);
-    verdict_series(judged, "ulp_histogram", tally->histogram, ULP_HISTOGRAM_BINS);
+    if (!tally->worst_only) {
+        verdict_series(judged, "ulp_histogram", tally->histogram, ULP_HISTOGRAM_BINS);
+    }
     if (rule->type->kind == KIND_COMPLEX) {
         verdict_metric(judged, "ulp_norm", tally->norm_error);
         verdict_series(judged, "error_map", tenths, COUNT_OF(tenths));

@@ -19,6 +19,7 @@ typedef struct point_tally {
     point_group all;
     point_group failed[POINT_FAILURE_COUNT];
     int64_t left_out;
+    bool worst_only; /* the groups were filled in directly, so there is no histogram */
     double norm_error;
     double histogram[ULP_HISTOGRAM_BINS];
     double map[ERROR_MAP_SIDE * ERROR_MAP_SIDE];

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "reference/float_draws.h"
+#include "suites/accuracy/grid.h"
 
 #include <float.h>
 #include <math.h>
@@ -14,11 +15,6 @@ typedef struct sizes {
 } sizes;
 
 typedef sizes sampler(float_source *source);
-
-typedef struct grid {
-    const double *values;
-    int64_t count;
-} grid;
 
 struct complex_region {
     const char *name;
@@ -127,17 +123,8 @@ static sizes underflow(float_source *source) {
     return around(source, edges[source_integer(source, 0, 2)]);
 }
 
-/* Where e^x or e^2x overflows, turns subnormal or vanishes; or anywhere short of where e^x sin y
- * overflows for every y. */
 static sizes exp_edges(float_source *source) {
-    const dtype *type = source->type;
-    double vanishes = M_LN2 * (type->precision - type->min_exponent);
-    double overflows = M_LN2 * type->max_exponent;
-    const double edges[] = {overflows, overflows, overflows / 2, vanishes, vanishes / 2};
-    int choice = source_integer(source, 0, COUNT_OF(edges) + 1);
-    double first = choice < (int)COUNT_OF(edges)
-                       ? source_uniform(source, edges[choice] - 2, edges[choice] + 2)
-                       : source_uniform(source, 0, overflows + vanishes + 2);
+    double first = source_exp_edge(source);
     return (sizes){first, size_of_any_scale(source)};
 }
 
@@ -155,17 +142,13 @@ static sizes half_pi(float_source *source) {
 
 static sizes mixed(float_source *source);
 
-/* DBL_TRUE_MIN and DBL_MAX stand for the dtype's own. As angles, 1, 2, 4 and 5 fall in the four
- * quadrants. */
+/* As angles, 1, 2, 4 and 5 fall in the four quadrants. */
 static const double special_values[] = {
     0.0, -0.0, DBL_TRUE_MIN, -DBL_TRUE_MIN, 0.5,      -0.5,     1,         -1, 2, -2, 4,
     -4,  5,    -5,           DBL_MAX,       -DBL_MAX, INFINITY, -INFINITY, NAN};
 static const double special_operands[] = {0.0, -0.0, DBL_TRUE_MIN, 1, -2, DBL_MAX};
 static const double numba_basic[] = {-0.0, 0.0, 1, -1, 1.5, -3.5, -INFINITY, INFINITY, NAN};
 static const double numba_pi[] = {-0.0, 0.0, 1, -1, -M_PI, M_PI, -INFINITY, INFINITY, NAN};
-
-#define GRID(values)                                                                               \
-    { values, COUNT_OF(values) }
 
 /* `mixed` takes turns among those before it. */
 enum { MIXED_REGIONS = 12 };
@@ -209,21 +192,6 @@ static bool takes_two(const math_function *function) {
 int64_t complex_region_size(const complex_region *region, const math_function *function) {
     int64_t side = takes_two(function) ? region->of_two.count : region->of_one.count;
     return takes_two(function) ? side * side * side * side : side * side;
-}
-
-static double grid_value(const dtype *type, double value) {
-    if (fabs(value) == DBL_MAX || fabs(value) == DBL_TRUE_MIN) {
-        return copysign(fabs(value) > 1 ? float_largest(type) : float_smallest(type), value);
-    }
-    return float_round(type, value);
-}
-
-static point grid_point(const grid *axis, int parts, const dtype *type, int64_t index) {
-    point at = {0};
-    for (int part = parts - 1; part >= 0; part--, index /= axis->count) {
-        at.part[part] = grid_value(type, axis->values[index % axis->count]);
-    }
-    return at;
 }
 
 static void place(float_source *source, sizes drawn, double z[2]) {

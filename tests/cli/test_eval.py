@@ -112,7 +112,7 @@ def test_a_bad_line_is_named_and_earlier_ones_are_answered(target, bad):
 @pytest.mark.parametrize(
     ("arguments", "code", "hint"),
     [
-        ("--dtype c64", 2, "needs a function"),
+        ("--dtype c64", 2, "name a function"),
         ("sqrt 1 0", 2, "--dtype"),
         ("sqtr --dtype c64 1 0", 2, "sqrt"),
         ("sqrt --dtype i32 1", 2, "c64"),

@@ -1,4 +1,4 @@
-#include "kernels/common/complex_adapter.cuh"
+#include "kernels/common/map_elements.cuh"
 #include "kernels/libcudacxx/cmath/library.hpp"
 
-TARGET_PART(cmath) = complex_adapter::part<libcudacxx_library, complex_adapter::device_loop>();
+TARGET_PART(cmath) = complex_adapter::part<libcudacxx_library, device_loop>();

@@ -1,4 +1,4 @@
-#include "kernels/common/complex_adapter.cuh"
+#include "kernels/common/map_elements.cuh"
 #include "kernels/thrust/cmath/library.hpp"
 
-TARGET_PART(cmath) = complex_adapter::part<thrust_library, complex_adapter::device_loop>();
+TARGET_PART(cmath) = complex_adapter::part<thrust_library, device_loop>();

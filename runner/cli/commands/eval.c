@@ -1,99 +1,31 @@
 /* assay eval: the true value of a function at given points, and a target's beside it. */
 #include "runner/cli/command.h"
 
-#include "core/fields.h"
 #include "core/memory.h"
-#include "reference/complex/functions.h"
-#include "reports/result.h"
+#include "runner/cli/function_request.h"
 #include "runner/cli/points.h"
-#include "runner/supervisor/link.h"
 #include "suites/accuracy/question.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { BATCH_POINTS = 4096 };
 
-typedef struct eval_settings {
-    const char *dtype;
-    const char *target;
-    const char *python;
-    uint64_t device;
-    double timeout;
-} eval_settings;
-
-static const option options[] = {
-    {"dtype", OPTION_TEXT, offsetof(eval_settings, dtype), "D", .help = "the type to compute in"},
-    {"target", OPTION_TEXT, offsetof(eval_settings, target), "T",
-     .help = "also show this target's result and its errors"},
-    {"device", OPTION_UNSIGNED, offsetof(eval_settings, device), "N", "0",
-     .help = "the GPU to use"},
-    {"python", OPTION_TEXT, offsetof(eval_settings, python), "PATH",
-     .help = "the interpreter for a Python target"},
-    {"timeout", OPTION_POSITIVE, offsetof(eval_settings, timeout), "SECONDS", "60",
-     .help = "how long to wait for the target"},
-    {0},
-};
-
-/* The family that has the functions of each kind of dtype. */
-typedef struct function_family {
-    dtype_kind kind;
-    const char *name;
-    function_finder *find;
-} function_family;
-
-static const function_family function_families[] = {
-    {KIND_COMPLEX, "cmath", complex_function_find},
-};
-
 typedef struct evaluation {
-    const eval_settings *settings;
-    const char *family;
-    const math_function *function;
-    const dtype *type;
-    worker_link *link; /* NULL without a target */
+    function_request asked;
     point *batch;
     size_t waiting;
     size_t printed;
 } evaluation;
 
-static bool choose_function(evaluation *job, word_list operands, problem *why) {
-    if (operands.count == 0 || job->settings->dtype == NULL) {
-        return problem_set(why, "eval needs %s, as in: assay eval sqrt --dtype c64 -4 0",
-                           operands.count == 0 ? "a function" : "--dtype");
-    }
-    job->type = dtype_find(job->settings->dtype, why);
-    if (job->type == NULL) {
-        return false;
-    }
-    for (size_t i = 0; i < COUNT_OF(function_families); i++) {
-        if (function_families[i].kind == job->type->kind) {
-            job->family = function_families[i].name;
-            job->function = function_families[i].find(operands.words[0], why);
-            return job->function != NULL;
-        }
-    }
-    return problem_set(why, "there are no functions of %s; use --dtype c64 or c128",
-                       job->type->name);
-}
-
-static outcome explain_silence(const evaluation *job, const json_t *result, problem *why) {
-    const json_t *found = json_array_get(json_object_get(result, "findings"), 0);
-    const char *cause = field_text_or(found, "message", field_text_or(result, "reason", ""));
-    problem_set(why, "%s gave no result for %s in %s (%s): %s", job->settings->target,
-                job->function->name, job->type->name, field_text_or(result, "status", "error"),
-                cause);
-    return result_failed(result) ? OUTCOME_FINDINGS : OUTCOME_COULD_NOT;
-}
-
 static outcome print_batch(evaluation *job, const json_t *answer, problem *why) {
     point_printer *print = isatty(STDOUT_FILENO) ? point_print_pretty : point_print_plain;
     for (size_t i = 0; i < job->waiting; i++) {
         point got = points_item(answer, i);
-        print(stdout, job->function, job->type, &job->batch[i], answer != NULL ? &got : NULL);
+        print(stdout, job->asked.function, job->asked.type, &job->batch[i],
+              answer != NULL ? &got : NULL);
     }
     job->printed += job->waiting;
     if (fflush(stdout) != 0 || ferror(stdout)) {
@@ -104,17 +36,15 @@ static outcome print_batch(evaluation *job, const json_t *answer, problem *why) 
 }
 
 static outcome finish_batch(evaluation *job, problem *why) {
-    json_t *result = NULL;
-    if (job->link != NULL && job->waiting > 0) {
-        json_t *question = points_question(job->function, job->type, job->batch, job->waiting);
-        result = link_ask(job->link, job->family, question, 0, job->settings->timeout);
-        json_decref(question);
+    const function_request *asked = &job->asked;
+    json_t *answer = NULL;
+    outcome status = OUTCOME_HELD;
+    if (asked->link != NULL && job->waiting > 0) {
+        json_t *question = points_question(asked->function, asked->type, job->batch, job->waiting);
+        status = function_request_ask(asked, question, 0, &answer, why);
     }
-    const json_t *answer = json_object_get(result, "answer");
-    outcome status = result != NULL && json_array_size(answer) != job->waiting
-                         ? explain_silence(job, result, why)
-                         : print_batch(job, answer, why);
-    json_decref(result);
+    status = status == OUTCOME_HELD ? print_batch(job, answer, why) : status;
+    json_decref(answer);
     job->waiting = 0;
     return status;
 }
@@ -131,7 +61,7 @@ static outcome refuse_line(evaluation *job, size_t number, const problem *fault,
 
 static outcome evaluate_lines(evaluation *job, problem *why) {
     /* A call of the target is costly enough to share among points, unless someone is typing. */
-    size_t batch_size = job->link != NULL && !isatty(STDIN_FILENO) ? BATCH_POINTS : 1;
+    size_t batch_size = job->asked.link != NULL && !isatty(STDIN_FILENO) ? BATCH_POINTS : 1;
     outcome status = OUTCOME_HELD;
     char *line = NULL;
     size_t capacity = 0;
@@ -144,8 +74,8 @@ static outcome evaluate_lines(evaluation *job, problem *why) {
         if (is_text && line[strspn(line, POINT_SEPARATORS)] == '\0') {
             continue;
         }
-        if (!is_text ||
-            !point_parse(job->function, job->type, line, &job->batch[job->waiting], &fault)) {
+        if (!is_text || !point_parse(job->asked.function, job->asked.type, line,
+                                     &job->batch[job->waiting], &fault)) {
             status = refuse_line(job, number, &fault, why);
         } else if (++job->waiting == batch_size) {
             status = finish_batch(job, why);
@@ -158,7 +88,7 @@ static outcome evaluate_lines(evaluation *job, problem *why) {
 static outcome evaluate(evaluation *job, word_list numbers, problem *why) {
     if (numbers.count > 0) {
         job->waiting = 1;
-        return point_parse_words(job->function, job->type, numbers, job->batch, why)
+        return point_parse_words(job->asked.function, job->asked.type, numbers, job->batch, why)
                    ? finish_batch(job, why)
                    : OUTCOME_BAD_INPUT;
     }
@@ -172,31 +102,13 @@ static outcome evaluate(evaluation *job, word_list numbers, problem *why) {
     return status;
 }
 
-static bool open_target(evaluation *job, target_spec *target, problem *why) {
-    const eval_settings *settings = job->settings;
-    if (settings->device > INT_MAX) {
-        return problem_set(why, "--device is too large; GPUs count from 0");
-    }
-    if (!target_spec_parse(settings->target, target, why)) {
-        return false;
-    }
-    job->link = link_create(
-        target, &(link_options){.device = (int)settings->device, .python = settings->python});
-    return link_open(job->link, why) != NULL;
-}
-
 static outcome run(const void *settings, word_list operands, problem *why) {
-    evaluation job = {.settings = settings, .batch = memory_array(BATCH_POINTS, sizeof(point))};
-    target_spec target = {0};
-    bool ready = choose_function(&job, operands, why) &&
-                 (job.settings->target == NULL || open_target(&job, &target, why));
-    outcome status = ready
-                         ? evaluate(&job, (word_list){operands.words + 1, operands.count - 1}, why)
-                         : problem_outcome(why);
-    if (job.link != NULL) {
-        link_destroy(job.link);
-    }
-    target_spec_free(&target);
+    evaluation job = {.batch = memory_array(BATCH_POINTS, sizeof(point))};
+    outcome status =
+        function_request_open(&job.asked, settings, operands, "eval sqrt --dtype c64 -4 0", why)
+            ? evaluate(&job, (word_list){operands.words + 1, operands.count - 1}, why)
+            : problem_outcome(why);
+    function_request_close(&job.asked);
     free(job.batch);
     return status;
 }
@@ -212,8 +124,9 @@ const command command_eval = {
         "their errors in ULP. An error does not change the exit code.\n"
         "\n"
         "  assay eval sqrt --dtype c64 -4 0\n"
+        "  assay eval sin --dtype f16 --target cudamath 355\n"
         "  assay eval log --dtype c128 --target libm < points.txt\n",
-    .options = {options},
-    .settings_size = sizeof(eval_settings),
+    .options = {function_options},
+    .settings_size = sizeof(function_settings),
     .run = run,
 };

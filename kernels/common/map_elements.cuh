@@ -1,13 +1,11 @@
-/* The Loop of complex_adapter.hpp on a GPU. */
-#ifndef KERNELS_COMMON_COMPLEX_ADAPTER_CUH
-#define KERNELS_COMMON_COMPLEX_ADAPTER_CUH
+/* Runs an element-wise function on a GPU. An Element has `load(i)`, and `store(i, loaded)`, which
+ * computes and writes the result. */
+#ifndef KERNELS_COMMON_MAP_ELEMENTS_CUH
+#define KERNELS_COMMON_MAP_ELEMENTS_CUH
 
-#include "kernels/common/complex_adapter.hpp"
 #include "kernels/common/cuda_status.h"
 
 #include <algorithm>
-
-namespace complex_adapter {
 
 constexpr int block_threads = 256;
 constexpr int blocks_per_multiprocessor = 64;
@@ -49,7 +47,5 @@ struct device_loop {
         return launch_status(call);
     }
 };
-
-} // namespace complex_adapter
 
 #endif

@@ -1,0 +1,197 @@
+/* CUDA's real functions. With FAST_MATH this is built with -use_fast_math, which changes only f32.
+ */
+#include "kernels/common/map_elements.cuh"
+#include "kernels/common/parts.h"
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <utility>
+
+namespace {
+
+// clang-format off
+enum class operation {
+    exp, expm1, log, log1p, log2, log10, sin, cos, tan, asin, acos, atan,
+    sinh, cosh, tanh, asinh, acosh, atanh, sqrt, cbrt, atan2, hypot, pow, divide
+};
+
+/* Programming Guide 13.0: the largest distance from the correctly rounded result, in ULPs. */
+constexpr struct documented {
+    const char *name;
+    int in_float, in_double;
+} bounds[] = {
+    {"exp", 2, 1}, {"expm1", 1, 1}, {"log", 1, 1}, {"log1p", 1, 1},
+    {"log2", 1, 1}, {"log10", 2, 1}, {"sin", 2, 2}, {"cos", 2, 2},
+    {"tan", 4, 2}, {"asin", 2, 2}, {"acos", 2, 2}, {"atan", 2, 2},
+    {"sinh", 3, 2}, {"cosh", 2, 1}, {"tanh", 2, 1}, {"asinh", 3, 3},
+    {"acosh", 4, 3}, {"atanh", 3, 2}, {"sqrt", 0, 0}, {"cbrt", 1, 1},
+    {"atan2", 3, 2}, {"hypot", 3, 2}, {"pow", 4, 2}, {"divide", 0, 0},
+};
+
+template <class Real> __device__ Real apply(operation chosen, Real x, Real y) {
+    switch (chosen) {
+    case operation::exp: return exp(x);
+    case operation::expm1: return expm1(x);
+    case operation::log: return log(x);
+    case operation::log1p: return log1p(x);
+    case operation::log2: return log2(x);
+    case operation::log10: return log10(x);
+    case operation::sin: return sin(x);
+    case operation::cos: return cos(x);
+    case operation::tan: return tan(x);
+    case operation::asin: return asin(x);
+    case operation::acos: return acos(x);
+    case operation::atan: return atan(x);
+    case operation::sinh: return sinh(x);
+    case operation::cosh: return cosh(x);
+    case operation::tanh: return tanh(x);
+    case operation::asinh: return asinh(x);
+    case operation::acosh: return acosh(x);
+    case operation::atanh: return atanh(x);
+    case operation::sqrt: return sqrt(x);
+    case operation::cbrt: return cbrt(x);
+    case operation::atan2: return atan2(x, y);
+    case operation::hypot: return hypot(x, y);
+    case operation::pow: return pow(x, y);
+    default: return x / y;
+    }
+}
+
+template <class Short> __device__ Short apply_short(operation chosen, Short x, Short y) {
+    switch (chosen) {
+    case operation::exp: return hexp(x);
+    case operation::log: return hlog(x);
+    case operation::log2: return hlog2(x);
+    case operation::log10: return hlog10(x);
+    case operation::sin: return hsin(x);
+    case operation::cos: return hcos(x);
+    case operation::sqrt: return hsqrt(x);
+#if CUDART_VERSION >= 12080
+    case operation::tanh: return htanh(x);
+#endif
+    default: return __hdiv(x, y);
+    }
+}
+// clang-format on
+
+constexpr size_t operation_count = sizeof bounds / sizeof bounds[0];
+
+constexpr bool exists_in_16_bits(operation chosen) {
+    return chosen == operation::exp || chosen == operation::log || chosen == operation::log2 ||
+           chosen == operation::log10 || chosen == operation::sin || chosen == operation::cos ||
+           chosen == operation::sqrt || chosen == operation::divide ||
+           (chosen == operation::tanh && CUDART_VERSION >= 12080);
+}
+
+template <class Real, operation chosen> struct element {
+    struct operands {
+        Real x, y;
+    };
+
+    const Real *first, *second;
+    Real *output;
+
+    __device__ operands load(int64_t i) const {
+        return {first[i], chosen >= operation::atan2 ? second[i] : first[i]};
+    }
+
+    __device__ void store(int64_t i, const operands &given) const {
+        if constexpr (sizeof(Real) == 2) {
+            output[i] = apply_short(chosen, given.x, given.y);
+        } else {
+            output[i] = apply(chosen, given.x, given.y);
+        }
+    }
+};
+
+template <class Real, operation chosen> assay_status run_one(assay_call *call) {
+    if constexpr (sizeof(Real) > 2 || exists_in_16_bits(chosen)) {
+        const assay_tensor &last = call->inputs[call->input_count - 1];
+        return device_loop::run(
+            call, element<Real, chosen>{static_cast<const Real *>(call->inputs[0].data),
+                                        static_cast<const Real *>(last.data),
+                                        static_cast<Real *>(call->outputs[0].data)});
+    } else {
+        return assay_explain(call, ASSAY_UNSUPPORTED, "CUDA has none in 16 bits");
+    }
+}
+
+/* operation_count if there is none. */
+size_t index_of(const assay_call *call) {
+    size_t index = 0;
+    while (index < operation_count && strcmp(bounds[index].name, operation_of(call)) != 0) {
+        index++;
+    }
+    return index;
+}
+
+template <class Real, size_t... indices>
+assay_status run_typed(assay_call *call, std::index_sequence<indices...>) {
+    constexpr assay_status (*runs[])(assay_call *) = {
+        run_one<Real, static_cast<operation>(indices)>...};
+    return runs[index_of(call)](call);
+}
+
+constexpr auto all_operations = std::make_index_sequence<operation_count>();
+
+#ifdef FAST_MATH
+
+/* The intrinsics have no bound in ULPs that holds over the whole range. */
+assay_status supports(assay_call *call) {
+    if (index_of(call) == operation_count || !assay_dtype_is(&call->inputs[0], ASSAY_FLOAT, 32)) {
+        return assay_explain(call, ASSAY_UNSUPPORTED, "fast math is for f32");
+    }
+    return assay_promise(call, "deterministic=yes subnormals=flush%s",
+                         assay_op_is(call, "rmath.sqrt") ? " ulp_from_rounded=1" : "");
+}
+
+assay_status run(assay_call *call) {
+    return run_typed<float>(call, all_operations);
+}
+
+#else
+
+assay_status supports(assay_call *call) {
+    const size_t index = index_of(call);
+    const int bits = call->inputs[0].dtype.bits;
+    if (index == operation_count ||
+        (bits == 16 && !exists_in_16_bits(static_cast<operation>(index)))) {
+        return assay_explain(call, ASSAY_UNSUPPORTED, "CUDA has no such function");
+    }
+    if (bits > 16) {
+        assay_promise(call, "ulp_from_rounded=%d",
+                      bits == 32 ? bounds[index].in_float : bounds[index].in_double);
+    }
+    return assay_promise(call, "deterministic=yes");
+}
+
+assay_status run(assay_call *call) {
+    const assay_dtype type = call->inputs[0].dtype;
+    if (type.bits == 16) {
+        return type.code == ASSAY_BFLOAT ? run_typed<__nv_bfloat16>(call, all_operations)
+                                         : run_typed<__half>(call, all_operations);
+    }
+    return type.bits == 32 ? run_typed<float>(call, all_operations)
+                           : run_typed<double>(call, all_operations);
+}
+
+#endif
+
+assay_status open_library(assay_session *session) {
+    snprintf(session->version, ASSAY_TEXT_SIZE, "%d.%d.%d", __CUDACC_VER_MAJOR__,
+             __CUDACC_VER_MINOR__, __CUDACC_VER_BUILD__);
+    return ASSAY_OK;
+}
+
+constexpr assay_target describe_part() {
+    assay_target table{};
+    table.name = "rmath";
+    table.open = open_library;
+    table.supports = supports;
+    table.run = run;
+    return table;
+}
+
+} // namespace
+
+TARGET_PART(rmath) = describe_part();

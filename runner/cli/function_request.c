@@ -1,0 +1,94 @@
+#include "runner/cli/function_request.h"
+
+#include "core/fields.h"
+#include "reports/result.h"
+#include "suites/cmath/points.h"
+#include "suites/rmath/points.h"
+
+#include <limits.h>
+
+const option function_options[] = {
+    {"dtype", OPTION_TEXT, offsetof(function_settings, dtype), "D",
+     .help = "the type to compute in"},
+    {"target", OPTION_TEXT, offsetof(function_settings, target), "T",
+     .help = "the library to measure"},
+    {"device", OPTION_UNSIGNED, offsetof(function_settings, device), "N", "0",
+     .help = "the GPU to use"},
+    {"python", OPTION_TEXT, offsetof(function_settings, python), "PATH",
+     .help = "the interpreter for a Python target"},
+    {"timeout", OPTION_POSITIVE, offsetof(function_settings, timeout), "SECONDS", "60",
+     .help = "how long to wait for each answer from the target"},
+    {0},
+};
+
+static bool choose_function(function_request *asked, const char *name, problem *why) {
+    asked->type = dtype_find(asked->settings->dtype, why);
+    if (asked->type == NULL) {
+        return false;
+    }
+    if (dtype_is_integer(asked->type)) {
+        return problem_set(why,
+                           "there are no functions of %s; use f16, bf16, f32, f64, c64 or c128",
+                           asked->type->name);
+    }
+    asked->kin = asked->type->kind == KIND_COMPLEX ? &cmath_points : &rmath_points;
+    asked->function = asked->kin->find(name, why);
+    return asked->function != NULL || problem_prefix(why, "for %s, ", asked->type->name);
+}
+
+static bool open_target(function_request *asked, problem *why) {
+    const function_settings *settings = asked->settings;
+    if (settings->device > INT_MAX) {
+        return problem_set(why, "--device is too large; GPUs count from 0");
+    }
+    if (!target_spec_parse(settings->target, &asked->target, why)) {
+        return false;
+    }
+    link_options options = {.device = (int)settings->device, .python = settings->python};
+    asked->link = link_create(&asked->target, &options);
+    const json_t *described = link_describe(asked->link, why);
+    const char *served = field_text(described, "families");
+    if (served != NULL && !text_has_word(served, asked->kin->name)) {
+        return problem_environment(why,
+                                   "%s has no functions of %s; `assay targets` shows which have %s",
+                                   settings->target, asked->type->name, asked->kin->name);
+    }
+    return described != NULL && link_open(asked->link, why) != NULL;
+}
+
+bool function_request_open(function_request *asked, const function_settings *settings,
+                           word_list operands, const char *example, problem *why) {
+    asked->settings = settings;
+    if (operands.count == 0 || settings->dtype == NULL) {
+        return problem_set(why, "%s, as in: assay %s",
+                           operands.count == 0 ? "name a function" : "give --dtype", example);
+    }
+    return choose_function(asked, operands.words[0], why) &&
+           (settings->target == NULL || open_target(asked, why));
+}
+
+outcome function_request_ask(const function_request *asked, json_t *question, uint64_t seed,
+                             json_t **answer, problem *why) {
+    json_t *result =
+        link_ask(asked->link, asked->kin->name, question, seed, asked->settings->timeout);
+    json_decref(question);
+    *answer = json_incref(json_object_get(result, "answer"));
+    outcome status = OUTCOME_HELD;
+    if (*answer == NULL) {
+        const json_t *found = json_array_get(json_object_get(result, "findings"), 0);
+        problem_set(why, "no result for %s in %s from %s (%s): %s", asked->function->name,
+                    asked->type->name, asked->settings->target,
+                    field_text_or(result, "status", "error"),
+                    field_text_or(found, "message", field_text_or(result, "reason", "")));
+        status = result_failed(result) ? OUTCOME_FINDINGS : OUTCOME_COULD_NOT;
+    }
+    json_decref(result);
+    return status;
+}
+
+void function_request_close(function_request *asked) {
+    if (asked->link != NULL) {
+        link_destroy(asked->link);
+    }
+    target_spec_free(&asked->target);
+}

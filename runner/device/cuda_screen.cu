@@ -1,0 +1,128 @@
+/* The CUDA device's methods that make a hunt's f32 or c64 inputs and screen its results. One block
+ * takes one box. Boxes and reports are small, so the kernels reach them in the staging memory. */
+#include "runner/device/cuda_device.cuh"
+#include "runner/device/screen_formulas.cuh"
+
+namespace {
+
+using screen_formulas::function;
+
+constexpr unsigned block_threads = 256;
+
+__global__ void __launch_bounds__(block_threads)
+    scatter_kernel(screen_job job, const screen_box *boxes, screen_tensors tensors) {
+    __shared__ screen_box box;
+    if (threadIdx.x == 0) {
+        box = boxes[blockIdx.x];
+    }
+    __syncthreads();
+    const int number = static_cast<int>(blockIdx.x);
+    for (unsigned index = threadIdx.x; index < job.box_points; index += block_threads) {
+        const int64_t element = int64_t{number} * job.box_points + index;
+#pragma unroll
+        for (int part = 0; part < 4; part++) {
+            if (part < job.input_parts) {
+                const auto bits =
+                    static_cast<unsigned>(screen_input_bits(&job, &box, number, index, part));
+                tensors.inputs[part].first[element * tensors.inputs[part].stride] =
+                    __uint_as_float(bits);
+            }
+        }
+    }
+}
+
+template <int count>
+__device__ void load(const screen_part (&parts)[count], int used, int64_t element,
+                     double (&values)[count]) {
+#pragma unroll
+    for (int part = 0; part < count; part++) {
+        values[part] = part < used ? parts[part].first[element * parts[part].stride] : 0;
+    }
+}
+
+template <bool is_complex>
+__device__ double error_at(const screen_job &job, function chosen, const screen_tensors &tensors,
+                           int64_t element) {
+    double at[4];
+    double got[2];
+    load(tensors.inputs, job.input_parts, element, at);
+    load(tensors.results, job.result_parts, element, got);
+    screen_value want = {{0, 0}, 1};
+    if constexpr (is_complex) {
+        const screen_formulas::pair value =
+            screen_formulas::complex_value(chosen, {at[0], at[1]}, {at[2], at[3]}, want.condition);
+        want.part[0] = value.re;
+        want.part[1] = value.im;
+    } else {
+        want.part[0] = screen_formulas::real_value(chosen, at[0], at[1]);
+    }
+    return screen_error(&job, at, got, &want);
+}
+
+/* Leaves the block's total in reports[0]. */
+__device__ void merge(screen_report *reports) {
+    screen_report &own = reports[threadIdx.x];
+    for (unsigned distance = block_threads / 2; distance > 0; distance /= 2) {
+        __syncthreads();
+        if (threadIdx.x < distance) {
+            const screen_report other = reports[threadIdx.x + distance];
+            own.beyond += other.beyond;
+            own.probe = fmax(own.probe, other.probe);
+            if (other.worst > own.worst) {
+                own.worst = other.worst;
+                own.worst_index = other.worst_index;
+            }
+        }
+    }
+}
+
+template <bool is_complex>
+__global__ void __launch_bounds__(block_threads)
+    sift_kernel(screen_job job, function chosen, screen_tensors tensors, screen_report *reports) {
+    __shared__ screen_report of_thread[block_threads];
+    const unsigned probe = screen_probe_index(&job, static_cast<int>(blockIdx.x));
+    screen_report own = {SCREEN_LEFT_OUT, SCREEN_LEFT_OUT, 0, 0};
+    for (unsigned index = threadIdx.x; index < job.box_points; index += block_threads) {
+        const int64_t element = int64_t{blockIdx.x} * job.box_points + index;
+        const double error = error_at<is_complex>(job, chosen, tensors, element);
+        screen_report_add(&own, &job, index, error);
+        own.probe = index == probe ? error : own.probe;
+    }
+    of_thread[threadIdx.x] = own;
+    merge(of_thread);
+    if (threadIdx.x == 0) {
+        reports[blockIdx.x] = of_thread[0];
+    }
+}
+
+bool finished(device *self) {
+    return launched(self) && succeeded(self->error, cudaStreamSynchronize(stream_of(self)));
+}
+
+bool scatter(device *self, const screen_job *job, const screen_box *boxes,
+             const screen_tensors *tensors) {
+    memcpy(self->staging, boxes, job->boxes * sizeof *boxes);
+    scatter_kernel<<<job->boxes, block_threads, 0, stream_of(self)>>>(
+        *job, static_cast<const screen_box *>(self->staging), *tensors);
+    return finished(self);
+}
+
+bool sift(device *self, const screen_job *job, const screen_tensors *tensors,
+          screen_report *reports) {
+    const auto kernel = job->is_complex ? sift_kernel<true> : sift_kernel<false>;
+    kernel<<<job->boxes, block_threads, 0, stream_of(self)>>>(
+        *job, screen_formulas::function_named(job->function), *tensors,
+        static_cast<screen_report *>(self->staging));
+    if (!finished(self)) {
+        return false;
+    }
+    memcpy(reports, self->staging, job->boxes * sizeof *reports);
+    return true;
+}
+
+} // namespace
+
+void add_screen_methods(device *self) {
+    self->scatter = scatter;
+    self->sift = sift;
+}

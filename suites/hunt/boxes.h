@@ -1,0 +1,18 @@
+/* Chooses where each round of a hunt looks. */
+#ifndef SUITES_HUNT_BOXES_H
+#define SUITES_HUNT_BOXES_H
+
+#include "suites/accuracy/point_family.h"
+#include "suites/hunt/screen.h"
+#include "suites/hunt/state.h"
+
+/* The next inputs of a sweep over every bit pattern. The boxes come in a scattered order, so a
+ * sweep that is cut short has still been everywhere. */
+void boxes_for_sweep(const hunt_state *state, const screen_job *job, screen_box *boxes);
+
+/* Some cover all finite inputs, some lie around fresh points of the named regions, and the rest
+ * around the leads, at every scale. */
+void boxes_for_search(const hunt_state *state, const point_family *kin, const point_rule *rule,
+                      const screen_job *job, screen_box *boxes);
+
+#endif

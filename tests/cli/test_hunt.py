@@ -1,0 +1,100 @@
+"""`assay hunt`, with the CPU's screen."""
+
+import re
+
+import pytest
+from harness import SANITIZED, assay, plugin, run
+
+
+def hunt(function, dtype, target, *options, **keywords):
+    return assay("hunt", function, "--dtype", dtype, "--target", target, *options, **keywords)
+
+
+def worst(done):
+    return float(re.search(r"worst error (\S+) ULP", done.stdout)[1])
+
+
+def test_a_sweep_finds_the_one_bad_input_and_its_table_replays(tmp_path):
+    target = f"{plugin('half_root')}:off=12"
+    done = hunt("sqrt", "bf16", target)
+    assert done.returncode == 1, done.stderr
+    assert "screened 65536 points" in done.stdout
+    assert "exhaustive" in done.stdout
+    assert worst(done) == pytest.approx((12.6875 + 12 / 16 - 161**0.5) * 16, rel=1e-5)
+    (tmp_path / "worst.yaml").write_text(done.stdout)
+    replayed = run(tmp_path / "worst.yaml", "--target", target)
+    assert replayed.statuses == ["fail"] + ["pass"] * 4
+    assert replayed.results[0]["findings"][0]["input"] == "161"
+    assert hunt("sqrt", "bf16", target, "--ulp", 13).returncode == 0
+
+
+@pytest.mark.parametrize("seed", [1] if SANITIZED else [1, 2, 3])
+def test_a_search_climbs_a_narrow_hill(seed):
+    done = hunt("sqrt", "c64", f"{plugin('narrow_error')}:seed={seed}", "--points", "3e6")
+    assert done.returncode == 1, done.stdout + done.stderr
+    assert worst(done) > 10
+    assert "a lower bound" in done.stdout
+
+
+def test_sampling_alone_misses_that_hill():
+    assert run("cmath", "--target", plugin("narrow_error"), "--filter", "*/sqrt/*").code == 0
+
+
+@pytest.mark.parametrize(
+    ("function", "dtype", "target", "least", "most"),
+    [
+        ("tanh", "f32", "libm", 0.5, 10),
+        ("pow", "f64", "libm", 0.49, 10),
+        ("div", "c64", "libm", 0.49, 10),
+        ("rect", "c64", "cpu", 0.49, 0.501),
+        ("atanh", "c128", "cpu", 0.49, 1),
+        ("pow", "c128", "cpu", 0.4, 1),
+    ],
+)
+def test_sound_targets_pass_with_a_lower_bound(function, dtype, target, least, most):
+    done = hunt(function, dtype, target, "--points", 1)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert least < worst(done) <= most
+    assert "a lower bound" in done.stdout
+
+
+def test_a_wrong_zero_fails_though_its_error_is_nothing():
+    done = hunt("cosh", "c64", "planted:fault=positive-zeros", "--points", 1)
+    assert done.returncode == 1
+    assert "wrong-zero-sign" in done.stdout
+
+
+def test_a_search_repeats_and_stops_on_time():
+    def rows(*options):
+        return hunt("exp", "f64", "libm", *options).stdout.split("# screened")[0]
+
+    assert (
+        rows("--points", "5e5") == rows("--points", "5e5") != rows("--points", "5e5", "--seed", 2)
+    )
+    assert "values" in rows("--seconds", 0.05)
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer must be the first library loaded")
+def test_a_wrong_screen_stops_the_hunt():
+    spoiled = {"LD_PRELOAD": str(plugin("wrong_sine"))}
+    done = hunt("sin", "f32", "libm", "--points", 1, env=spoiled)
+    assert (done.returncode, done.stdout) == (3, "")
+    assert "failed its audit" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "hint"),
+    [
+        ("sin --dtype f32", 2, "--target"),
+        ("sin cos --dtype f32 --target libm", 2, "one function"),
+        ("sin --dtype f64 --target libm --exhaustive", 2, "--seconds"),
+        ("conj --dtype c64 --target libm", 2, "rounds nothing"),
+        ("sin --dtype f32 --target libm --seconds 0", 2, "--seconds"),
+        ("sin --dtype f16 --target libm", 3, "unsupported"),
+        ("sin --dtype f32 --target cpu", 3, "assay targets"),
+    ],
+)
+def test_refusals_say_what_to_do(arguments, code, hint):
+    done = assay("hunt", *arguments.split())
+    assert (done.returncode, done.stdout) == (code, "")
+    assert hint in done.stderr

@@ -1,0 +1,31 @@
+"""CUDA's real functions, and hunting with the GPU's screen."""
+
+from harness import assay, run
+
+
+def hunt(function, dtype, target, *options):
+    return assay("hunt", function, "--dtype", dtype, "--target", target, *options)
+
+
+def test_cuda_keeps_its_documented_bounds():
+    done = run("rmath", "--target", "cudamath", "--known", "bundled", "--tier", "smoke")
+    assert done.code == 0, done
+
+
+def test_every_float_is_tried():
+    done = hunt("sin", "f32", "cudamath")
+    assert done.returncode == 0, done.stderr
+    assert "screened 4294967296 points on the GPU" in done.stdout
+    assert "worst error 1.49939 ULP, exhaustive" in done.stdout
+
+
+def test_fast_math_is_past_the_limit():
+    done = hunt("sin", "f32", "cudamath-fast", "--points", "1e8")
+    assert done.returncode == 1, done.stderr
+    assert "FAIL" in done.stdout
+
+
+def test_the_reference_kernels_survive_a_search():
+    done = hunt("acos", "c64", "native", "--points", "1e9")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "on the GPU" in done.stdout
