@@ -79,3 +79,15 @@ def test_comments_give_the_true_error_at_each_worst_input(tmp_path):
 )
 def test_special_values_that_the_family_leaves_unjudged(function, dtype, point, size):
     assert math.hypot(*evaluate(function, dtype, point)) == size
+
+
+@pytest.mark.parametrize("function", ["exp", "sqrt", "cosh", "tanh", "acos", "atanh"])
+def test_the_sign_of_a_nan_changes_no_result(function):
+    """Machines disagree on the signs of NaNs, so a result that followed one would differ too."""
+
+    def results(nan):
+        points = "".join(f"{x} {nan}\n{nan} {x}\n" for x in ("0", "inf", "-inf"))
+        done = assay("eval", function, "--dtype", "c128", "--target", "cpu", input=points)
+        return [line.split()[2:4] for line in done.stdout.splitlines()]
+
+    assert results("nan") == results("-nan") != []

@@ -100,7 +100,7 @@ template <class Real> CMATH_INLINE Complex<Real> cosh(Complex<Real> z) {
     if (!lacks_size_or_angle(z)) {
         value = evaluate_growing([](auto v) { return cosh_of(v); }, first_quadrant(z));
     }
-    return {value.re, negated_if(std::signbit(z.re) != std::signbit(z.im), value.im)};
+    return {value.re, negated_if(has_minus(z.re) != has_minus(z.im), value.im)};
 }
 
 template <class Number> CMATH_INLINE Complex<Number> tanh_of(Complex<Number> z) {

@@ -53,15 +53,20 @@ template <class Real> CMATH_INLINE Complex<Real> swapped(Complex<Real> z) {
     return {z.im, z.re};
 }
 
+/* True of -0 but of no NaN, whose sign after any arithmetic depends on the machine. */
+template <class Real> CMATH_INLINE bool has_minus(Real part) {
+    return std::signbit(part) && !std::isnan(part);
+}
+
 /* f(z) from f(upper_half(z)), if f commutes with conj. */
 template <class Real>
 CMATH_INLINE Complex<Real> by_conjugation(Complex<Real> z, Complex<Real> value) {
-    return {value.re, negated_if(std::signbit(z.im), value.im)};
+    return {value.re, negated_if(has_minus(z.im), value.im)};
 }
 
 /* f(z) from f(first_quadrant(z)), if f is also odd. */
 template <class Real> CMATH_INLINE Complex<Real> by_oddness(Complex<Real> z, Complex<Real> value) {
-    return {negated_if(std::signbit(z.re), value.re), negated_if(std::signbit(z.im), value.im)};
+    return {negated_if(has_minus(z.re), value.re), negated_if(has_minus(z.im), value.im)};
 }
 
 } // namespace cmath
