@@ -53,7 +53,8 @@ static void become_worker(const char *const *arguments, char **environment, int 
     signal(SIGPIPE, SIG_DFL);
     /* A crash is an ordinary result here, and its core would be gigabytes. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    if (setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
+    if (channel >= 0 && printed >= 0 && nothing >= 0 && setpgid(0, 0) == 0 &&
+        prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
         dup2(nothing, STDIN_FILENO) >= 0 && dup2(printed, STDOUT_FILENO) >= 0 &&
         dup2(printed, STDERR_FILENO) >= 0 && dup2(channel, WORKER_CHANNEL) >= 0) {
         execvpe(arguments[0], (char *const *)arguments, environment);

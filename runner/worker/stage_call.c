@@ -161,14 +161,15 @@ static bool locate_output(stage *staged, staged_tensor *output) {
     for (int axis = 0; given->strides != NULL && axis < found.rank; axis++) {
         found.strides[axis] = given->strides[axis];
     }
+    bool empty = view_count(wanted) == 0;
     bool misplaced = given->device.device_type != staged->place->kind || given->data == NULL;
-    if (!view_fits(&found) || (view_count(&found) > 0 && misplaced)) {
+    if (!view_fits(&found) || (!empty && misplaced)) {
         return verdict_fail(staged->face.verdict, &(finding){.kind = "bad-output"},
                             "output %d is not a tensor in the target's memory", output->place);
     }
     output->result_layout = found;
     output->result_storage = output->memory.storage;
-    if (view_count(&found) > 0) {
+    if (!empty) {
         output->result_storage = (const char *)given->data + given->byte_offset -
                                  (size_t)view_position(&found, 0) * found.type->size;
     }

@@ -70,8 +70,7 @@ static json_t *open_target(worker *self, const json_t *request, problem *why) {
 }
 
 /* Ends a trial and gives its result, with `extra`, if that is not NULL, under `name`. */
-static json_t *conclude(stage *staged, const char *name, json_t *extra) {
-    verdict *judged = staged->face.verdict;
+static json_t *conclude(stage *staged, verdict *judged, const char *name, json_t *extra) {
     json_t *result = verdict_to_json(judged);
     if (staged->device_faulted) {
         field_set_text(result, "status", result_status_name(RESULT_CRASH));
@@ -110,7 +109,7 @@ static json_t *check(worker *self, const json_t *request, problem *why) {
         timing = timing_measure(self->staged, &self->scale, field_flag(request, "warm_cache"));
     }
     case_free(&subject);
-    return conclude(self->staged, "timing", timing);
+    return conclude(self->staged, &judged, "timing", timing);
 }
 
 /* The questions are "health", and for a soak "fill" and "verify". */
@@ -145,7 +144,7 @@ static json_t *ask(worker *self, const json_t *request, problem *why) {
         asked->answer(json_object_get(request, "question"),
                       stage_enter(self->staged, asked, &judged, seed_of(request), false));
     verdict_compared(&judged, answer != NULL);
-    return conclude(self->staged, "answer", answer);
+    return conclude(self->staged, &judged, "answer", answer);
 }
 
 static json_t *serve(worker *self, const json_t *request) {

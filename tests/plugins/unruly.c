@@ -28,7 +28,7 @@ static assay_status misbehave(assay_call *call) {
     uint32_t *total = call->outputs[0].data;
     total[1] ^= asked("past-output");
     total[-1] ^= asked("before-output");
-    ((char *)call->workspace)[10] ^= (char)asked("past-workspace");
+    ((unsigned char *)call->workspace)[10] ^= (unsigned char)asked("past-workspace");
     ((uint32_t *)call->inputs->data)[2] ^= asked("changes-input");
     call->outputs[0].dtype.bits += 32 * asked("wrong-dtype");
     call->outputs[0].ndim += asked("wrong-shape");

@@ -1,4 +1,5 @@
-/* A right answer that comes late, for trying the speed gates. */
+/* A correct sum of u32 at three speeds, for trying the speed gates. The delay is inside the one
+ * kernel: a further launch costs a quarter of a 10 us call, and not the same in every process. */
 #include "kernels/common/cuda_status.h"
 #include "kernels/planted/fault.h"
 
@@ -6,55 +7,70 @@
 
 namespace {
 
-/* On an H100: 3% of the time that a call's bytes take at the memory's ceiling, and what one more
- * kernel costs even if it does nothing, which is a tenth of a 10 us call. */
-constexpr double nanoseconds_per_byte = 0.03 / 3000;
-constexpr double kernel_nanoseconds = 1000;
+constexpr int block_threads = 1024;
 
-__global__ void dawdle(unsigned long long nanoseconds) {
-#if __CUDA_ARCH__ >= 900
-    cudaGridDependencySynchronize();
-#endif
-    unsigned long long began = 0;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(began));
-    for (unsigned long long now = began; now - began < nanoseconds;) {
-        asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+/* What the call takes on an H100 with no delay, so that delays are shares of it there. */
+constexpr double fixed_nanoseconds = 7000;
+constexpr double bytes_per_nanosecond = 3000;
+
+__global__ void __launch_bounds__(block_threads)
+    late_sum(const uint4 *words, int64_t count, unsigned *total, long long delay_cycles) {
+    for (long long began = clock64(); clock64() - began < delay_cycles;) {
+    }
+    unsigned sum = 0;
+    int64_t step = int64_t{gridDim.x} * block_threads;
+#pragma unroll 4
+    for (int64_t i = int64_t{blockIdx.x} * block_threads + threadIdx.x; i < count; i += step) {
+        uint4 word = words[i];
+        sum += word.x + word.y + word.z + word.w;
+    }
+    __shared__ unsigned of_block;
+    if (threadIdx.x == 0) {
+        of_block = 0;
+    }
+    __syncthreads();
+    atomicAdd(&of_block, sum);
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        atomicAdd(total, of_block);
     }
 }
 
-double bytes_of(const assay_tensor *tensors, int count) {
-    double bytes = 0;
-    for (int i = 0; i < count; i++) {
-        bytes += static_cast<double>(assay_element_count(&tensors[i])) * tensors[i].dtype.bits / 8;
-    }
-    return bytes;
+assay_status supports(const assay_target *, assay_call *call) {
+    bool whole_words = assay_element_count(call->inputs) % 4 == 0 &&
+                       reinterpret_cast<uintptr_t>(call->inputs->data) % sizeof(uint4) == 0;
+    bool plain_sum = assay_op_is(call, "reduce.sum") && call->attribute_count == 0;
+    return plain_sum && whole_words && assay_dtype_is(call->inputs, ASSAY_UINT, 32)
+               ? ASSAY_OK
+               : ASSAY_UNSUPPORTED;
 }
 
-assay_status slow(const assay_target *sound, assay_call *call) {
-    double bytes =
-        bytes_of(call->inputs, call->input_count) + bytes_of(call->outputs, call->output_count);
-    double delay = std::clamp(bytes * nanoseconds_per_byte - kernel_nanoseconds, 0.0, 1e6);
-    assay_status status = sound->run(call);
-    if (status != ASSAY_OK) {
-        return status;
-    }
-    /* An ordinary launch would cost a quarter of a 10 us call by itself. */
-    cudaFuncAttributes compiled{};
-    cudaLaunchAttribute overlap{};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    bool overlaps =
-        cudaFuncGetAttributes(&compiled, dawdle) == cudaSuccess && compiled.ptxVersion >= 90;
-    cudaLaunchConfig_t launch{
-        1, 1, 0, static_cast<cudaStream_t>(call->stream), &overlap, overlaps ? 1U : 0U};
-    return cuda_status(call->message,
-                       cudaLaunchKernelEx(&launch, dawdle, static_cast<unsigned long long>(delay)));
+template <int percent> assay_status run_late(const assay_target *, assay_call *call) {
+    auto stream = static_cast<cudaStream_t>(call->stream);
+    auto *total = static_cast<unsigned *>(call->outputs->data);
+    int device = call->inputs->device.device_id;
+    int64_t words = assay_element_count(call->inputs) / 4;
+    int processors = 1;
+    int kilohertz = 0;
+    cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device);
+    cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, device);
+    double usual =
+        fixed_nanoseconds + static_cast<double>(words) * sizeof(uint4) / bytes_per_nanosecond;
+    double cycles = std::min(usual * percent / 100, 1e6) * kilohertz / 1e6;
+    cudaMemsetAsync(total, 0, sizeof *total, stream);
+    late_sum<<<processors, block_threads, 0, stream>>>(
+        static_cast<const uint4 *>(call->inputs->data), words, total,
+        static_cast<long long>(cycles));
+    return launch_status(call);
 }
 
 } // namespace
 
 PLANTED_FAULTS(slowdown) = {
-    {"slow", "speed", nullptr, "is right, and about 3% or 1 us slower, whichever is more", slow,
-     nullptr, nullptr},
+    {"slow-0", "speed", "reduce", "is right, and the baseline of the two below", run_late<0>,
+     supports, nullptr},
+    {"slow-3", "speed", "reduce", "is right, and about 3% slower", run_late<3>, supports, nullptr},
+    {"slow-10", "speed", "reduce", "is right, and about 10% slower", run_late<10>, supports,
+     nullptr},
     {},
 };
