@@ -7,7 +7,7 @@
 __global__ static void sum(const unsigned *values, int64_t count, unsigned *total) {
     unsigned partial = 0;
     for (int64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count;
-         i += gridDim.x * blockDim.x) {
+         i += int64_t{gridDim.x} * blockDim.x) {
         partial += values[i];
     }
     atomicAdd(total, partial);

@@ -151,14 +151,17 @@ static json_t *serve(worker *self, const json_t *request) {
     static const struct {
         const char *name;
         request_handler *handle;
+        bool needs_open_target;
     } handlers[] = {
-        {"probe", probe}, {"load", load}, {"open", open_target}, {"check", check}, {"ask", ask},
+        {"probe", probe, false}, {"load", load, false}, {"open", open_target, false},
+        {"check", check, true},  {"ask", ask, true},
     };
     problem why;
     json_t *reply = NULL;
-    problem_environment(&why, "the worker does not know this request");
+    problem_environment(&why, "the worker cannot serve this request now");
     for (size_t i = 0; i < COUNT_OF(handlers); i++) {
-        if (text_equal(handlers[i].name, field_text(request, "request"))) {
+        if (text_equal(handlers[i].name, field_text(request, "request")) &&
+            (self->staged != NULL || !handlers[i].needs_open_target)) {
             reply = handlers[i].handle(self, request, &why);
         }
     }
