@@ -1,4 +1,4 @@
-# tests/witnesses/framework_cmath.py shows each of these with NumPy alone.
+# tests/witnesses/framework_functions.py shows each of these with NumPy alone.
 version: 1
 findings:
   - id: "numpy/cmath/pow/*"

@@ -45,7 +45,7 @@ class Failure(NamedTuple):
 class Library:
     """One version of a target on one kind of device."""
 
-    statuses: dict[str, str] = field(default_factory=dict)
+    statuses: dict[tuple[str, str], str] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
 
 
@@ -58,8 +58,9 @@ def read_records(folders: list[str]) -> dict[tuple[str, str, str], Library]:
         for result in (line for line in results if line["type"] == "result"):
             target = targets[result["id"].partition("/")[0]]
             library = libraries[target["name"], target["version"], target["device"]["name"]]
-            if result["id"] not in library.statuses:
-                library.statuses[result["id"]] = result["status"]
+            case = result["id"], header["seed"]
+            if case not in library.statuses:
+                library.statuses[case] = result["status"]
                 library.failures += [Failure(result, each) for each in result.get("findings", [])]
     return libraries
 

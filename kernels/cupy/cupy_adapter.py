@@ -62,6 +62,11 @@ def cmath(*operands: Any, call: Call) -> Any:
     return result.copy() if call.op in ("real", "imag") else result
 
 
+@offers("rmath", " ".join(conventions.RMATH), dtypes=DTYPES)
+def rmath(*operands: Any, call: Call) -> Any:
+    return getattr(cupy, conventions.RMATH[call.op])(*operands)
+
+
 def make_generator(call: Call) -> Any:
     generator = cupy.random.RandomState(call.attributes["seed"])
     generator.random_sample(1)  # cuRAND sets up its state in the first call.

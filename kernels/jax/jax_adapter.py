@@ -50,6 +50,11 @@ def cmath(*operands: Any, call: Call) -> Any:
     return getattr(jax.numpy, conventions.CMATH[call.op])(*operands)
 
 
+@offers("rmath", " ".join(conventions.RMATH), alignment=ALIGNMENT)
+def rmath(*operands: Any, call: Call) -> Any:
+    return getattr(jax.numpy, conventions.RMATH[call.op])(*operands)
+
+
 def make_key(call: Call) -> Any:
     return jax.random.key(jax.numpy.uint64(call.attributes["seed"]))
 

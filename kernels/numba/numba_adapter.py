@@ -1,4 +1,4 @@
-"""Numba's CUDA target, on assay's stream: `cmath`, atomics, `cuda.reduce` and xoroshiro128+."""
+"""Numba for CUDA, on assay's stream: `cmath`, `math`, atomics, `cuda.reduce` and its RNG."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ COMBINE: dict[str, Callable[[Any, Any], Any]] = {
     "max": lambda a, b: max(a, b),
     "xor": lambda a, b: a ^ b,
 }
-FUNCTIONS: dict[str, Any] = {
+CMATH: dict[str, Any] = {
     **{op: getattr(cmath, op) for op in (*conventions.CMATH, "polar", "rect") if op in dir(cmath)},
     "real": cuda.jit(lambda z: z.real),
     "imag": cuda.jit(lambda z: z.imag),
@@ -48,6 +48,10 @@ FUNCTIONS: dict[str, Any] = {
     "log_base": cmath.log,
 }
 
+RMATH: dict[str, Any] = {
+    **{op: getattr(math, op) for op in conventions.RMATH if op not in ("cbrt", "divide")},
+    "divide": operator.truediv,
+}
 # The compiler knows an atomic only by its full name.
 ATOMICS: dict[str, Callable[..., Any]] = {
     "add": lambda cells, index, value: cuda.atomic.add(cells, index, value),
@@ -104,8 +108,8 @@ def reduce(x: Any, call: Call, prepared: Any, init: Any = None) -> None:
 
 
 @functools.cache
-def cmath_kernel(op: str, operand_count: int) -> Any:
-    function = FUNCTIONS[op]
+def function_kernel(family: str, op: str, operand_count: int) -> Any:
+    function = (CMATH if family == "cmath" else RMATH)[op]
 
     def polar(z: Any, radius: Any, angle: Any) -> None:
         i = cuda.grid(1)
@@ -125,9 +129,11 @@ def cmath_kernel(op: str, operand_count: int) -> Any:
     return cuda.jit(polar if op == "polar" else unary if operand_count == 1 else binary)
 
 
-@offers("cmath", " ".join(FUNCTIONS))
+@offers("cmath", " ".join(CMATH))
+@offers("rmath", " ".join(RMATH), dtypes="f32 f64")
 def evaluate(*operands: Any, call: Call, out: tuple[Any, ...]) -> None:
-    launch(cmath_kernel(call.op, len(operands)), call.outputs[0].size, call, *operands, *out)
+    kernel = function_kernel(call.family, call.op, len(operands))
+    launch(kernel, call.outputs[0].size, call, *operands, *out)
 
 
 @functools.cache

@@ -52,6 +52,11 @@ def cmath(*operands: Any, call: Call) -> Any:
     return result.copy() if call.op in ("real", "imag") else result
 
 
+@offers("rmath", " ".join(conventions.RMATH), dtypes=DTYPES)
+def rmath(*operands: Any, call: Call) -> Any:
+    return getattr(numpy, conventions.RMATH[call.op])(*operands)
+
+
 def rng_promises(call: Call) -> str:
     standard = call.op != "lognormal" and not {"mean", "stddev"} & set(call.attributes)
     if call.dtype == "f32" and not standard:

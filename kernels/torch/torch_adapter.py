@@ -14,9 +14,9 @@ as_array = torch.from_dlpack
 
 # PyTorch documents its other unsigned types as good for little but storage.
 DTYPES = "i8 i16 i32 i64 u8 f16 bf16 f32 f64 c64 c128"
-# torch.polar is no `rect`: it is undefined for a negative radius.
-FUNCTIONS = {
-    **{op: getattr(torch, name) for op, name in conventions.CMATH.items() if op != "pow"},
+FUNCTIONS: dict[str, Any] = {
+    **{op: getattr(torch, name, None) for op, name in conventions.CMATH.items()},
+    **{op: getattr(torch, name, None) for op, name in conventions.RMATH.items()},
     "pow": torch.pow,
     # These three would otherwise be views.
     "conj": torch.conj_physical,
@@ -80,8 +80,10 @@ def argmax(x: Any, call: Call, axes: tuple[int] | None = None, keepdims: bool = 
     return getattr(torch, call.op)(x, axes[0] if axes else None, keepdims)
 
 
-@offers("cmath", " ".join(FUNCTIONS))
-def cmath(*operands: Any, call: Call) -> Any:
+# torch.polar is no `rect`: it is undefined for a negative radius.
+@offers("cmath", " ".join(conventions.CMATH))
+@offers("rmath", " ".join(op for op in conventions.RMATH if FUNCTIONS[op]))
+def evaluate(*operands: Any, call: Call) -> Any:
     return FUNCTIONS[call.op](*operands)
 
 

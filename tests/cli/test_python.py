@@ -40,7 +40,7 @@ def test_numpy_passes_every_family_under_its_known_findings():
     assert done.code == 0, done
     assert done.header["targets"][0]["version"] == numpy.__version__
     passed = {result["id"].split("/")[1] for result in done.having("pass")}
-    assert passed >= {"reduce", "argmax", "cmath", "rng"}
+    assert passed >= {"reduce", "argmax", "cmath", "rmath", "rng"}
     assert len(done.having("pass")) > 4 * len(done.having("skip"))
 
 

@@ -10,12 +10,21 @@ from .tensor import Tensor
 
 # NumPy's name for each of assay's operations.
 REDUCE = {"sum": "sum", "product": "prod", "min": "min", "max": "max"}
-CMATH = {
-    **{op: op for op in ("real", "imag", "conj", "abs", "isnan", "isinf", "isfinite")},
+_ELEMENTARY = {
     **{op: op for op in ("exp", "log", "log10", "sqrt", "sin", "cos", "tan")},
     **{op: op for op in ("sinh", "cosh", "tanh")},
     **{f"a{op}": f"arc{op}" for op in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{"phase": "angle", "mul": "multiply", "div": "divide", "pow": "power"},
+    "pow": "power",
+}
+CMATH = {
+    **_ELEMENTARY,
+    **{op: op for op in ("real", "imag", "conj", "abs", "isnan", "isinf", "isfinite")},
+    **{"phase": "angle", "mul": "multiply", "div": "divide"},
+}
+RMATH = {
+    **_ELEMENTARY,
+    **{op: op for op in ("expm1", "log1p", "log2", "cbrt", "hypot", "divide")},
+    "atan2": "arctan2",
 }
 
 REDUCE_ATTRIBUTES = "axes keepdims init out_dtype"

@@ -1,10 +1,10 @@
-"""Confirms the cmath findings of a Python framework without assay's bridge or references.
+"""Confirms a framework's cmath and rmath findings without assay's bridge or references.
 
-    python framework_cmath.py numpy|torch|cupy|jax|numba RECORD...
+    python framework_functions.py numpy|torch|cupy|jax|numba RECORD...
 
-Every complex input in the records goes through the framework again. It must give the recorded
-result, and that must disagree with mpmath; or, where an input has a zero, an infinity or a NaN,
-with the C library's long double functions.
+Each finding's input goes through the framework again. It must give the recorded result, and that
+must disagree with mpmath; or, where an input is real or has a zero, an infinity or a NaN, with the
+C library's long double functions.
 """
 
 import cmath
@@ -14,6 +14,7 @@ import math
 import operator
 import re
 import sys
+import warnings
 
 import mpmath
 import numpy
@@ -22,7 +23,7 @@ LIMIT_ULP = 10
 NAMES = {"phase": "angle", "mul": "multiply", "div": "divide", "pow": "power"}
 OPERATORS = {"abs": abs, "mul": operator.mul, "div": operator.truediv, "pow": operator.pow}
 NUMBER = r"[+-]?(?:nan|inf|[0-9.]+(?:e[+-]?[0-9]+)?)"
-TYPES = {"c64": numpy.complex64, "c128": numpy.complex128}
+TYPES = {"c64": "c8", "c128": "c16", "f16": "f2", "f32": "f4", "f64": "f8"}
 
 
 def numpy_name(op):
@@ -33,7 +34,8 @@ def by_numba(op, operands):
     vars(numpy).setdefault("row_stack", numpy.vstack)
     from numba import cuda
 
-    function = OPERATORS.get(op) or getattr(cmath, op.replace("_base", ""))
+    module = cmath if op == "rect" or numpy.iscomplexobj(operands[0]) else math
+    function = getattr(module, op.replace("_base", ""), None) or OPERATORS[op[:3]]
 
     def unary(result, z):
         result[cuda.grid(1)] = function(z[cuda.grid(1)])
@@ -42,6 +44,7 @@ def by_numba(op, operands):
         result[cuda.grid(1)] = function(z[cuda.grid(1)], w[cuda.grid(1)])
 
     result = numpy.full(len(operands[0]), math.nan, numpy.result_type(operands[0], 1j))
+    result = result if module is cmath else result.real.copy()
     cuda.jit(unary if len(operands) == 1 else binary)[len(result), 1](result, *operands)
     return result
 
@@ -63,11 +66,13 @@ def by_framework(name, op, operands):
 def parse(text, kind):
     """The numbers of a finding, such as `1-2i, 3+0i`."""
     parts = [list(map(float, re.findall(NUMBER, each))) for each in text.split(", ")]
-    return [kind(complex(*each)) for each in parts]
+    return [kind(complex(*each) if len(each) == 2 else each[0]) for each in parts]
 
 
 def exact(op, point):
     """The parts of the true result, as long doubles."""
+    if numpy.isrealobj(point[0]):
+        return [getattr(numpy, numpy_name(op))(*map(numpy.longdouble, point)), 0]
     parts = [float(part) for z in point for part in (z.real, z.imag)]
     if op == "rect":
         parts = parts[::2]
@@ -95,7 +100,7 @@ def same(one, other):
     return bool(numpy.isnan(one) and numpy.isnan(other) or one == other and signs_agree)
 
 
-def is_wrong(got, want, by_norm):
+def is_wrong(got, want, by_norm, limit):
     kind = type(got.real)
     for part, true in zip((got.real, got.imag), want):
         rounded = kind(true)
@@ -104,7 +109,7 @@ def is_wrong(got, want, by_norm):
                 return True
             continue
         scale = kind(max(map(abs, want)) if by_norm else abs(true))
-        if abs(part - true) > LIMIT_ULP * (scale - numpy.nextafter(scale, kind(-1))):
+        if abs(part - true) > limit * (scale - numpy.nextafter(scale, kind(-1))):
             return True
     return False
 
@@ -115,7 +120,7 @@ def read_findings(name, paths):
     for path in paths:
         with open(path) as lines:
             for result in map(json.loads, lines):
-                found = re.match(f"{name}/cmath/([^/]+)/([^/]+)/", result.get("id", ""))
+                found = re.match(f"{name}/[cr]math/([^/]+)/([cf][0-9]+)/", result.get("id", ""))
                 if found and "numba_ulps" not in result["id"] and found[1] != "polar":
                     groups[found.groups()] += [
                         finding for finding in result.get("findings", []) if "input" in finding
@@ -125,18 +130,19 @@ def read_findings(name, paths):
 
 def confirm(name, op, dtype, findings):
     """Yields each finding's kind and what became of it."""
-    kind = TYPES[dtype]
+    kind = numpy.dtype(TYPES[dtype]).type
     points = [parse(finding["input"], kind) for finding in findings]
     operands = [numpy.array(column) for column in zip(*points)]
     results = by_framework(
         name, op, [z.real.copy() for z in operands] if op == "rect" else operands
     )
+    by_norm = len(operands) == 2 and op != "rect" and dtype[0] == "c"
     for finding, point, result in zip(findings, points, results):
         got, (recorded,) = kind(result), parse(finding["got"], kind)
         if not (same(got.real, recorded.real) and same(got.imag, recorded.imag)):
             outcome = "NOT REPEATED"
         else:
-            wrong = is_wrong(got, exact(op, point), len(point) == 2 and op != "rect")
+            wrong = is_wrong(got, exact(op, point), by_norm, 0 if op == "conj" else LIMIT_ULP)
             outcome = "confirmed" if wrong else "NOT WRONG"
         if outcome != "confirmed":
             print(outcome, op, dtype, finding["input"], "gives", got, "not", finding["want"])
@@ -145,7 +151,7 @@ def confirm(name, op, dtype, findings):
 
 def main(name, *paths):
     mpmath.mp.prec = 4400
-    numpy.seterr(all="ignore")
+    warnings.simplefilter("ignore")
     tally = collections.Counter()
     for (op, dtype), findings in read_findings(name, paths).items():
         tally.update(confirm(name, op, dtype, findings))
