@@ -3,6 +3,7 @@
 #   make           build build/assay; installs nothing
 #   make run       install what is missing, build, run the standard tier into build/report
 #   make test      all tests, then again under ASan and UBSan; needs no GPU
+#   make test-slurm  the job-array scripts, on a one-node Slurm that the test starts
 #   make lint      formatting, clang-tidy, ruff, mypy and the layering of includes
 #   make bundle    a relocatable folder and tarball in build/bundle; CURAND=1 adds cuRAND
 #
@@ -23,7 +24,7 @@ define compile
 @cmake --build $(1) --parallel $(JOBS)
 endef
 
-.PHONY: all setup run test test-plain test-sanitized lint bundle clean
+.PHONY: all setup run test test-plain test-sanitized test-slurm lint bundle clean
 .NOTPARALLEL:
 
 all:
@@ -47,6 +48,10 @@ test-sanitized:
 	@scripts/install-packages build test
 	$(call compile,$(BUILD)/sanitized,-DASSAY_SANITIZE=ON -DASSAY_TESTS=ON)
 	ctest --test-dir $(BUILD)/sanitized --parallel $(JOBS) --output-on-failure --label-exclude gpu
+
+test-slurm: all
+	@command -v sbatch >/dev/null || { echo "Install slurmctld, slurmd, slurm-client and munge."; exit 1; }
+	ASSAY_BUILD=$(BUILD) /usr/bin/python3 -B -m pytest -q -p no:cacheprovider tests/slurm
 
 lint:
 	@scripts/install-packages build test lint

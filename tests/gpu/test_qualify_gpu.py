@@ -1,0 +1,20 @@
+"""`assay qualify` on a GPU. The soak takes most of its memory."""
+
+from harness import assay, read_record
+
+SUMS = ["--filter", "*/reduce/sum/f32/size=16777216/*", "--filter", "*/reduce/sum/f32/size=3*"]
+
+
+def test_every_stage_runs_and_a_second_run_is_clean(tmp_path):
+    arguments = ["qualify", "--level", "long", "--soak", 1, "--target", "native", *SUMS]
+    done = assay(*arguments, "--out", tmp_path / "a")
+    assert done.returncode == 0, done.stdout + done.stderr
+    header, *results, _ = read_record(tmp_path / "a")
+    device = header["targets"][0]["device"]
+    assert {result["variant"] for result in results} == {"machine", "ptx", "timed", "soak"}
+    assert results[-1]["metrics"]["bytes"] > device["memory_bytes"] / 3
+    assert "absent" in header["health"] or header["health"]["gpus"]
+
+    options = ["--against", tmp_path / "a", "--same-bits", "--allow-inconclusive"]
+    again = assay(*arguments, "--out", tmp_path / "b", *options)
+    assert again.returncode == 0, again.stdout

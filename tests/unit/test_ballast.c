@@ -1,0 +1,33 @@
+/* The worker exports nothing but its entry point, so these two are compiled in. */
+#include "runner/device/host.c"    // NOLINT(bugprone-suspicious-include)
+#include "runner/worker/ballast.c" // NOLINT(bugprone-suspicious-include)
+
+#include "core/fields.h"
+#include "tests/unit/check.h"
+
+static void a_changed_bit_is_found_with_its_place(void **state) {
+    (void)state;
+    device *place = device_open_host();
+    ballast held = {0};
+    for (size_t piece = 0; piece < 2; piece++) {
+        verdict judged = {0};
+        assert_true(ballast_fill(&held, place, 2 * (size_t)BALLAST_PIECE, piece, &judged));
+        assert_true(ballast_verify(&held, place, &judged));
+        uint64_t *word = (uint64_t *)held.pieces[piece] + 1000;
+        *word ^= UINT64_C(1) << 37;
+        assert_false(ballast_verify(&held, place, &judged));
+        char wanted[128];
+        snprintf(wanted, sizeof wanted,
+                 "bit 37 of the 64-bit word at %p changed, %zu bytes into the soaked memory",
+                 (void *)word, piece * BALLAST_PIECE + 8000);
+        assert_string_equal(field_text(json_array_get(judged.findings, 0), "message"), wanted);
+        verdict_free(&judged);
+    }
+    ballast_free(&held, place);
+    place->close(place);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_changed_bit_is_found_with_its_place)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
