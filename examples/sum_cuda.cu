@@ -6,7 +6,7 @@
 
 __global__ static void sum(const unsigned *values, int64_t count, unsigned *total) {
     unsigned partial = 0;
-    for (int64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count;
+    for (int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count;
          i += int64_t{gridDim.x} * blockDim.x) {
         partial += values[i];
     }

@@ -10,7 +10,7 @@ namespace {
 
 constexpr unsigned THREADS = 256;
 constexpr unsigned PACKETS_A_THREAD = 4;
-constexpr uint64_t PACKETS_A_TILE = THREADS * PACKETS_A_THREAD;
+constexpr uint64_t PACKETS_A_TILE = uint64_t{THREADS} * PACKETS_A_THREAD;
 
 /* Tiles below `whole_tiles` hold only whole packets that lie on 16-byte boundaries. */
 template <rng_action ACTION, bool WIDE>
@@ -19,7 +19,7 @@ __global__ void __launch_bounds__(THREADS) fill_tiles(philox_fill fill, uint64_t
     uint64_t tile = blockIdx.x;
     for (; ACTION != RNG_POISSON && tile < whole_tiles; tile += gridDim.x) {
 #pragma unroll
-        for (unsigned i = 0; i < PACKETS_A_THREAD; i++) {
+        for (uint64_t i = 0; i < PACKETS_A_THREAD; i++) {
             uint64_t number = tile * PACKETS_A_TILE + threadIdx.x + i * THREADS;
             philox_block bits = philox_packet_at(&fill, ACTION, WIDE, first + number).block;
             static_cast<uint4 *>(fill.output)[number] = make_uint4(bits.x, bits.y, bits.z, bits.w);
