@@ -180,7 +180,7 @@ inline assay_status supports(assay_call *call) {
                                                    : ASSAY_UNSUPPORTED;
 }
 
-template <class Library, class Loop> constexpr assay_target part() {
+template <class Library, class Loop> constexpr assay_target part() noexcept {
     assay_target table{};
     table.name = "cmath";
     table.open = Library::open;

@@ -24,6 +24,11 @@ struct wider_function {
     screen_value (*other)(widest z, widest w);
 };
 
+/* CMPLXL, which older glibc hides from Clang. */
+static widest widest_of(long double real, long double imaginary) {
+    return __builtin_complex(real, imaginary);
+}
+
 static double divide(double x, double y) {
     return x / y;
 }
@@ -45,11 +50,11 @@ static widest phase(widest z) {
 }
 
 static widest polar(widest z) {
-    return CMPLXL(cabsl(z), cargl(z));
+    return widest_of(cabsl(z), cargl(z));
 }
 
 static widest rect(widest z) {
-    return CMPLXL(creall(z) * cosl(cimagl(z)), creall(z) * sinl(cimagl(z)));
+    return widest_of(creall(z) * cosl(cimagl(z)), creall(z) * sinl(cimagl(z)));
 }
 
 static screen_value product(widest z, widest w) {
@@ -145,9 +150,9 @@ screen_value wider_value(const wider_function *function, int bits, const double 
                                : function->pair.wide(at[0], at[1]));
     }
     if (function->other != NULL) {
-        return function->other(CMPLXL(at[0], at[1]), CMPLXL(at[2], at[3]));
+        return function->other(widest_of(at[0], at[1]), widest_of(at[2], at[3]));
     }
     return value_of(narrow && function->plane.narrow != NULL
-                        ? function->plane.narrow(CMPLX(at[0], at[1]))
-                        : function->plane.wide(CMPLXL(at[0], at[1])));
+                        ? function->plane.narrow(__builtin_complex(at[0], at[1]))
+                        : function->plane.wide(widest_of(at[0], at[1])));
 }

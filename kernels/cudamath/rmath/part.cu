@@ -178,12 +178,12 @@ assay_status run(assay_call *call) {
 #endif
 
 assay_status open_library(assay_session *session) {
-    snprintf(session->version, ASSAY_TEXT_SIZE, "%d.%d.%d", __CUDACC_VER_MAJOR__,
-             __CUDACC_VER_MINOR__, __CUDACC_VER_BUILD__);
+    snprintf(session->version, ASSAY_TEXT_SIZE, "%d.%d", CUDART_VERSION / 1000,
+             CUDART_VERSION % 1000 / 10);
     return ASSAY_OK;
 }
 
-constexpr assay_target describe_part() {
+constexpr assay_target describe_part() noexcept {
     assay_target table{};
     table.name = "rmath";
     table.open = open_library;

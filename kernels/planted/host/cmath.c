@@ -15,6 +15,11 @@ typedef struct operands {
 
 typedef double complex mistake(const operands *at);
 
+/* CMPLX, which older glibc hides from Clang. */
+static double complex complex_of(double real, double imaginary) {
+    return __builtin_complex(real, imaginary);
+}
+
 static bool is_narrow(const assay_tensor *tensor) {
     return tensor->dtype.bits == (tensor->dtype.code == ASSAY_COMPLEX ? 64 : 32);
 }
@@ -26,8 +31,8 @@ static double load_part(const assay_tensor *tensor, int64_t index) {
 
 static double complex load(const assay_tensor *tensor, int64_t i) {
     return tensor->dtype.code == ASSAY_COMPLEX
-               ? CMPLX(load_part(tensor, 2 * i), load_part(tensor, 2 * i + 1))
-               : CMPLX(load_part(tensor, i), 0);
+               ? complex_of(load_part(tensor, 2 * i), load_part(tensor, 2 * i + 1))
+               : complex_of(load_part(tensor, i), 0);
 }
 
 static void store(const assay_tensor *tensor, int64_t i, double complex value) {
@@ -62,7 +67,7 @@ static double rounded(const operands *at, double value) {
 }
 
 static double complex rounded_parts(const operands *at, double complex value) {
-    return CMPLX(rounded(at, creal(value)), rounded(at, cimag(value)));
+    return complex_of(rounded(at, creal(value)), rounded(at, cimag(value)));
 }
 
 static bool is_finite(double complex z) {
@@ -91,23 +96,25 @@ static double complex textbook_quotient(const operands *at) {
     double divisor = squared_modulus(at, at->w);
     double complex product = rounded_parts(at, at->z * conj(at->w));
     return square_leaves_range(at, at->w)
-               ? CMPLX(creal(product) / divisor, cimag(product) / divisor)
+               ? complex_of(creal(product) / divisor, cimag(product) / divisor)
                : at->sound;
 }
 
 static double complex exp_then_cosine(const operands *at) {
     double modulus = rounded(at, exp(creal(at->z)));
     bool spoiled = is_finite(at->z) && cimag(at->z) != 0 && isinf(modulus);
-    return spoiled ? CMPLX(modulus * cos(cimag(at->z)), modulus * sin(cimag(at->z))) : at->sound;
+    return spoiled ? complex_of(modulus * cos(cimag(at->z)), modulus * sin(cimag(at->z)))
+                   : at->sound;
 }
 
 static double complex log_of_modulus(const operands *at) {
-    return is_tame(at->z) ? CMPLX(log(rounded(at, cabs(at->z))), cimag(at->sound)) : at->sound;
+    return is_tame(at->z) ? complex_of(log(rounded(at, cabs(at->z))), cimag(at->sound)) : at->sound;
 }
 
 static double complex root_in_polar_form(const operands *at) {
     double half_angle = rounded(at, carg(at->z)) / 2;
-    return is_tame(at->z) ? sqrt(cabs(at->z)) * CMPLX(cos(half_angle), sin(half_angle)) : at->sound;
+    return is_tame(at->z) ? sqrt(cabs(at->z)) * complex_of(cos(half_angle), sin(half_angle))
+                          : at->sound;
 }
 
 static double complex asinh_by_identity(const operands *at) {
@@ -124,26 +131,27 @@ static double complex tanh_by_double_angles(const operands *at) {
     double x = 2 * creal(at->z);
     double y = 2 * cimag(at->z);
     double divisor = rounded(at, cosh(x)) + rounded(at, cos(y));
-    return is_tame(at->z) && divisor < 1 ? CMPLX(sinh(x) / divisor, sin(y) / divisor) : at->sound;
+    return is_tame(at->z) && divisor < 1 ? complex_of(sinh(x) / divisor, sin(y) / divisor)
+                                         : at->sound;
 }
 
 static double complex sign_by_comparison(const operands *at) {
     double size = fabs(cimag(at->sound));
-    return CMPLX(creal(at->sound), cimag(at->z) < 0 ? -size : size);
+    return complex_of(creal(at->sound), cimag(at->z) < 0 ? -size : size);
 }
 
 static double complex nan_unless_finite(const operands *at) {
-    return is_finite(at->z) ? at->sound : CMPLX(NAN, NAN);
+    return is_finite(at->z) ? at->sound : complex_of(NAN, NAN);
 }
 
 static double complex zeros_made_positive(const operands *at) {
-    return CMPLX(creal(at->sound) + 0.0, cimag(at->sound) + 0.0);
+    return complex_of(creal(at->sound) + 0.0, cimag(at->sound) + 0.0);
 }
 
 static double complex flushed(const operands *at, double complex z) {
     double normal = at->narrow ? FLT_MIN : DBL_MIN;
-    return CMPLX(fabs(creal(z)) < normal ? copysign(0, creal(z)) : creal(z),
-                 fabs(cimag(z)) < normal ? copysign(0, cimag(z)) : cimag(z));
+    return complex_of(fabs(creal(z)) < normal ? copysign(0, creal(z)) : creal(z),
+                      fabs(cimag(z)) < normal ? copysign(0, cimag(z)) : cimag(z));
 }
 
 static double complex flushed_result(const operands *at) {
