@@ -43,21 +43,23 @@ class Failure(NamedTuple):
 
 @dataclass
 class Library:
-    """One version of a target on one kind of device."""
+    """One version of a target."""
 
+    devices: set[str] = field(default_factory=set)
     statuses: dict[tuple[str, str], str] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
 
 
-def read_records(folders: list[str]) -> dict[tuple[str, str, str], Library]:
-    libraries: dict[tuple[str, str, str], Library] = collections.defaultdict(Library)
+def read_records(folders: list[str]) -> dict[tuple[str, str], Library]:
+    libraries: dict[tuple[str, str], Library] = collections.defaultdict(Library)
     for folder in folders:
         lines = (Path(folder) / "results.jsonl").read_text().split("\n")[:-1]
         header, *results = map(json.loads, lines)
         targets = {target["label"]: target for target in header["targets"]}
         for result in (line for line in results if line["type"] == "result"):
             target = targets[result["id"].partition("/")[0]]
-            library = libraries[target["name"], target["version"], target["device"]["name"]]
+            library = libraries[target["name"], target["version"]]
+            library.devices.add(target["device"]["name"])
             case = result["id"], header["seed"]
             if case not in library.statuses:
                 library.statuses[case] = result["status"]
@@ -115,17 +117,18 @@ def render_cause(reason: str, failures: list[Failure], witnesses: set[str]) -> I
     yield f"      {replay(example.result)}\n"
 
 
-def render(libraries: dict[tuple[str, str, str], Library], rows: list[Json]) -> Iterator[str]:
+def render(libraries: dict[tuple[str, str], Library], rows: list[Json]) -> Iterator[str]:
     yield INTRODUCTION
     yield "| Target | Version | Device | Passed | Failed | Skipped |\n|---|---|---|---|---|---|"
     for key, library in sorted(libraries.items()):
         counts = collections.Counter(library.statuses.values())
         failed = counts["fail"] + counts["crash"] + counts["timeout"]
-        yield f"| {' | '.join(key)} | {counts['pass']} | {failed} | {counts['skip']} |"
+        cells = *key, ", ".join(sorted(library.devices)), counts["pass"], failed, counts["skip"]
+        yield f"| {' | '.join(map(str, cells))} |"
     yield ""
-    for (name, version, device), library in sorted(libraries.items()):
+    for (name, version), library in sorted(libraries.items()):
         if library.failures:
-            yield f"## {name} {version}, on {device}\n"
+            yield f"## {name} {version}\n"
         for reason, failures in by_cause(library.failures, rows).items():
             witnesses = {row.get("witness", "") for row in rows if row["reason"] == reason}
             yield from render_cause(reason, failures, witnesses)

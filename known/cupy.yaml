@@ -1,0 +1,94 @@
+# tests/witnesses/framework_*.py show these with the framework alone. A share is that of a case's
+# points, so the pinned inputs, which are chosen to fail, have a row without one.
+version: 1
+findings:
+  - id: ["cupy/cmath/*/c64/*", "cupy/rmath/*/f32/*", "cupy/rmath/*/f16/*"]
+    kind: flushed-subnormal
+    version: ">=14.2 <14.3"
+    witness: cupy/cmath/abs/c64/region=subnormal
+    reason: Kernels are compiled to flush f32 subnormals; `--promise subnormals=flush` accepts
+      that.
+
+  - id: ["cupy/reduce/m*/f32/*subnormal*", "cupy/argmax/*/f32/*subnormal*"]
+    kind: [wrong-value, wrong-index]
+    version: ">=14.2 <14.3"
+    witness: cupy/reduce/max/f32/shape=131x259/axes=0/data=subnormal
+    reason: Kernels are compiled to flush f32 subnormals; `--promise subnormals=flush` accepts
+      that.
+
+  - id:
+      - "cupy/cmath/abs/c128/region=*"
+      - "cupy/cmath/log/c128/region=*"
+      - "cupy/cmath/log10/c128/region=*"
+    kind: spurious-overflow
+    version: ">=14.2 <14.3"
+    max_share: 0.18
+    witness: cupy/cmath/abs/c128/region=special
+    reason: CUDA's hypot gives infinity when one part is the largest double, however small the
+      other.
+
+  - id:
+      - "cupy/cmath/exp/c64/region=*"
+      - "cupy/cmath/sin*/c64/region=*"
+      - "cupy/cmath/cos*/c64/region=*"
+      - "cupy/cmath/pow/c64/region=*"
+    kind: [wrong-special-value, spurious-overflow]
+    version: ">=14.2 <14.3"
+    max_share: 0.35
+    witness: cupy/cmath/exp/c64/region=special
+    reason: A subnormal part is not taken for zero until it is multiplied, which leaves infinity
+      times zero.
+
+  - id: ["cupy/cmath/atan*/c64/region=*", "cupy/cmath/div/c64/region=*"]
+    kind: inaccurate
+    version: ">=14.2 <14.3"
+    max_share: 0.18
+    witness: cupy/cmath/div/c64/region=cuts/measure=norm
+    reason: A flushed subnormal step spoils a result that is not itself flushed.
+
+  - id: ["cupy/cmath/log/*/region=special", "cupy/cmath/log10/*/region=special"]
+    kind: wrong-special-value
+    version: ">=14.2 <14.3"
+    max_share: 0.04
+    witness: cupy/cmath/log/c64/region=special
+    reason: An infinite part beside a NaN gives NaN for the real part, where C asks for infinity.
+
+  - id:
+      - "cupy/cmath/log/*/region=*"
+      - "cupy/cmath/log10/*/region=*"
+      - "cupy/cmath/sqrt/*/region=*"
+      - "cupy/cmath/pow/*/region=*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=14.2 <14.3"
+    max_share: 0.64
+    witness: cupy/cmath/sqrt/c128/region=subnormal
+    reason: log, sqrt and pow lose digits where the modulus is subnormal, and log at some points
+      near the unit circle.
+
+  - id: "cupy/cmath/pow/c128/region=*"
+    kind: [spurious-overflow, wrong-special-value]
+    version: ">=14.2 <14.3"
+    max_share: 0.13
+    witness: cupy/cmath/pow/c128/region=overflow/measure=norm
+    reason: The modulus of a large z overflows before its logarithm is taken.
+
+  - id: ["cupy/reduce/sum/f16/*", "cupy/reduce/product/f16/*"]
+    kind: [wrong-value, inaccurate]
+    version: ">=14.2 <14.3"
+    witness: cupy/reduce/sum/f16/size=8/data=halves
+    reason: f16 is accumulated in f16, so partial results overflow and lose digits.
+
+  - id: ["cupy/argmax/*nan*", "cupy/argmax/*/f32/values=*"]
+    kind: wrong-tie
+    version: ">=14.2 <14.3"
+    witness: cupy/argmax/argmax/f32/shape=5x3/axes=0/data=nan
+    reason: Of several NaNs along an axis it gives a later one, where NumPy gives the first.
+
+  - id:
+      - "cupy/cmath/abs/*/values=*"
+      - "cupy/cmath/log/*/values=*"
+      - "cupy/cmath/log10/*/values=*"
+      - "cupy/cmath/sqrt/*/values=*"
+    kind: [inaccurate, spurious-overflow, wrong-special-value]
+    version: ">=14.2 <14.3"
+    reason: A pinned input of one of the faults above.

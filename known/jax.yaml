@@ -1,0 +1,132 @@
+# tests/witnesses/framework_*.py show these with the framework alone. A share is that of a case's
+# points, so the pinned inputs, which are chosen to fail, have a row without one.
+version: 1
+findings:
+  - id: ["jax/cmath/sinh/*/region=*", "jax/cmath/cosh/*/region=*"]
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=0.11 <0.12"
+    max_share: 0.91
+    witness: jax/cmath/sinh/c64/region=moderate
+    reason: sinh x is a difference of exponentials, so a small real part cancels.
+
+  - id: "jax/cmath/pow/*/region=*"
+    kind: [inaccurate, spurious-overflow, wrong-special-value]
+    version: ">=0.11 <0.12"
+    max_share: 0.41
+    witness: jax/cmath/pow/c64/region=subnormal/measure=norm
+    reason: pow loses the modulus of z at both ends of the range, and overflows early.
+
+  - id: "jax/cmath/log10/*/region=*"
+    kind: inaccurate
+    version: ">=0.11 <0.12"
+    max_share: 0.005
+    max_error: 30
+    reason: log10 passes 10 ULP at a few points near the unit circle.
+
+  - id:
+      - "jax/cmath/sqrt/*/region=subnormal*"
+      - "jax/cmath/sqrt/*/region=wide*"
+      - "jax/cmath/sqrt/*/region=diagonal*"
+    kind: inaccurate
+    version: ">=0.11 <0.12"
+    max_share: 0.46
+    witness: jax/cmath/sqrt/c64/region=diagonal
+    reason: sqrt loses digits where the modulus is subnormal.
+
+  - id:
+      - "jax/cmath/sqrt/*/region=*"
+      - "jax/cmath/asin*/*/region=*"
+      - "jax/cmath/acos*/*/region=*"
+      - "jax/cmath/atan*/*/region=*"
+    kind: inaccurate
+    version: ">=0.11 <0.12"
+    max_share: 0.12
+    witness: jax/cmath/sqrt/c64/region=cuts
+    reason: On a branch cut, -0 is taken for +0, which gives the other side's value.
+
+  - id:
+      - "jax/cmath/sqrt/*/region=*"
+      - "jax/cmath/exp/*/region=*"
+      - "jax/cmath/sin*/*/region=*"
+      - "jax/cmath/cos*/*/region=*"
+      - "jax/cmath/tan*/*/region=*"
+      - "jax/cmath/asin*/*/region=*"
+      - "jax/cmath/acos*/*/region=*"
+      - "jax/cmath/atan*/*/region=*"
+    kind: wrong-zero-sign
+    version: ">=0.11 <0.12"
+    max_share: 0.48
+    witness: jax/cmath/exp/c64/region=special
+    reason: The sign of a zero part is lost.
+
+  - id:
+      - "jax/cmath/tan*/*/region=*"
+      - "jax/cmath/asin*/*/region=*"
+      - "jax/cmath/acos*/*/region=*"
+      - "jax/cmath/atan*/*/region=*"
+    kind: flushed-subnormal
+    version: ">=0.11 <0.12"
+    max_share: 0.22
+    witness: jax/cmath/atan/c64/region=cuts
+    reason: A subnormal part is lost in an intermediate result.
+
+  - id: ["jax/cmath/exp/*/region=*", "jax/cmath/sin*/*/region=*", "jax/cmath/cos*/*/region=*"]
+    kind: spurious-overflow
+    version: ">=0.11 <0.12"
+    max_share: 0.14
+    witness: jax/cmath/sin/c64/region=exp-edges
+    reason: The real exponential overflows before a sine or cosine can shrink it.
+
+  - id: "jax/cmath/atan*/*/region=*"
+    kind: spurious-overflow
+    version: ">=0.11 <0.12"
+    max_share: 0.04
+    witness: jax/cmath/atan/c64/region=branch-points
+    reason: atan and atanh overflow next to their poles.
+
+  - id:
+      - "jax/cmath/abs/*/region=*"
+      - "jax/cmath/log/*/region=*"
+      - "jax/cmath/log10/*/region=*"
+      - "jax/cmath/sqrt/*/region=*"
+      - "jax/cmath/exp/*/region=*"
+      - "jax/cmath/sin*/*/region=*"
+      - "jax/cmath/cos*/*/region=*"
+      - "jax/cmath/asin*/*/region=*"
+      - "jax/cmath/acos*/*/region=*"
+      - "jax/cmath/atan*/*/region=*"
+    kind: wrong-special-value
+    version: ">=0.11 <0.12"
+    max_share: 0.15
+    witness: jax/cmath/abs/c64/region=special
+    reason: An input with a NaN or an infinite part misses C's special value.
+
+  - id: "jax/argmax/*nan*"
+    kind: wrong-tie
+    version: ">=0.11 <0.12"
+    witness: jax/argmax/argmax/f32/size=70001/data=nan
+    reason: Of several NaNs in a long row it gives a later one, where NumPy gives the first.
+
+  - id: ["jax/rng/poisson/*/rate=400000", "jax/rng/poisson/*/rate=1000000*"]
+    kind: [wrong-distribution, wrong-variance, out-of-range]
+    version: ">=0.11 <0.12"
+    witness: jax/rng/poisson/u32/check=statistics/rate=400000
+    reason: "Large rates give the wrong distribution: at 400000 the variance is 4% short."
+
+  - id:
+      - "jax/cmath/atan/*/values=*"
+      - "jax/cmath/cos/*/values=*"
+      - "jax/cmath/cosh/*/values=*"
+      - "jax/cmath/exp/*/values=*"
+      - "jax/cmath/log/*/values=*"
+      - "jax/cmath/log10/*/values=*"
+      - "jax/cmath/sinh/*/values=*"
+      - "jax/cmath/sqrt/*/values=*"
+    kind:
+      - flushed-subnormal
+      - inaccurate
+      - spurious-overflow
+      - wrong-special-value
+      - wrong-zero-sign
+    version: ">=0.11 <0.12"
+    reason: A pinned input of one of the faults above.

@@ -1,0 +1,106 @@
+# tests/witnesses/framework_*.py show these with the framework alone. A share is that of a case's
+# points, so the pinned inputs, which are chosen to fail, have a row without one.
+version: 1
+findings:
+  - id: "torch/cmath/abs/c128/region=*"
+    kind: spurious-overflow
+    version: ">=2.11 <2.12"
+    max_share: 0.18
+    witness: torch/cmath/abs/c128/region=special
+    reason: CUDA's hypot gives infinity when one part is the largest double, however small the
+      other.
+
+  - id: ["torch/cmath/log/*/region=*", "torch/cmath/log10/*/region=*"]
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=2.11 <2.12"
+    witness: torch/cmath/log/c64/region=unit-circle
+    reason: log takes the logarithm of the rounded modulus, which near 1 leaves no correct digit.
+
+  - id: "torch/cmath/pow/*/region=*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=2.11 <2.12"
+    max_share: 0.41
+    witness: torch/cmath/pow/c64/region=subnormal/measure=norm
+    reason: pow loses the modulus of z where that is subnormal or next to overflow.
+
+  - id:
+      - "torch/cmath/log/*/region=*"
+      - "torch/cmath/log10/*/region=*"
+      - "torch/cmath/sqrt/*/region=*"
+      - "torch/cmath/pow/*/region=*"
+    kind: [spurious-overflow, wrong-special-value]
+    version: ">=2.11 <2.12"
+    max_share: 0.25
+    witness: torch/cmath/log/c64/region=overflow
+    reason: The modulus overflows before its logarithm or root is taken.
+
+  - id: "torch/cmath/sqrt/*/region=*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=2.11 <2.12"
+    max_share: 0.78
+    witness: torch/cmath/sqrt/c64/region=cuts
+    reason: sqrt halves the rounded angle, so the smaller part is wrong near the real axis.
+
+  - id:
+      - "torch/cmath/exp/*/region=*"
+      - "torch/cmath/sin*/*/region=*"
+      - "torch/cmath/cos*/*/region=*"
+    kind: spurious-overflow
+    version: ">=2.11 <2.12"
+    max_share: 0.11
+    witness: torch/cmath/cos/c64/region=exp-edges
+    reason: The real exponential overflows before a sine or cosine can shrink it.
+
+  - id: ["torch/cmath/sin*/*/region=*", "torch/cmath/cos*/*/region=*"]
+    kind: wrong-special-value
+    version: ">=2.11 <2.12"
+    max_share: 0.12
+    witness: torch/cmath/cos/c64/region=special
+    reason: On an axis, an overflowed factor times zero gives NaN.
+
+  - id: ["torch/cmath/cos*/*/region=*", "torch/cmath/sqrt/*/region=*"]
+    kind: wrong-zero-sign
+    version: ">=2.11 <2.12"
+    max_share: 0.1
+    witness: torch/cmath/cos/c64/region=special
+    reason: At zero, the result ignores the sign of one part.
+
+  - id: "torch/cmath/atan*/*/region=*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=2.11 <2.12"
+    witness: torch/cmath/atan/c64/region=moderate
+    reason: atan and atanh lose a small part, as log((1 + z) / (1 - z)) / 2 does.
+
+  - id: "torch/cmath/atan*/*/region=*"
+    kind: spurious-overflow
+    version: ">=2.11 <2.12"
+    max_share: 0.42
+    witness: torch/cmath/atan/c64/region=special
+    reason: atan and atanh overflow for large z and next to their poles.
+
+  - id: "torch/rng/poisson/*/rate=10000000000*"
+    kind: out-of-range
+    version: ">=2.11 <2.12"
+    witness: torch/rng/poisson/f64/check=statistics/rate=10000000000
+    reason: Counts are 32 bits wide, so every sample of a rate past 2^32 is 4294967295.
+
+  - id: "torch/rng/poisson/*/rate=2001"
+    kind: wrong-distribution
+    version: ">=2.11 <2.12"
+    reason: At rate 2001 the lower tail is too thin and the variance 0.6% short, which some seeds
+      show.
+
+  - id:
+      - "torch/cmath/abs/*/values=*"
+      - "torch/cmath/atan/*/values=*"
+      - "torch/cmath/atanh/*/values=*"
+      - "torch/cmath/cos/*/values=*"
+      - "torch/cmath/cosh/*/values=*"
+      - "torch/cmath/exp/*/values=*"
+      - "torch/cmath/log/*/values=*"
+      - "torch/cmath/log10/*/values=*"
+      - "torch/cmath/sinh/*/values=*"
+      - "torch/cmath/sqrt/*/values=*"
+    kind: [flushed-subnormal, inaccurate, spurious-overflow, wrong-zero-sign]
+    version: ">=2.11 <2.12"
+    reason: A pinned input of one of the faults above.

@@ -1,0 +1,83 @@
+"""The adapters for GPU frameworks, where those are installed."""
+
+import importlib.util
+import sys
+
+import pytest
+from harness import ROOT, run, write_table
+
+PYTHON = ("--python", sys.executable, "--no-shrink")
+
+# For each framework, a row that it gets right and one that it gets wrong, by family.
+ROWS = {
+    "torch": {
+        "cmath": ("{op: exp, dtype: c64}", "{op: sqrt, dtype: c64, region: cuts}"),
+        "rng": (
+            "{op: normal, dtype: f32, check: statistics}",
+            "{op: poisson, dtype: f64, check: statistics, rate: 1e10}",
+        ),
+    },
+    "cupy": {
+        "reduce": (
+            "{op: sum, dtype: f32, shape: 7x11x13, axes: 1, layout: reversed}",
+            "{op: sum, dtype: f16, size: 8, data: halves}",
+        ),
+    },
+    "jax": {
+        "cmath": ("{op: mul, dtype: c128, measure: norm}", "{op: sqrt, dtype: c64, region: cuts}"),
+    },
+    "numba": {
+        "atomics": (
+            "{op: add, dtype: c128, part: real, threads: 256, steps: 16}",
+            "{op: max, dtype: c128, part: real, threads: 256, steps: 16}",
+        ),
+    },
+}
+
+
+def need(module):
+    if importlib.util.find_spec(module) is None:
+        pytest.skip(f"{module} is not installed")
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_an_adapter_passes_what_is_right_and_shows_a_known_finding(name, tmp_path):
+    need(name)
+    tables = [
+        write_table(tmp_path, family, *rows, name=f"{family}.yaml")
+        for family, rows in ROWS[name].items()
+    ]
+    done = run(*tables, "--target", name, "--known=bundled", *PYTHON)
+    assert done.statuses == ["pass", "fail"] * len(tables), done
+    assert done.code == 0, done
+
+
+def test_a_promise_to_flush_turns_cupys_subnormals_into_a_pass(tmp_path):
+    need("cupy")
+    table = write_table(tmp_path, "cmath", "{op: [abs, tanh], dtype: c64, region: subnormal}")
+    assert run(table, "--target=cupy", *PYTHON).kinds == {"flushed-subnormal"}
+    promised = run(table, "--target=cupy", "--promise=subnormals=flush", *PYTHON)
+    assert promised.statuses == ["pass", "pass"], promised
+
+
+def test_the_triton_example_passes_and_is_timed_on_a_held_stream(tmp_path):
+    need("triton")
+    table = write_table(tmp_path, "reduce", "{op: sum, dtype: bf16, shape: 67x4099, axes: 1}")
+    example = ROOT / "examples/row_sum_triton.py"
+    done = run(table, "--target", example, "--repeats=1", *PYTHON, command="bench")
+    assert done.code == 0 and done.results[0]["timing"]["held"], done
+
+
+@pytest.mark.parametrize(("hook", "status"), [("", "pass"), ("use_stream = id", "fail")])
+def test_an_adapter_must_use_the_stream_if_it_says_so(hook, status, tmp_path):
+    need("cupy")
+    adapter = tmp_path / "elsewhere.py"
+    adapter.write_text(
+        "import cupy, assay_bridge\n"
+        f"MEMORY = 'cuda'\nas_array = cupy.from_dlpack\n{hook}\n"
+        "@assay_bridge.offers('reduce', 'max')\n"
+        "def greatest(x):\n    return x.max()\n"
+    )
+    # The first case loads the kernel, which takes longer than the input does to arrive.
+    table = write_table(tmp_path, "reduce", "{op: max, dtype: i32, size: [100, 101]}")
+    assert run(table, "--target", adapter, *PYTHON).statuses[-1] == status
