@@ -144,7 +144,7 @@ static bool read_object(cursor *place, const row_reader *reader, problem *why) {
 }
 
 bool json_rows_read(const char *path, const row_reader *reader, problem *why) {
-    text whole = {0};
+    text whole = {.data = memory_array(1, 1), .capacity = 1};
     if (!read_whole(path, &whole, why)) {
         free(whole.data);
         return false;

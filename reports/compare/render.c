@@ -135,7 +135,8 @@ static void print_cautions(const comparison *compared, markup style, FILE *out) 
         fputc('\n', out);
     }
     if (obstacle != NULL) {
-        fprintf(out, "- Cannot decide: %s.\n", obstacle);
+        bool failed = comparison_outcome(compared) == OUTCOME_FINDINGS;
+        fprintf(out, "- %s: %s.\n", failed ? "Besides" : "Cannot decide", obstacle);
     }
 }
 

@@ -135,12 +135,16 @@ static void add_health(draft *made, const json_t *header) {
     }
 }
 
-bool join_write(const places *parts, const json_t *header, const char *folder, problem *why) {
+bool join_write(const places *parts, const json_t *header, const json_t *troubles,
+                const char *folder, problem *why) {
     draft made;
     bool sound = draft_open(&made, folder, header, why);
     for (size_t i = 0; sound && i < parts->count; i++) {
         sound = add_part(&made, parts->items[i].path, why);
     }
+    add_unless_present(made.troubles, troubles, same_text);
+    made.code =
+        outcome_worse(made.code, json_array_size(troubles) > 0 ? OUTCOME_COULD_NOT : OUTCOME_HELD);
     add_health(&made, header);
     json_t *footer = json_pack("{ss sf si sO}", "type", "footer", "seconds", made.seconds, "exit",
                                (int)made.code, "troubles", made.troubles);

@@ -9,8 +9,10 @@
 json_t *join_header(const places *parts);
 
 /* Writes the header, every part's results and a footer to the folder's record, which appears whole
- * or not at all. Refuses an incomplete part, and a result that two parts have. */
-bool join_write(const places *parts, const json_t *header, const char *folder, problem *why);
+ * or not at all. Refuses an incomplete part, and a result that two parts have. `troubles`, an array
+ * or NULL, are added to those of the parts. */
+bool join_write(const places *parts, const json_t *header, const json_t *troubles,
+                const char *folder, problem *why);
 
 /* Copies a record as it is, complete or not, in the same way. */
 bool join_copy(const char *source, const char *folder, problem *why);

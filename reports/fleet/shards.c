@@ -95,7 +95,7 @@ static bool write_merged(const places *sorted, const char *folder, problem *why)
     }
     json_object_set_new(header, "shard", json_pack("{si si}", "index", 1, "count", 1));
     json_object_set_new(header, "merged", origins);
-    sound = sound && join_write(sorted, header, folder, why);
+    sound = sound && join_write(sorted, header, NULL, folder, why);
     json_decref(header);
     return sound;
 }

@@ -11,6 +11,7 @@
 #include "runner/supervisor/journal.h"
 #include "runner/supervisor/record_file.h"
 #include "runner/supervisor/roster.h"
+#include "runner/supervisor/selftest.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -82,7 +83,8 @@ static bool run_stage(qualification *state, run_settings settings, const char *n
 
 /* What assay compiled for a GPU. cuRAND comes compiled, and an adapter's kernels are its own. */
 static bool run_ptx_stage(qualification *state, problem *why) {
-    const json_t *targets = json_object_get(state->done.items[0].header, "targets");
+    const json_t *targets =
+        json_object_get(state->done.count > 0 ? state->done.items[0].header : NULL, "targets");
     const char *specs[TARGETS_MAX];
     run_settings settings = state->shared;
     settings.targets = (word_list){specs, 0};
@@ -137,6 +139,34 @@ static json_t *health_before(const qualification *state) {
     return before;
 }
 
+/* A pass means little on a GPU where planted faults pass too. That is no finding against the GPU,
+ * so it is a trouble. Returns them as a new array. */
+static json_t *add_selftest(const qualification *state, json_t *header) {
+    const run_settings *settings = &state->shared;
+    json_t *troubles = json_array();
+    if (!state->by_default || text_equal(state->level, "quick") ||
+        !text_starts_with(settings->shard, "1/")) {
+        return troubles;
+    }
+    const json_t *first = json_array_get(json_object_get(header, "targets"), 0);
+    selftest_settings chosen = {.tier = settings->tier,
+                                .seed = settings->seed,
+                                .device =
+                                    (int)field_integer(json_object_get(first, "device"), "index")};
+    json_t *trials = json_array();
+    problem why;
+    fputs("== selftest ==\n\n", stderr);
+    if (!selftest_run("planted-gpu", &chosen, trials, &why)) {
+        json_array_append_new(troubles, json_sprintf("the self-test could not run: %s", why.text));
+    } else if (selftest_outcome(trials) != OUTCOME_HELD) {
+        json_array_append_new(
+            troubles,
+            json_string("the self-test did not hold; `assay selftest --part gpu` shows why"));
+    }
+    json_object_set_new(header, "selftest", trials);
+    return troubles;
+}
+
 static bool join_stages(const qualification *state, const json_t *before, problem *why) {
     json_t *header = join_header(&state->done);
     json_t *after = health_log_read();
@@ -155,7 +185,9 @@ static bool join_stages(const qualification *state, const json_t *before, proble
         field_set_number(header, "soak_seconds", state->soak_seconds);
     }
     health_log_add(header, before, after);
-    bool joined = join_write(&state->done, header, state->shared.out, why);
+    json_t *troubles = add_selftest(state, header);
+    bool joined = join_write(&state->done, header, troubles, state->shared.out, why);
+    json_decref(troubles);
     json_decref(after);
     json_decref(header);
     return joined;

@@ -9,9 +9,11 @@ static void a_changed_bit_is_found_with_its_place(void **state) {
     (void)state;
     device *place = device_open_host();
     ballast held = {0};
-    for (size_t piece = 0; piece < 2; piece++) {
+    verdict filled = {0};
+    assert_true(ballast_fill(&held, place, 2 * (size_t)BALLAST_PIECE, 1, &filled));
+    assert_int_equal(held.count, 2);
+    for (size_t piece = 0; piece < held.count; piece++) {
         verdict judged = {0};
-        assert_true(ballast_fill(&held, place, 2 * (size_t)BALLAST_PIECE, piece, &judged));
         assert_true(ballast_verify(&held, place, &judged));
         uint64_t *word = (uint64_t *)held.pieces[piece] + 1000;
         *word ^= UINT64_C(1) << 37;
@@ -22,6 +24,7 @@ static void a_changed_bit_is_found_with_its_place(void **state) {
                  (void *)word, piece * BALLAST_PIECE + 8000);
         assert_string_equal(field_text(json_array_get(judged.findings, 0), "message"), wanted);
         verdict_free(&judged);
+        *word ^= UINT64_C(1) << 37;
     }
     ballast_free(&held, place);
     place->close(place);

@@ -19,7 +19,8 @@ typedef struct world {
 
 static int trials(int usual) {
     const char *factor = getenv("ASSAY_SIMULATIONS");
-    return factor != NULL ? usual * (int)strtol(factor, NULL, 10) : usual;
+    long times = factor != NULL ? strtol(factor, NULL, 10) : 1;
+    return times > 1 && times <= 1000 ? usual * (int)times : usual;
 }
 
 static double normal(world *given) {
@@ -28,8 +29,9 @@ static double normal(world *given) {
 }
 
 static double rate(const char *what, int count, int total) {
-    printf("%-72s %6.2f%% of %d\n", what, 100.0 * count / total, total);
-    return (double)count / total;
+    double share = count / fmax(total, 1);
+    printf("%-72s %6.2f%% of %d\n", what, 100 * share, total);
+    return share;
 }
 
 static void time_case(world *given, timings *timed, double slowdown) {
