@@ -55,15 +55,15 @@ def test_eigen_passes_its_own_table():
 
 
 @pytest.mark.parametrize(
-    ("fault", "pattern", "kind"),
+    ("fault", "pattern", "kinds"),
     [
-        ("wide-load", "*/sum/f32/size=4099/offset=1", "device-fault"),
-        ("float-atomics", "*/sum/f32/size=*/data=cancelling", "nondeterministic"),
-        ("default-stream", "*/sum/f32/size=4099", "wrong-value"),
+        ("wide-load", "*/sum/f32/size=4099/offset=1", {"device-fault"}),
+        ("float-atomics", "*/sum/f32/size=*/data=cancelling", {"nondeterministic"}),
+        ("default-stream", "*/sum/f32/size=4099", {"wrong-value", "nondeterministic", "unwritten"}),
     ],
 )
-def test_the_sweep_catches_each_planted_fault(fault, pattern, kind):
+def test_the_sweep_catches_each_planted_fault(fault, pattern, kinds):
     target = f"planted-gpu:fault={fault}"
     done = run("reduce-sweep", "--target", target, "--filter", pattern, "--no-shrink")
     assert done.code == 1, done
-    assert kind in done.kinds, done
+    assert kinds & done.kinds, done

@@ -15,7 +15,7 @@ enum { RANK_MAX = FOLD_TENSOR_RANK_MAX, KERNELS = FOLD_GENERAL + 1 };
 enum { LARGE_DEVICE = 132, SMALL_DEVICE = 2 };
 
 static int occupancy(fold_kernel kernel, int threads) {
-    return (kernel == FOLD_SLABS ? 1536 : 1024) / threads;
+    return kernel == FOLD_SLABS ? 5 : threads > FOLD_THREADS ? 2 : 4;
 }
 
 typedef struct example {
@@ -300,8 +300,8 @@ static void divisors_agree_with_division(void **state) {
             assert_int_equal(fold_divide(numbers[i], &divisor), numbers[i] / value);
         }
     }
-    for (uint32_t value = 1; value <= FOLD_TILE_BYTES; value++) {
-        for (uint32_t edge = value; edge <= 2 * FOLD_TILE_BYTES; edge += value) {
+    for (uint32_t value = 1; value <= FOLD_SLAB_BYTES; value++) {
+        for (uint32_t edge = value; edge <= 2 * FOLD_SLAB_BYTES; edge += value) {
             assert_int_equal(fold_small_divide(edge - 1, fold_small_divisor_of(value)),
                              edge / value - 1);
             assert_int_equal(fold_small_divide(edge, fold_small_divisor_of(value)), edge / value);

@@ -5,7 +5,7 @@ static const double saturating_share = 0.65; /* of the resident blocks keep memo
 static const double straggling_share = 0.03; /* of a wave's time goes to its slowest blocks */
 static const double merge_launch_cost = 6e6;
 static const double partial_byte_cost = 4; /* written, and read by a slower kernel */
-static const double tile_byte_cost = 0.25; /* to set up and combine a block's running results */
+static const double tile_byte_cost = 0.6;  /* to set up and combine a block's running results */
 
 int64_t fold_resident_blocks(const fold_problem *problem, const fold_pass *pass) {
     return (int64_t)problem->multiprocessors * problem->occupancy(pass->kernel, pass->threads);

@@ -49,6 +49,7 @@ using Register = std::conditional_t<(sizeof(Element) < sizeof(uint32_t)), uint32
 
 template <class Element> __device__ Register<Element> load_register(const Element *address) {
     Register<Element> value;
+    // NOLINTNEXTLINE(bugprone-branch-clone): the instructions differ
     if constexpr (sizeof(Element) == 1) {
         asm volatile("ld.global.nc.u8 %0, [%1];" : "=r"(value) : "l"(address));
     } else if constexpr (sizeof(Element) == 2) {

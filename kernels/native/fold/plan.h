@@ -22,7 +22,7 @@ enum {
     FOLD_GENERAL_LOADS = 8,    /* elements, likewise, in the general kernel */
     FOLD_SLOTS_MAX = 8,        /* running results in a thread of the column kernel */
     FOLD_TILE_BYTES = FOLD_THREADS * FOLD_LOADS * FOLD_PACKET_BYTES,
-    FOLD_SLAB_LOADS = 4, /* the slab kernel's FOLD_LOADS */
+    FOLD_SLAB_LOADS = 6, /* the slab kernel's FOLD_LOADS */
     FOLD_SLAB_BYTES = FOLD_THREADS * FOLD_SLAB_LOADS * FOLD_PACKET_BYTES,
     FOLD_RUN_MAX = 1 << 30, /* positions within a block are 32-bit */
     FOLD_PASSES_MAX = 3

@@ -33,13 +33,15 @@ static bool is_long_row(int64_t length, int64_t bytes) {
 }
 
 bool fold_shape_slabs(const fold_problem *problem, const fold_layout *others, fold_pass *pass) {
-    enum { SECTOR_RESULTS = 8 };
+    enum { SECTOR_RESULTS = 8, WIDE_LINES = 512, WIDE_BYTES = 8192 };
     if (!fold_is_dense(&problem->layout)) {
         return false;
     }
     int64_t inner = pass->along.step.source;
     int64_t slab_bytes = pass->along.extent * inner * problem->element_size;
-    if (slab_bytes > FOLD_SLAB_BYTES ||
+    /* A slab this wide keeps a block of the column kernel busy, which needs fewer instructions. */
+    bool wide = inner >= WIDE_LINES && slab_bytes >= WIDE_BYTES;
+    if (slab_bytes > FOLD_SLAB_BYTES || wide ||
         (inner == 1 && is_long_row(pass->along.extent, slab_bytes))) {
         return false;
     }

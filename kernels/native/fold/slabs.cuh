@@ -28,7 +28,8 @@ template <class Element> class Stage {
     }
 
     __device__ Element *at_byte(uint32_t byte) const {
-        return reinterpret_cast<Element *>(memory + byte + (byte >> bank_bits) * padding);
+        uint32_t skewed = byte + (byte >> bank_bits) * padding;
+        return reinterpret_cast<Element *>(memory + skewed);
     }
 
     __device__ void fill(const Element *data, uint32_t length) const {
@@ -61,24 +62,29 @@ __device__ typename Op::Local scan_staged(const Op &op, const Stage<typename Op:
 #pragma unroll unrolled
     for (uint32_t at = lane; at < length; at += lanes) {
         local = op.take(local, *stage.at_byte(byte), at);
-        byte += lanes * stride * sizeof(typename Op::Input);
+        byte += lanes * stride * uint32_t{sizeof(typename Op::Input)};
     }
     return local;
 }
 
-/* The shortest rows of all leave so few instructions for each result that they get their own loop:
- * a thread for each row, and results that are final and evenly spaced. */
+__device__ inline uint32_t line_start(uint32_t line, uint32_t length, fold_small_divisor inner) {
+    return line + fold_small_divide(line, inner) * (length - 1) * inner.value;
+}
+
+/* The shortest lines leave so few instructions for each result that they get their own loop: a
+ * thread for each line, and results that are final and evenly spaced. */
 template <class Op>
-__device__ void reduce_plain_rows(const Op &op, const Stage<typename Op::Input> &stage,
-                                  const fold_pass &pass, void *output, int64_t first,
-                                  uint32_t lines) {
+__device__ void reduce_short_lines(const Op &op, const Stage<typename Op::Input> &stage,
+                                   const fold_pass &pass, void *output, int64_t first,
+                                   uint32_t lines, fold_small_divisor inner) {
     uint32_t length = pass.along.extent;
     int64_t step = pass.lines.axes[0].step.destination;
     int64_t offset = (first + threadIdx.x) * step;
     __builtin_assume(length > 0);
 #pragma unroll 1
     for (uint32_t line = threadIdx.x; line < lines; line += FOLD_THREADS) {
-        auto local = scan_staged<1>(op, stage, line * length, 1, 0, 1, length);
+        auto local =
+            scan_staged<1>(op, stage, line_start(line, length, inner), inner.value, 0, 1, length);
         op.store(output, offset, op.renumber(local, int64_t{0}, int64_t{1}));
         offset += FOLD_THREADS * step;
     }
@@ -95,7 +101,7 @@ __device__ void reduce_staged(const Op &op, const Stage<typename Op::Input> &sta
 #pragma unroll 1
     for (uint32_t done = 0; done < lines; done += at_once) {
         uint32_t line = min(done + slot.column, lines - 1);
-        uint32_t start = line + fold_small_divide(line, pass.inner) * (length - 1) * inner;
+        uint32_t start = line_start(line, length, pass.inner);
         auto local =
             scan_staged<FOLD_LOADS>(op, stage, start, inner, slot.row, pass.tile.height, length);
         local = combine_group(op, local, pass.tile.height);
@@ -108,7 +114,7 @@ __device__ void reduce_staged(const Op &op, const Stage<typename Op::Input> &sta
 }
 
 template <class Op>
-__global__ void __launch_bounds__(FOLD_THREADS, blocks_with_registers(40))
+__global__ void __launch_bounds__(FOLD_THREADS, blocks_with_registers(48))
     slabs_kernel(const Op op, const typename Op::Input *input, void *destination,
                  const __grid_constant__ fold_pass pass) {
     using Staged = Stage<typename Op::Input>;
@@ -119,10 +125,13 @@ __global__ void __launch_bounds__(FOLD_THREADS, blocks_with_registers(40))
     input += first * pass.along.extent;
     Staged stage(memory, input, pass.padded);
     stage.fill(input, lines * static_cast<uint32_t>(pass.along.extent));
-    if (pass.final && pass.tile.height == 1 && pass.inner.value == 1 && pass.lines.last == 0) {
-        reduce_plain_rows(op, stage, pass, destination, first, lines);
-    } else {
+    if (!pass.final || pass.tile.height > 1 || pass.lines.last > 0) {
         reduce_staged(op, stage, pass, destination, first, lines);
+    } else if (pass.inner.value > 1) {
+        reduce_short_lines(op, stage, pass, destination, first, lines, pass.inner);
+    } else {
+        /* As a constant, the division by 1 costs nothing. */
+        reduce_short_lines(op, stage, pass, destination, first, lines, {1, 1U << 31});
     }
 }
 

@@ -59,7 +59,7 @@ template <> class Bins<float> {
         uint32_t lane = threadIdx.x % FOLD_WARP;
         uint32_t seen = 0;
 #pragma unroll 1
-        for (int bin = threadIdx.x / FOLD_WARP; bin < count; bin += WARPS) {
+        for (int bin = static_cast<int>(threadIdx.x / FOLD_WARP); bin < count; bin += WARPS) {
             /* Exponent fields 0 and 1 have the same unit, 2^-149. */
             int position = max(bin * span - 1, 0);
             double scale = __hiloint2double((1023 + 149 - position) << 20, 0);
@@ -105,7 +105,7 @@ template <> class Bins<double> {
     }
 
     __device__ void clear() {
-        for (int row = threadIdx.x / FOLD_WARP; row < 2 * EXACT_DIGITS_MAX; row += WARPS) {
+        for (uint32_t row = threadIdx.x / FOLD_WARP; row < 2 * EXACT_DIGITS_MAX; row += WARPS) {
             digits[row][threadIdx.x % FOLD_WARP] = 0;
         }
     }

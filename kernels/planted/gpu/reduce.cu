@@ -50,7 +50,8 @@ __global__ void sum_by_wide_loads(const float *input, int64_t count, float *outp
 
 __global__ void sum_by_atomics(const float *input, int64_t count, float *output) {
     float sum = 0;
-    for (int64_t i = blockIdx.x * THREADS + threadIdx.x; i < count; i += gridDim.x * THREADS) {
+    for (int64_t i = int64_t{blockIdx.x} * THREADS + threadIdx.x; i < count;
+         i += int64_t{gridDim.x} * THREADS) {
         sum += input[i];
     }
     sum = block_sum(sum);
