@@ -1,14 +1,14 @@
 /* The ways in which a thread of the column kernel fills its slots of a tile. Each reader has:
  *
- *     Loaded                one element for each slot
- *     load(corner)          from the tile whose first element is at `corner`
+ *     Loaded                     one element for each slot
+ *     load(corner)               from the tile whose first element is at `corner`
  *     load_ragged(corner, rows)  from a tile of which only the first `rows` exist
- *     element(loaded, i)    of slot i
- *     row(i)                of slot i in the tile
- *     cell(i)               of slot i in the tile as a row-major array; may be past its end
- *     has_cell(i)           false if slot i's result must not even be written
+ *     element(loaded, i)         of slot i
+ *     row(i)                     of slot i in the tile
+ *     cell(i)                    of slot i in the tile as a row-major array; may be past its end
+ *     has_cell(i)                false if slot i's result must not even be written
  *
- * A slot outside the tensor holds an arbitrary value, and nothing outside is read for it. */
+ * A slot outside the tile or the tensor holds an arbitrary value. */
 #ifndef KERNELS_NATIVE_FOLD_COLUMN_READERS_CUH
 #define KERNELS_NATIVE_FOLD_COLUMN_READERS_CUH
 

@@ -2,14 +2,16 @@
  *
  * The kernels are templates over an operation, a small struct that is passed by value:
  *
- *     Input                        an element
- *     Local, Total                 a result within a block and across blocks; they differ only in
- *                                  the width of argmax's index
- *     start()                      the Local of no elements
- *     take(local, input, at)       adds an element; a Local meets its positions `at` in rising
- * order take_packet(local, words, at)  the same for 16 bytes of elements combine(left, right) of
- * two Locals or two Totals renumber(local, first, step) maps positions to first + position * step;
- * 64-bit arguments give a Total store(output, offset, total) writes a finished result
+ *     Input                          an element
+ *     Local, Total                   a result within a block and across blocks; they differ only
+ *                                    in the width of argmax's index
+ *     start()                        the Local of no elements
+ *     take(local, input, at)         adds an element; a Local meets positions in rising order
+ *     take_packet(local, words, at)  the same for 16 bytes of elements
+ *     combine(left, right)           of two Locals or two Totals
+ *     renumber(local, first, step)   maps each position to first + position * step; 64-bit
+ *                                    arguments give a Total
+ *     store(output, offset, total)   writes a finished result
  */
 #ifndef KERNELS_NATIVE_FOLD_COMBINE_CUH
 #define KERNELS_NATIVE_FOLD_COMBINE_CUH

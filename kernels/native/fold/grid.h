@@ -33,8 +33,10 @@ static inline int64_t line_count(const fold_layout *others) {
 }
 
 static inline fold_tile tile_of(int64_t width, int64_t height, bool lengthwise) {
-    return (fold_tile){(uint32_t)width, (uint32_t)height, lengthwise,
-                       fold_small_divisor_of(lengthwise ? height : width)};
+    fold_tile tile = {
+        .width = (uint32_t)width, .height = (uint32_t)height, .lengthwise = lengthwise};
+    tile.fastest = fold_small_divisor_of(lengthwise ? height : width);
+    return tile;
 }
 
 /* How many blocks of the pass's kernel the device runs at a time. */

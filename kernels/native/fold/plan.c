@@ -137,7 +137,9 @@ static size_t reserve(fold_plan *plan, int64_t bytes) {
 }
 
 bool fold_plan_make(const fold_problem *problem, fold_plan *plan) {
-    *plan = (fold_plan){.origin = problem->layout.origin, .depth = 1};
+    memset(plan, 0, sizeof *plan);
+    plan->origin = problem->layout.origin;
+    plan->depth = 1;
     fold_problem left = *problem;
     for (bool done = fold_count(&left.layout, false) == 0; !done; plan->pass_count++) {
         fold_pass *pass = &plan->passes[plan->pass_count];
