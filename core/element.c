@@ -126,7 +126,7 @@ static bool parse_part(const dtype *type, const char *source, element *value, in
 static size_t imaginary_start(const char *source) {
     size_t start = 0;
     bool hex = false;
-    for (size_t i = 1; source[i] != '\0'; i++) {
+    for (size_t i = 1; source[i - 1] != '\0' && source[i] != '\0'; i++) {
         int before = tolower((unsigned char)source[i - 1]);
         hex = hex || before == 'x';
         bool in_exponent = before == (hex ? 'p' : 'e') || before == '^' || before == '*';

@@ -18,6 +18,7 @@ file(GLOB plugins CONFIGURE_DEPENDS plugins/*.c)
 foreach(source IN LISTS plugins)
   get_filename_component(name "${source}" NAME_WE)
   assay_add_module(plugin-${name} ${name} "${CMAKE_CURRENT_BINARY_DIR}/plugins" "${source}")
+  target_link_libraries(plugin-${name} PRIVATE OpenMP::OpenMP_C)
 endforeach()
 
 foreach(label cli gpu)

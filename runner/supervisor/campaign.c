@@ -1,5 +1,7 @@
 #include "runner/supervisor/campaign.h"
 
+#include "core/digest.h"
+#include "core/fields.h"
 #include "core/memory.h"
 #include "reports/compare/speed.h"
 #include "runner/supervisor/header.h"
@@ -87,6 +89,20 @@ static void drive_lanes(const lane *shared) {
     free(lanes);
 }
 
+/* Of what the rows say, not of where they stand, so that a run is not resumed under other rows. */
+static void set_known_digest(json_t *header, const json_t *known) {
+    json_t *rows = json_deep_copy(known);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_object_del(json_array_get(rows, i), "origin");
+    }
+    char *written = json_dumps(rows, JSON_COMPACT);
+    char digest[DIGEST_TEXT_SIZE];
+    field_set_text(header, "known_digest",
+                   digest_format(digest_text(0, written != NULL ? written : ""), digest));
+    free(written);
+    json_decref(rows);
+}
+
 static outcome carry_out(lane *shared, problem *why) {
     if (shared->team->by_default) {
         json_array_append_new(
@@ -94,6 +110,7 @@ static outcome carry_out(lane *shared, problem *why) {
             json_string("the default targets run under the bundled known findings"));
     }
     json_t *header = header_make(shared->settings, shared->team, shared->work);
+    set_known_digest(header, shared->known);
     shared->log = journal_open(shared->settings, header, total_effort(shared), why);
     json_decref(header);
     if (shared->log == NULL) {

@@ -8,6 +8,7 @@
 #include "reports/escape.h"
 #include "reports/folder.h"
 #include "reports/known_file.h"
+#include "reports/naming.h"
 #include "reports/record.h"
 #include "reports/result.h"
 #include "reports/tap.h"
@@ -31,6 +32,7 @@ struct journal {
     score counted;
     json_t *resumed;  /* the keys of results from before */
     json_t *retained; /* for the bench table and --write-known */
+    json_t *checked;  /* by label: whether the target has a result that is not a skip */
     json_t *troubles;
     bool stopped;
     double effort;
@@ -76,6 +78,11 @@ static void flush_output(journal *log) {
 
 static void show(journal *log, json_t *result) {
     score_add(&log->counted, result);
+    char *label = result_label(result);
+    json_object_set_new(
+        log->checked, label,
+        json_boolean(field_flag(log->checked, label) || result_status_of(result) != RESULT_SKIP));
+    free(label);
     if (log->as_tap) {
         tap_write_result(stdout, log->header, log->counted.total, result);
     } else {
@@ -93,6 +100,7 @@ static void journal_free(journal *log) {
     json_decref(log->header);
     json_decref(log->resumed);
     json_decref(log->retained);
+    json_decref(log->checked);
     json_decref(log->troubles);
     free(log->record_path);
     free(log);
@@ -122,6 +130,7 @@ journal *journal_open(const run_settings *settings, json_t *header, double effor
                      .header = json_incref(header),
                      .resumed = json_object(),
                      .retained = json_array(),
+                     .checked = json_object(),
                      .troubles = json_array(),
                      .effort = effort,
                      .began = clock_seconds()};
@@ -234,9 +243,27 @@ static void finish_record(journal *log, outcome code) {
     }
 }
 
+/* Another target's passes must not hide a named one that skipped everything. A shard may. */
+static void note_idle_targets(journal *log) {
+    bool whole = field_integer(json_object_get(log->header, "shard"), "count") == 1;
+    if (!whole || log->settings->targets.count == 0 || json_array_size(log->troubles) > 0) {
+        return;
+    }
+    const char *label = NULL;
+    json_t *checked = NULL;
+    json_object_foreach(log->checked, label, checked) {
+        if (json_is_false(checked)) {
+            json_array_append_new(
+                log->troubles,
+                json_sprintf("nothing was checked on %s: it skipped every case", label));
+        }
+    }
+}
+
 outcome journal_close(journal *log, problem *why) {
     terminal_clear_progress(&log->screen);
     score_add_troubles(&log->counted, (size_t)field_integer(log->header, "planned"), log->troubles);
+    note_idle_targets(log);
     outcome gate = log->settings->timed ? show_timings(log) : OUTCOME_HELD;
     if (log->settings->write_known != NULL && !log->stopped) {
         write_known(log);

@@ -54,6 +54,41 @@ static bool passes_filters(word_list filters, const char *id, bool *used) {
     return passes;
 }
 
+static bool serves(const entrant *taker, const listed_case *listed) {
+    return taker->families == NULL || text_has_word(taker->families, listed->subject.family->name);
+}
+
+/* A target or suite that was named, and that nothing would exercise, must not pass unnoticed. */
+static bool check_named(const plan *work, const roster *team, word_list suites, problem *why) {
+    uint32_t serving = 0;
+    for (size_t named = 0; named < suites.count; named++) {
+        bool has_cases = false;
+        uint32_t serving_suite = 0;
+        for (size_t i = 0; i < work->list.count; i++) {
+            const listed_case *listed = &work->list.cases[i];
+            has_cases = has_cases || listed->suite == suites.words[named];
+            for (size_t j = 0; listed->suite == suites.words[named] && j < team->entrant_count;
+                 j++) {
+                serving_suite |= (uint32_t)serves(&team->entrants[j], listed) << j;
+            }
+        }
+        if (has_cases && serving_suite == 0) {
+            return problem_environment(why,
+                                       "nothing to check: no target serves the suite '%s'; "
+                                       "`assay targets` shows the families of each",
+                                       suites.words[named]);
+        }
+        serving |= serving_suite;
+    }
+    for (size_t j = 0; suites.count > 0 && !team->by_default && j < team->entrant_count; j++) {
+        if (!(serving >> j & 1)) {
+            return problem_environment(why, "nothing to check: the target '%s' serves only %s",
+                                       team->entrants[j].label, team->entrants[j].families);
+        }
+    }
+    return true;
+}
+
 static bool select_cases(plan *work, const roster *team, const run_settings *settings,
                          problem *why) {
     bool *used = memory_array(settings->filters.count, sizeof *used);
@@ -63,8 +98,7 @@ static bool select_cases(plan *work, const roster *team, const run_settings *set
         for (size_t j = 0; j < team->entrant_count; j++) {
             const entrant *taker = &team->entrants[j];
             if ((taker->on_gpu ? listed->gpu_tier : listed->host_tier) > chosen ||
-                (taker->families != NULL &&
-                 !text_has_word(taker->families, listed->subject.family->name))) {
+                !serves(taker, listed)) {
                 continue;
             }
             char *id = plan_id(work, i, taker);
@@ -134,7 +168,8 @@ static uint32_t busy_entrants(const plan *work) {
 
 bool plan_assign(plan *work, const roster *team, const run_settings *settings, problem *why) {
     work->takers = memory_array(work->list.count, sizeof *work->takers);
-    if (!select_cases(work, team, settings, why)) {
+    if (!check_named(work, team, settings->suites, why) ||
+        !select_cases(work, team, settings, why)) {
         return false;
     }
     if (busy_entrants(work) == 0) {

@@ -39,7 +39,7 @@ static bool check_same_run(const record_reader *stored, const json_t *header, pr
         {"shard", "shard"},
         {"build", "build"},
         {"targets", "device, driver or library"},
-        {"known", "--known"},
+        {"known_digest", "set of known findings"},
         {"promises", "--promise"},
     };
     for (size_t i = 0; i < COUNT_OF(same); i++) {

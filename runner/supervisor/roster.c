@@ -167,8 +167,8 @@ bool roster_open(roster *team, const run_settings *settings, uint32_t wanted, pr
         wanted |= team->by_default ? 0 : UINT32_C(1) << i;
         any_on_gpu = any_on_gpu || (team->entrants[i].on_gpu && (wanted >> i & 1));
     }
-    if (settings->require_gpu && !any_on_gpu) {
-        return problem_environment(why, "--require-gpu was given, and no target runs on a GPU");
+    if ((settings->require_gpu || team->options.device > 0) && !any_on_gpu) {
+        return problem_environment(why, "a GPU was asked for, and no target runs on a GPU");
     }
     if (any_on_gpu && text_equal(settings->device, "all") &&
         !add_other_devices(team, wanted, why)) {

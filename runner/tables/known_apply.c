@@ -5,6 +5,7 @@
 #include "runner/tables/known.h"
 #include "runner/tables/version_range.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct matching {
@@ -47,8 +48,10 @@ static bool names_kind(const json_t *row, const json_t *found) {
 }
 
 static bool within_ceilings(const json_t *row, const json_t *found) {
-    bool sized = json_object_get(found, "error") != NULL;
-    return (!sized || field_number(found, "error") <= field_number(row, "max_error")) &&
+    /* An error of no stated size cannot be shown to be under a ceiling. */
+    double error =
+        json_object_get(found, "error") != NULL ? field_number(found, "error") : INFINITY;
+    return error <= field_number(row, "max_error") &&
            field_number(found, "share") <= field_number(row, "max_share");
 }
 

@@ -38,7 +38,11 @@ static bool read_tier(const row *swept, const char *key, tier *smallest, problem
 
 static bool join_data(row *swept, row_column *column, problem *why) {
     text joined = {0};
-    bool sound = true;
+    bool sound = column->written->height <= 1 ||
+                 document_refuse(
+                     swept->file, column->written, why,
+                     "write `%s` as one flat list, in row-major order; `shape` gives the extents",
+                     column->key);
     for (size_t i = 0; sound && i < column->choices.count; i++) {
         const node *item = column->choices.items[i];
         sound = (item->scalar[0] != '\0' && strchr(item->scalar, '\n') == NULL) ||

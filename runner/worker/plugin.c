@@ -25,6 +25,15 @@ static const assay_target *find_table(const char *path, problem *why) {
     return table;
 }
 
+static void enter(const plugin *target) {
+    fesetenv(&target->mode);
+}
+
+static void leave(plugin *target) {
+    fegetenv(&target->mode);
+    fesetenv(FE_DFL_ENV);
+}
+
 bool plugin_load(plugin *target, const assay_target *given, const char *path, problem *why) {
     const assay_target *table = given != NULL ? given : find_table(path, why);
     if (table == NULL) {
@@ -41,6 +50,7 @@ bool plugin_load(plugin *target, const assay_target *given, const char *path, pr
                            ASSAY_ABI & 0xFFFF);
     }
     *target = (plugin){0};
+    leave(target);
     memcpy(&target->table, table, table->size < sizeof *table ? table->size : sizeof *table);
     if (target->table.name == NULL || target->table.supports == NULL || target->table.run == NULL) {
         return problem_set(why, "its table must have a name, `supports` and `run`");
@@ -63,7 +73,10 @@ bool plugin_open(plugin *target, const device *place, const char *options, probl
     if (target->table.open == NULL && options[0] != '\0') {
         return problem_set(why, "it takes no options, and was given '%s'", options);
     }
+    enter(target);
     assay_status status = target->table.open != NULL ? target->table.open(&session) : ASSAY_OK;
+    leave(target);
+    plugin_reclaim_threads();
     message[sizeof message - 1] = '\0';
     if (status != ASSAY_OK) {
         problem_set(why, "%s", message[0] != '\0' ? message : "its `open` failed");
@@ -79,9 +92,34 @@ bool plugin_open(plugin *target, const device *place, const char *options, probl
     return true;
 }
 
+assay_status plugin_call(plugin *target, assay_status (*callback)(assay_call *), assay_call *call) {
+    if (callback == NULL) {
+        return ASSAY_OK;
+    }
+    enter(target);
+    assay_status status = callback(call);
+    leave(target);
+    return status;
+}
+
+void plugin_release(plugin *target, assay_call *call) {
+    if (target->table.release != NULL) {
+        enter(target);
+        target->table.release(call);
+        leave(target);
+    }
+}
+
+void plugin_reclaim_threads(void) {
+#pragma omp parallel
+    fesetenv(FE_DFL_ENV);
+}
+
 void plugin_close(plugin *target) {
     if (target->opened && target->table.close != NULL) {
+        enter(target);
         target->table.close(target->state);
+        leave(target);
     }
     target->opened = false;
 }

@@ -201,7 +201,9 @@ static bool ask(trial *run) {
     stage_describe_tensors(staged);
     staged->promise_text[0] = '\0';
     return attributes_are_honoured(staged) &&
-           stage_accept_status(staged, staged->target->table.supports(&staged->call), "supports") &&
+           stage_accept_status(
+               staged, plugin_call(staged->target, staged->target->table.supports, &staged->call),
+               "supports") &&
            collect_promises(staged);
 }
 

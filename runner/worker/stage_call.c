@@ -24,8 +24,8 @@ bool stage_is_poison(const trial *run, const dtype *type, const void *value) {
 }
 
 void stage_release(stage *staged) {
-    if (staged->needs_release && staged->target->table.release != NULL) {
-        staged->target->table.release(&staged->call);
+    if (staged->needs_release) {
+        plugin_release(staged->target, &staged->call);
     }
     staged->needs_release = false;
     staged->call.prepared = NULL;
@@ -36,8 +36,8 @@ bool stage_prepare(stage *staged) {
     stage_release(staged);
     stage_describe_tensors(staged);
     staged->target_ran = true;
-    staged->needs_release = table->prepare == NULL ||
-                            stage_accept_status(staged, table->prepare(&staged->call), "prepare");
+    staged->needs_release = stage_accept_status(
+        staged, plugin_call(staged->target, table->prepare, &staged->call), "prepare");
     return staged->needs_release;
 }
 
@@ -200,8 +200,11 @@ bool stage_call(trial *run) {
         !stage_accept_device(staged, place->wait(place) && delay_inputs(staged))) {
         return false;
     }
-    assay_status status = staged->target->table.run(&staged->call);
+    assay_status status = plugin_call(staged->target, staged->target->table.run, &staged->call);
     place->let_go(place);
+    if (place->kind == ASSAY_HOST) {
+        plugin_reclaim_threads();
+    }
     return stage_accept_device(staged, place->wait(place)) &&
            stage_accept_status(staged, status, "run") && check_traps(staged);
 }

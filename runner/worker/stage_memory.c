@@ -44,8 +44,8 @@ static bool allocate_workspace(stage *staged, double tensor_bytes) {
     const assay_target *table = &staged->target->table;
     stage_describe_tensors(staged);
     call->workspace_size = 0;
-    if (table->workspace_size != NULL &&
-        !stage_accept_status(staged, table->workspace_size(call), "workspace_size")) {
+    if (!stage_accept_status(staged, plugin_call(staged->target, table->workspace_size, call),
+                             "workspace_size")) {
         return false;
     }
     staged->workspace.surround = stage_poison(1);

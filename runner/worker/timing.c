@@ -52,7 +52,7 @@ static bool measure_once(sampler *timer, device_interval *measured) {
     if (!stage_prepare(staged) || !stage_accept_device(staged, open_interval(timer))) {
         return false;
     }
-    assay_status status = staged->target->table.run(&staged->call);
+    assay_status status = plugin_call(staged->target, staged->target->table.run, &staged->call);
     bool closed = (!timer->own_stream || place->wait(place)) && place->stop(place);
     place->let_go(place);
     if (!stage_accept_device(staged, closed && place->elapsed(place, measured)) ||
@@ -155,5 +155,6 @@ json_t *timing_measure(stage *staged, yardstick *scale, bool warm_cache) {
                     warm_up(&timer, &sample_cost) &&
                     collect_samples(&timer, stopping_batch_size(sample_cost)) &&
                     stage_accept_device(staged, yardstick_control(scale, place, &after));
+    plugin_reclaim_threads();
     return measured ? timing_to_json(&timer, fmax(before, after)) : NULL;
 }

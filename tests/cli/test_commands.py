@@ -97,6 +97,14 @@ def test_a_run_of_only_skips(sums):
     assert "Bail out!" in done.stdout
 
 
+def test_nothing_that_was_named_goes_unchecked(sums):
+    beside_cpu = ["run", sums, "--target", "cpu"]
+    could_not(assay(*beside_cpu, "--target", plugin("abi_tour")), "nothing was checked on tour")
+    could_not(assay(*beside_cpu, "--target", "libm"), "'libm' serves only")
+    could_not(assay(*beside_cpu, "--device", 3), "no target runs on a GPU")
+    could_not(assay("run", "cmath", sums, "--target", "libm"), "no target serves the suite")
+
+
 @pytest.mark.parametrize("name", ["results.jsonl", "results.tap", "junit.xml", "report.html"])
 def test_a_full_disk(sums, tmp_path, name):
     (tmp_path / name).symlink_to("/dev/full")

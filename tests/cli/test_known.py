@@ -48,6 +48,20 @@ def test_a_crash_must_be_named(sums, tmp_path):
     assert run_known(sums, known_file(tmp_path, kind="exit"), "forks-and-dies").code == 0
 
 
+def test_a_ceiling_does_not_cover_a_failure_of_no_size(sums, tmp_path):
+    known = known_file(tmp_path, kind="input-modified", max_error=1)
+    assert run_known(sums, known, "changes-input").code == 1
+
+
+def test_a_run_is_not_resumed_under_other_findings(sums, tmp_path):
+    arguments = [sums, "--target", UNRULY, "--known", known_file(tmp_path), "--resume"]
+    options = {"env": {"UNRULY": "assumes-zeros"}, "out": tmp_path}
+    assert run(*arguments, **options).code == 0
+    known_file(tmp_path, kind="crash")
+    done = run(*arguments, **options)
+    assert done.code == 2 and "another set of known findings" in done.stderr
+
+
 def test_a_renamed_target_keeps_its_findings(sums, tmp_path):
     assert run_known(sums, known_file(tmp_path), target=f"new={UNRULY}").code == 0
 

@@ -80,8 +80,8 @@ def test_junit_counts_and_names(sums, tmp_path):
     run(sums, *(f"--target={target}" for target in targets), out=tmp_path)
     suite = ElementTree.parse(tmp_path / "junit.xml").find("testsuite")
     totals = [suite.get(name) for name in ("tests", "failures", "skipped", "errors")]
-    assert totals == ["9", "1", "3", "0"]
-    assert len({case.get("name") for case in suite}) == 9
+    assert totals == ["10", "1", "3", "1"]  # the error is that a target skipped everything
+    assert len({case.get("name") for case in suite}) == 10
     assert all(case.get("classname") and float(case.get("time")) >= 0 for case in suite)
     assert "replay:" in suite.find("testcase/failure").text
 

@@ -55,6 +55,16 @@ def test_a_broken_plugin_gets_one_message(sums, misbehaviour, code, message):
     assert done.returncode == code and message in done.stderr and done.stderr.count("\n") == 1
 
 
+def test_a_targets_floating_point_mode_does_not_reach_the_reference(tmp_path):
+    """Flushing is left on in every thread, as loading a fast-math library can leave it."""
+    row = "{op: sum, dtype: f64, size: [3, 2^20], data: [subnormal, exact]}"
+    arguments = [write_table(tmp_path, "reduce", row), "--target", plugin("flushing")]
+    done = run(*arguments, "--no-shrink")
+    assert done.statuses == ["fail", "pass"] * 2
+    assert all(result["findings"][0]["want"] != "0" for result in done.having("fail"))
+    assert run(*arguments, "--promise", "subnormals=flush").code == 0
+
+
 def test_files_that_are_not_plugins(sums):
     for path, message in [
         (BUILD / "lib/assay/libassay-worker.so", "does not export assay_target_entry"),

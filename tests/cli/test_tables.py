@@ -89,6 +89,7 @@ def test_spellings_of_the_same_values_share_an_id(tmp_path):
         ("{op: sum, dtype: f32, size: 8", "closed"),
         ("{op: *, dtype: f32, size: 8}", "quotes"),
         ("{op: sum, dtype: f32, shape: 2x2, values: [1, 2, 3]}", "3"),
+        ("{op: sum, dtype: f32, shape: 3x2, values: [[1, 2, 3], [4, 5, 6]]}", "one flat list"),
         ("{op: sum, dtype: u8, values: [256]}", "from 0 to 255"),
         ("{op: sum, dtype: i32, values: [0.5]}", "not a whole number"),
         ("{op: sum, dtype: f16, values: [65520]}", "does not fit f16"),
