@@ -5,6 +5,7 @@
 #   make test      all tests, then again under ASan and UBSan; needs no GPU
 #   make test-slurm  the job-array scripts, on a one-node Slurm that the test starts
 #   make lint      formatting, clang-tidy, ruff, mypy and the layering of includes
+#   make fuzz      libFuzzer on the table, number and record readers, FUZZ_SECONDS each
 #   make bundle    a relocatable folder and tarball in build/bundle; CURAND=1 adds cuRAND
 #
 # ARCHS="80 90" names GPU architectures, CUDA=OFF leaves CUDA out, WERROR=ON makes warnings errors.
@@ -13,6 +14,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CUDA ?= ON
 WERROR ?= OFF
+FUZZ_SECONDS ?= 600
 
 # Ninja if it is there, unless the folder was set up without it.
 generator = $$(test ! -f $(1)/CMakeCache.txt && command -v ninja >/dev/null && echo -GNinja)
@@ -24,7 +26,7 @@ define compile
 @cmake --build $(1) --parallel $(JOBS)
 endef
 
-.PHONY: all setup run test test-plain test-sanitized test-slurm lint bundle clean
+.PHONY: all setup run test test-plain test-sanitized test-slurm lint fuzz bundle clean
 .NOTPARALLEL:
 
 all:
@@ -57,6 +59,10 @@ lint:
 	@scripts/install-packages build test lint
 	$(call compile,$(BUILD),-DASSAY_CUDA=$(CUDA) -DASSAY_ARCHS="$(ARCHS)" -DASSAY_TESTS=ON $(OPTIONS))
 	scripts/lint $(BUILD)
+
+fuzz:
+	@scripts/install-packages build test fuzz
+	scripts/fuzz $(BUILD)/fuzz $(FUZZ_SECONDS)
 
 bundle: all
 	@scripts/install-packages bundle

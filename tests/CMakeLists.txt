@@ -14,6 +14,8 @@ endforeach()
 
 target_sources(test_stopping PRIVATE "${PROJECT_SOURCE_DIR}/runner/worker/stopping.c")
 
+add_subdirectory(fuzz)
+
 file(GLOB plugins CONFIGURE_DEPENDS plugins/*.c)
 foreach(source IN LISTS plugins)
   get_filename_component(name "${source}" NAME_WE)

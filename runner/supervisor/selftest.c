@@ -26,22 +26,18 @@ static bool is_of_class(const json_t *fault, const char *name) {
     return text_equal(field_text(fault, "class"), name);
 }
 
-/* Only cases of gigabytes, which only the full tier has, can show a narrow index. */
+/* Only more than 2^32 elements, which takes the full tier, are sure to show a narrow index. */
 static bool needs_gigabytes(const json_t *fault) {
     return is_of_class(fault, "index width");
 }
 
-/* Steps `position` on to the next case that could show the fault, and gives it, or NULL. Of the
- * cases of gigabytes the largest are the likeliest, so those come last first. */
+/* Steps `position` on to the next case that could show the fault, and gives it, or NULL. */
 static const candidate *next_candidate(const testbed *bed, const json_t *fault, size_t *position) {
     const char *spoiled = field_text(fault, "family");
-    bool huge = needs_gigabytes(fault);
     while (bed->cases.first + *position < bed->cases.end) {
-        const candidate *next =
-            huge ? bed->cases.end - 1 - *position : bed->cases.first + *position;
-        ++*position;
+        const candidate *next = &bed->cases.first[(*position)++];
         if ((spoiled == NULL || text_equal(spoiled, next->listed->subject.family->name)) &&
-            (!huge || next->elements >= 0x1p31)) {
+            (!needs_gigabytes(fault) || next->elements > 0x1p32)) {
             return next;
         }
     }
