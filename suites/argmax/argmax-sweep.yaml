@@ -42,6 +42,11 @@ cases:
   - {op: *ops, dtype: [i8, f16, f32], shape: 131x259, axes: [0, 1], data: [ties, lowest, highest, *specials], tier: standard}
   - {op: argmax, dtype: f32, shape: [20011x3, 3x70001], axes: [0, 1], data: [ties, nan, neg-inf, zeros], tier: standard}
 
+  # A winner one step from all the others, which a comparison in a narrower type cannot see.
+  - {op: *ops, dtype: [i32, i64, f64], size: 1000, data: close}
+  - {op: *ops, dtype: *all, size: [3, 70001], data: close, tier: standard}
+  - {op: *ops, dtype: [i32, i64, f32, f64], shape: 131x259, axes: [0, 1], data: close, tier: standard}
+
   # Each axis of each layout, and the flat index in both orders.
   - {op: argmax, dtype: f32, shape: 7x11x13, axes: [0, 1, 2, all], layout: *layouts}
   - {op: *ops, dtype: [i32, f32], shape: 7x11x13, layout: [row, col, permuted], order: storage}

@@ -55,8 +55,9 @@ static ruling_kind judge_index(const plan *check, const row *subject, int64_t in
         return index == rules->empty_index ? RULED_RIGHT : RULED_WRONG_INDEX;
     }
     bool nan_matters = best->first_nan >= 0 && !rules->nan_propagates;
-    /* With NaNs left out of a row of nothing else, there is no index to give. */
-    if (nan_matters && best->first < 0) {
+    /* With NaNs left out of a row of nothing else, there is no index to give: JAX's nanargmax
+     * gives -1. */
+    if (rules->nan_ignored && best->first < 0) {
         return RULED_OPEN;
     }
     if (index < 0 || index >= check->shape.length) {

@@ -163,6 +163,33 @@ static scalar ties(const source *data, spot at) {
     return whole(data, wins == (data->op == FOLD_MIN) ? 2 : 3);
 }
 
+/* The step from a row's runners-up: 0, but 1 towards the extreme at one seeded place, which has
+ * others on both sides if the row is long enough. */
+static int64_t close_step(const source *data, spot at) {
+    uint64_t word = word_at(data, (spot){.row = at.row, .part = 1});
+    int64_t margin = data->shape->places > 2;
+    uint64_t choices = (uint64_t)(data->shape->places - 2 * margin);
+    bool wins = at.place == margin + (int64_t)draw_below(word, choices);
+    return data->op == FOLD_MIN ? -(int64_t)wins : wins;
+}
+
+/* Runners-up end in the bits 100, so that no type of four bits fewer tells the winner from them. */
+static scalar close_integer(const source *data, spot at) {
+    uint64_t word = word_at(data, (spot){.row = at.row});
+    uint64_t top = data->highest.bits / 2 + 1;
+    uint64_t size = top | (word & (top - 1) & ~UINT64_C(15)) | 4;
+    bool negated = data->type->kind == KIND_SIGNED && (word & 1) != 0;
+    return (scalar){.bits = (negated ? -size : size) + (uint64_t)close_step(data, at)};
+}
+
+static scalar close_real(const source *data, spot at) {
+    scalar value = moderate_real(data, (spot){.row = at.row});
+    uint64_t last_bit = UINT64_C(1) << (53 - data->type->precision);
+    value.bits = (value.bits & ~(15 * last_bit)) | 4 * last_bit;
+    value.real += (double)close_step(data, at) * real_spacing(data->type, value.real);
+    return value;
+}
+
 static scalar positive(const source *data, spot at) {
     if (dtype_is_integer(data->type)) {
         return (scalar){.bits = 1 + draw_below(word_at(data, at), data->highest.bits)};
@@ -253,6 +280,7 @@ static const data_kind kinds[] = {
     {"cancelling", NULL, cancelling, 0, false},
     {"small", small_integer, small_real, 0, false},
     {"ties", ties, ties, 0, false},
+    {"close", close_integer, close_real, 0, false},
     {"negative", negative, negative, 0, false},
     {"positive", positive, positive, 0, false},
     {"halves", NULL, halves, 0, true},

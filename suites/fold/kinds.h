@@ -5,8 +5,8 @@
 #include "suites/fold/source.h"
 
 #define KIND_NAMES                                                                                 \
-    "exact uniform wide cancelling small ties negative positive halves limits lowest highest "     \
-    "ones zeros subnormal neg-inf pos-inf some-inf nan nan-first nan-last all-nan"
+    "exact uniform wide cancelling small ties close negative positive halves limits lowest "       \
+    "highest ones zeros subnormal neg-inf pos-inf some-inf nan nan-first nan-last all-nan"
 
 /* Whether a kind exists in a dtype, and whether it is the same under every seed. */
 bool kind_is_defined(const char *kind, const dtype *type);

@@ -33,12 +33,32 @@ static int read_list(const char *written, const char *separators, int64_t *items
     return -1;
 }
 
+/* Since + joins a set of axes, any other operator would mislead. A minus may only be a sign. */
+static bool has_arithmetic(const char *axes) {
+    char previous = '+';
+    for (; *axes != '\0'; axes++) {
+        if (strchr("*/^(", *axes) != NULL || (*axes == '-' && previous != '+')) {
+            return true;
+        }
+        if (*axes != ' ') {
+            previous = *axes;
+        }
+    }
+    return false;
+}
+
 static bool read_axes(const test_case *subject, layout *form, problem *why) {
     const char *written = case_text(subject, "axes");
     int rank = form->input.rank;
     if (strcasecmp(written, "all") == 0) {
         memset(form->reduced, true, (size_t)rank);
         return true;
+    }
+    if (has_arithmetic(written)) {
+        return problem_with_key(why, "axes",
+                                "axes '%.60s' takes no arithmetic or ranges; write a set such as "
+                                "0+2, or 0+-1 to count from the end",
+                                written);
     }
     int64_t axes[VIEW_RANK_MAX];
     int count = read_list(written, "+", axes, why);

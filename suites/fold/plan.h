@@ -17,8 +17,10 @@ typedef enum ruling_kind {
 
 typedef struct ruling {
     ruling_kind kind;
-    double error;   /* in ulp; 0 if it has no size */
-    double allowed; /* in ulp */
+    bool any_nan;     /* right as any NaN would be, the poison included */
+    double error;     /* in ulp, which for integers is 1; a wrong index has no size */
+    double allowed;   /* in ulp */
+    const char *hint; /* static; the promise that would make a failure lawful */
 } ruling;
 
 /* An element written over the data for one call. */

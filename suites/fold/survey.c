@@ -165,6 +165,50 @@ static bool read_outputs(const plan *check, char *buffer, tally *counted, uint64
     return true;
 }
 
+/* Clears the flag of each output that does not hold the last call's poison. Returns how many
+ * flags remain, or -1. */
+static int64_t keep_poisoned(const plan *check, char *buffer, bool *flags) {
+    trial *run = check->run;
+    const dtype *type = check->output.type;
+    int64_t kept = 0;
+    for (int64_t first = 0; first < check->shape.outputs; first += OUTPUTS_AT_ONCE) {
+        int64_t left = check->shape.outputs - first;
+        int64_t count = left < OUTPUTS_AT_ONCE ? left : OUTPUTS_AT_ONCE;
+        if (!run->read(run, check->output_handle, first, count, buffer)) {
+            return -1;
+        }
+        for (int64_t i = 0; i < count; i++) {
+            flags[first + i] =
+                flags[first + i] && run->is_poison(run, type, buffer + (size_t)i * type->size);
+            kept += flags[first + i];
+        }
+    }
+    return kept;
+}
+
+/* An output that holds the poison may be right by chance, but not if it holds the next call's
+ * too, which is another. */
+static bool all_are_written(const plan *check, char *buffer) {
+    trial *run = check->run;
+    bool *flags = run->scratch(run, check->shape.outputs, sizeof *flags);
+    if (flags == NULL) {
+        return false;
+    }
+    memset(flags, true, (size_t)check->shape.outputs);
+    int64_t count = keep_poisoned(check, buffer, flags);
+    if (count > 0) {
+        count = survey_call(check) ? keep_poisoned(check, buffer, flags) : -1;
+    }
+    if (count > 0) {
+        int64_t first = (bool *)memchr(flags, true, (size_t)check->shape.outputs) - flags;
+        element got = {0};
+        if (run->read(run, check->output_handle, first, 1, &got)) {
+            tally_report_unwritten(check, first, &got, count);
+        }
+    }
+    return count == 0;
+}
+
 static void report_variation(const plan *check, const void *first, const void *again, int call) {
     char got[ELEMENT_TEXT_SIZE];
     char want[ELEMENT_TEXT_SIZE];
@@ -203,7 +247,8 @@ void survey_outputs(const plan *check, int repeats, const char *open_reason) {
     if (buffer == NULL || !survey_call(check) || !read_outputs(check, buffer, &counted, &digest)) {
         return;
     }
-    bool held = tally_report(&counted, check, &check->data);
+    bool held = tally_report(&counted, check, &check->data) &&
+                (!counted.poison_passes || check->accumulates || all_are_written(check, buffer));
     bool deterministic = trial_promised(run, "deterministic", "yes");
     if (check->digests || deterministic) {
         verdict_digest(run->verdict, &digest, sizeof digest);

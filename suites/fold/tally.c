@@ -4,9 +4,10 @@
 #include "suites/spelling.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
-enum { ELEMENTS_SHOWN = 8 };
+enum { ELEMENTS_SHOWN = 8, SPECIALS_SHOWN = 2, ELEMENTS_SEARCHED = 1 << 20 };
 
 static const struct {
     const char *kind;
@@ -39,6 +40,7 @@ void tally_add(tally *counted, const plan *check, const row *subject, const void
     if (ruled.kind != RULED_OPEN && ruled.error > counted->largest_error) {
         counted->largest_error = ruled.error;
     }
+    counted->poison_passes |= ruled.kind == RULED_OPEN || ruled.any_nan;
     counted->counts[ruled.kind]++;
 }
 
@@ -51,6 +53,7 @@ void tally_merge(tally *counted, const tally *other) {
         }
         counted->counts[kind] += other->counts[kind];
     }
+    counted->poison_passes |= other->poison_passes;
     if (other->largest_error > counted->largest_error) {
         counted->largest_error = other->largest_error;
     }
@@ -84,6 +87,28 @@ static void describe_element(text *built, const row *subject, int64_t index, boo
     }
 }
 
+static bool is_finite(const dtype *type, const element *value) {
+    return dtype_is_integer(type) ||
+           (isfinite(element_load_real(type, value, 0)) &&
+            isfinite(element_load_real(type, value, dtype_parts(type) - 1)));
+}
+
+/* Names the first infinities and NaNs of a row, unless its start shows one. */
+static void describe_specials(text *built, const row *subject, int64_t length) {
+    int shown = 0;
+    for (int64_t i = 0; i < length && i < ELEMENTS_SEARCHED && shown < SPECIALS_SHOWN; i++) {
+        element value = row_element(subject, i);
+        if (is_finite(subject->data->type, &value)) {
+            continue;
+        }
+        if (i < ELEMENTS_SHOWN) {
+            return;
+        }
+        text_add(built, "%s", shown++ == 0 ? " with " : " and ");
+        describe_element(built, subject, i, true);
+    }
+}
+
 static char *describe_input(const plan *check, const source *data, const miss *worst) {
     row subject = {.output = worst->output,
                    .data = data,
@@ -99,6 +124,9 @@ static char *describe_input(const plan *check, const source *data, const miss *w
         describe_element(&built, &subject, marked ? worst->marks[i].index : i, marked);
     }
     text_add(&built, "%s]", count > ELEMENTS_SHOWN ? ", ..." : "");
+    if (!marked && !is_finite(check->output.type, &worst->want)) {
+        describe_specials(&built, &subject, count);
+    }
     return text_take(&built);
 }
 
@@ -107,16 +135,18 @@ static void report_miss(const plan *check, const source *data, const miss *worst
     trial *run = check->run;
     const dtype *type = check->output.type;
     bool unwritten = !check->accumulates && run->is_poison(run, type, &worst->got);
+    bool sized = worst->ruled.kind == RULED_WRONG_VALUE || worst->ruled.kind == RULED_INACCURATE;
     char got[ELEMENT_TEXT_SIZE];
     char want[ELEMENT_TEXT_SIZE];
     char *input = describe_input(check, data, worst);
-    finding found = {.kind = unwritten ? "unwritten" : failures[worst->ruled.kind].kind,
-                     .input = input,
-                     .got = element_format(type, &worst->got, got),
-                     .want = element_format(type, &worst->want, want),
-                     .unit = worst->ruled.error > 0 && !unwritten ? "ulp" : NULL,
-                     .error = worst->ruled.error,
-                     .share = (double)count / (double)judged};
+    finding found = {
+        .kind = unwritten ? "unwritten" : failures[worst->ruled.kind].kind,
+        .input = input,
+        .got = element_format(type, &worst->got, got),
+        .want = worst->ruled.kind == RULED_OPEN ? NULL : element_format(type, &worst->want, want),
+        .unit = sized && !unwritten ? "ulp" : NULL,
+        .error = worst->ruled.error,
+        .share = (double)count / (double)judged};
     text message = {0};
     text_add(&message, check->shape.outputs > 1 ? "output %" PRId64 : "the result", worst->output);
     text_add(&message, " %s",
@@ -127,9 +157,17 @@ static void report_miss(const plan *check, const source *data, const miss *worst
     if (judged > 1) {
         text_add(&message, "; %" PRId64 " of %" PRId64 " outputs fail so", count, judged);
     }
+    if (worst->ruled.hint != NULL && !unwritten) {
+        text_add(&message, "; %s", worst->ruled.hint);
+    }
     verdict_fail(run->verdict, &found, "%s", message.data);
     free(message.data);
     free(input);
+}
+
+void tally_report_unwritten(const plan *check, int64_t output, const element *got, int64_t count) {
+    miss first = {.ruled.kind = RULED_OPEN, .output = output, .got = *got};
+    report_miss(check, &check->data, &first, count, check->shape.outputs);
 }
 
 bool tally_report(const tally *counted, const plan *check, const source *data) {

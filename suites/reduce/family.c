@@ -19,11 +19,9 @@ static const table_key keys[] = {
 };
 
 static const promise_key promises[] = {
-    {"accumulator", KEY_DTYPE, NULL},
-    {"depth", KEY_REAL, NULL},
-    {"output", KEY_DTYPE, NULL},
-    {"nan", KEY_WORD, "propagate ignore"},
-    {0},
+    {"accumulator", KEY_DTYPE, NULL},     {"depth", KEY_REAL, NULL},
+    {"output", KEY_DTYPE, NULL},          {"nan", KEY_WORD, "propagate ignore"},
+    {"infinities", KEY_WORD, "keep nan"}, {0},
 };
 
 static fold_op op_of(const test_case *subject) {

@@ -39,11 +39,14 @@ cases:
   # Init, keepdims, a wider output, and the caller's output accumulated into.
   - {op: sum, dtype: [i32, f32], shape: [5x7x3, 3x20011x2], axes: [1, 0+2], init: 42, keepdims: true}
   - {op: *ops, dtype: [i32, f16, f32], shape: [67x1031, 20011x3], axes: [0, 1], init: 3, tier: standard}
+  - {op: [sum, max], dtype: f64, shape: 67x131, axes: [0, 1], init: 0.3333333333333333, data: zeros, tier: standard}
+  - {op: [sum, min], dtype: i64, shape: 67x131, axes: [0, 1], init: -0x5555555555555555, data: ones, tier: standard}
   - {op: [sum, max], dtype: f32, shape: [5x7x3, 5x0x3], axes: [1, 0+2], layout: [row, col], accumulate: true}
   - {op: *ops, dtype: [u8, bf16, f64, c64], shape: [67x1031, 20011x3], axes: [0, 1], accumulate: true, tier: standard}
   - {op: sum, dtype: [i8, f16], out_dtype: [i64, f32], shape: [67x1031, 20011x3], axes: [0, 1], tier: standard}
 
   # The other kinds of data.
+  - {op: [min, max], dtype: [i32, i64, f32, f64], shape: 131x259, axes: [0, 1], data: close, tier: standard}
   - {op: [min, max], dtype: f32, shape: 5x3, axes: [0, 1], data: [negative, neg-inf, pos-inf, nan]}
   - {op: sum, dtype: [f16, f32], shape: [20011x5, 5x20011], axes: [0, 1], data: [uniform, wide, cancelling, some-inf], tier: standard}
   - op: [min, max]

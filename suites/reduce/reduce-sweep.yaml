@@ -8,6 +8,7 @@ define:
   all: &all [*integers, *floats, *complex]
   widths: &widths [u8, f16, i32, f32, f64, c128]
   ops: &ops [sum, product, min, max, xor]
+  third: &third 0.3333333333333333  # its last bit is set in every float format
   vector-edges: &vector-edges [2, 3, 4, 5, 7, 8, 9, 15, 16, 17]
   warp-edges: &warp-edges [31, 32, 33, 63, 64, 65, 127, 128, 129]
   block-edges: &block-edges
@@ -53,6 +54,27 @@ cases:
   - {op: [min, max], dtype: [i8, f32], size: 1000, init: [-100, 100], data: small}
   - {op: [min, max], dtype: [f32, f64], size: [0, 1000], init: [-inf, inf], data: [neg-inf, pos-inf], tier: standard}
   - {op: *ops, dtype: [i32, f16, f32, c64], size: [0, 70001], accumulate: true}
+
+  # Inits that need every bit of their dtype.
+  - {op: [sum, product, min, max], dtype: *floats, size: 0, init: *third, tier: standard}
+  - {op: sum, dtype: [f32, f64], size: 3, init: *third, data: zeros}
+  - {op: sum, dtype: *floats, size: 70001, init: *third, data: zeros, tier: standard}
+  - {op: product, dtype: *floats, size: 70001, init: *third, data: ones, tier: standard}
+  - {op: max, dtype: *floats, size: 70001, init: *third, data: negative, tier: standard}
+  - {op: min, dtype: *floats, size: 70001, init: -0.3333333333333333, data: positive, tier: standard}
+  - {op: [sum, product], dtype: *complex, size: [0, 3, 70001], init: 0.3333333333333333-0.7i, data: ones, tier: standard}
+  - {op: sum, dtype: i64, size: 3, init: -0x5555555555555555}
+  - {op: *ops, dtype: i16, size: [0, 70001], init: -0x5555, data: ones, tier: standard}
+  - {op: *ops, dtype: i32, size: [0, 70001], init: -0x55555555, data: ones, tier: standard}
+  - {op: *ops, dtype: i64, size: [0, 70001], init: -0x5555555555555555, data: ones, tier: standard}
+  - {op: *ops, dtype: u8, size: [0, 70001], init: 0xAB, data: ones, tier: standard}
+  - {op: *ops, dtype: u16, size: [0, 70001], init: 0xAAAB, data: ones, tier: standard}
+  - {op: *ops, dtype: u32, size: [0, 70001], init: 0xAAAAAAAB, data: ones, tier: standard}
+  - {op: *ops, dtype: u64, size: [0, 70001], init: 0x5555555555555555, data: ones, tier: standard}
+
+  # A winner one step from all the others, which a comparison in a narrower type cannot see.
+  - {op: [min, max], dtype: [i32, i64, f64], size: 1000, data: close}
+  - {op: [min, max], dtype: [*integers, *floats], size: [3, 70001], data: close, tier: standard}
 
   # Identities that are not: zero, and the finite limits.
   - {op: [min, max], dtype: [i32, f32], size: 3, data: [negative, positive, lowest, highest, neg-inf, pos-inf]}

@@ -14,6 +14,7 @@ reduce_rules reduce_rules_of(const plan *check, const dtype *asked, bool exact_o
         .flushes = trial_promised(run, "subnormals", "flush"),
         .nan_propagates = trial_promised(run, "nan", "propagate"),
         .nan_ignored = trial_promised(run, "nan", "ignore"),
+        .loses_infinities = trial_promised(run, "infinities", "nan"),
     };
     int precision = rules.accumulator->precision;
     rules.correctly_rounded =
@@ -35,8 +36,16 @@ reduce_rules reduce_rules_of(const plan *check, const dtype *asked, bool exact_o
     return rules;
 }
 
-static ruling right_if(bool held) {
-    return (ruling){.kind = held ? RULED_RIGHT : RULED_WRONG_VALUE};
+/* Infinite if either is not finite, and 0 between the two zeros. */
+static ruling wrong_real(const dtype *type, double got, double want) {
+    bool finite = isfinite(got) && isfinite(want);
+    return (ruling){.kind = RULED_WRONG_VALUE,
+                    .error = finite ? fabs(got - want) / real_spacing(type, want) : INFINITY};
+}
+
+static ruling right_if(bool held, const dtype *type, double got, double want) {
+    return held ? (ruling){.kind = RULED_RIGHT, .any_nan = isnan(got)}
+                : wrong_real(type, got, want);
 }
 
 static ruling worse_of(ruling one, ruling other) {
@@ -53,7 +62,7 @@ static bool same_real(double got, double want) {
 static ruling judge_near(const dtype *type, double got, double nearest, double rest, double slack) {
     double spacing = real_spacing(type, nearest);
     double distance = got == nearest ? fabs(rest) : fabs(got - nearest - rest);
-    ruling ruled = {.error = isnan(distance) ? INFINITY : distance / spacing};
+    ruling ruled = {.error = isfinite(distance) ? distance / spacing : INFINITY};
     if (distance <= slack || got == real_round(type, nearest, rest) ||
         (slack > 0 && got >= real_round(type, nearest + (rest - slack), 0) &&
          got <= real_round(type, nearest + (rest + slack), 0))) {
@@ -114,27 +123,45 @@ static bool overflow_explains(const plan *check, const sum_total *total, double 
     return total->special == 0 && (got > 0 ? rises : falls);
 }
 
+/* Compensated summation subtracts an infinite partial sum from itself. */
+static ruling judge_lost_infinity(const reduce_rules *rules) {
+    if (rules->loses_infinities) {
+        return (ruling){.kind = RULED_OPEN};
+    }
+    return (ruling){.kind = RULED_WRONG_VALUE,
+                    .error = INFINITY,
+                    .hint = "a target whose sums turn an infinity into NaN, as Kahan's does, can "
+                            "promise infinities=nan"};
+}
+
 static ruling judge_sum(const plan *check, const row *subject, int part, double got) {
     const reduce_rules *rules = check->rules;
+    const dtype *type = check->output.type;
+    double start = subject->start[part].real;
     sum_total total = exact_sum_total(&subject->truth.sums[part]);
     double slack = sum_slack(check, subject, &total, part);
     if (total.special != 0 && same_real(got, total.special)) {
-        return right_if(true);
+        return right_if(true, type, got, total.special);
     }
     if (total.special == 0 && !isfinite(slack)) {
         return (ruling){.kind = RULED_OPEN};
     }
     if (!isfinite(got) && !rules->correctly_rounded &&
-        overflow_explains(check, &total, subject->start[part].real, slack, got)) {
-        bool true_overflow = got == sum_total_round(&total, check->output.type);
+        overflow_explains(check, &total, start, slack, got)) {
+        bool true_overflow = got == sum_total_round(&total, type);
         return (ruling){.kind = true_overflow ? RULED_RIGHT : RULED_OPEN};
+    }
+    if (isnan(got) && !rules->correctly_rounded &&
+        (total.special != 0 || may_overflow(check, &total, start, slack, 1) ||
+         may_overflow(check, &total, start, slack, -1))) {
+        return judge_lost_infinity(rules);
     }
     /* Terms that cancel give +0. A sum of zeros alone has the sign of whatever it started from. */
     bool false_minus = got == 0 && signbit(got) && total.nearest == 0 && total.magnitude > 0;
     if (total.special != 0 || (false_minus && slack == 0)) {
-        return right_if(false);
+        return wrong_real(type, got, total.special);
     }
-    return judge_near(check->output.type, got, total.nearest, total.rest, slack);
+    return judge_near(type, got, total.nearest, total.rest, slack);
 }
 
 static bool is_special(const product_range *range) {
@@ -188,8 +215,9 @@ static ruling judge_product(const plan *check, const row *subject, const void *g
     }
     double real = element_load_real(type, got, 0);
     if (is_special(range) && type->kind != KIND_COMPLEX) {
-        return right_if(same_real(real, total.nearest[0]) &&
-                        (real != 0 || !signbit(real) == !signbit(total.nearest[0])));
+        double want = total.nearest[0];
+        bool held = same_real(real, want) && (real != 0 || !signbit(real) == !signbit(want));
+        return right_if(held, type, real, want);
     }
     double slack = relative > 0 ? relative * hypot(total.nearest[0], total.nearest[1]) : 0;
     ruling ruled = {0};
@@ -202,8 +230,9 @@ static ruling judge_product(const plan *check, const row *subject, const void *g
 
 static ruling judge_real_extreme(const plan *check, const extreme *best, double got) {
     const reduce_rules *rules = check->rules;
+    const dtype *type = check->output.type;
     if (best->first_nan >= 0 && rules->nan_propagates) {
-        return right_if(isnan(got));
+        return right_if(isnan(got), type, got, NAN);
     }
     if (best->first < 0 || (best->first_nan >= 0 && !rules->nan_ignored)) {
         return (ruling){.kind = RULED_OPEN};
@@ -211,12 +240,12 @@ static ruling judge_real_extreme(const plan *check, const extreme *best, double 
     double want = best->value.real;
     double least = real_least_normal(check->data.type);
     if (rules->flushes && fabs(want) < least) {
-        return right_if(fabs(got) < least);
+        return right_if(fabs(got) < least, type, got, want);
     }
     if (got == want) {
-        return right_if(best->signs_seen[signbit(got) != 0]);
+        return right_if(best->signs_seen[signbit(got) != 0], type, got, want);
     }
-    return judge_near(check->output.type, got, want, 0, 0);
+    return judge_near(type, got, want, 0, 0);
 }
 
 /* Integers wrap in the accumulator, if that is narrower, and then in the output. */
@@ -227,7 +256,15 @@ static ruling judge_integer(const plan *check, const row *subject, const void *g
     if (rules->accumulator->size < check->output.type->size) {
         bits = element_load_bits(rules->accumulator, &bits);
     }
-    return right_if(memcmp(got, &bits, check->output.type->size) == 0);
+    const dtype *type = check->output.type;
+    if (memcmp(got, &bits, type->size) == 0) {
+        return (ruling){.kind = RULED_RIGHT};
+    }
+    uint64_t given = element_load_bits(type, got);
+    uint64_t wanted = element_load_bits(type, &bits);
+    bool above = type->kind == KIND_SIGNED ? (int64_t)given > (int64_t)wanted : given > wanted;
+    return (ruling){.kind = RULED_WRONG_VALUE,
+                    .error = (double)(above ? given - wanted : wanted - given)};
 }
 
 static ruling judge(const plan *check, const row *subject, const void *got) {

@@ -13,6 +13,7 @@ typedef struct reduce_rules {
     bool flushes;
     bool nan_propagates;
     bool nan_ignored;
+    bool loses_infinities; /* a sum that meets an infinity may be NaN */
 } reduce_rules;
 
 /* The rules of a call whose promises are in. `asked` is the result dtype that the case names. */

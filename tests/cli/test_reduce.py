@@ -1,5 +1,7 @@
 """The families reduce and argmax: their tables, their verdicts and their planted faults."""
 
+import math
+
 import pytest
 from harness import SANITIZED, assay, plugin, run, write_table
 
@@ -12,7 +14,7 @@ DESIGN_ROWS = (
 EVERY_DATA = (
     "[exact, uniform, wide, cancelling, small, ties, negative, positive, halves, limits, lowest,"
     " highest, ones, zeros, subnormal, neg-inf, pos-inf, some-inf, nan, nan-first, nan-last,"
-    " all-nan]"
+    " all-nan, close]"
 )
 
 
@@ -75,6 +77,9 @@ def test_a_sweep_leaves_out_what_is_undefined(tmp_path):
         ("reduce", "op: sum, dtype: f32, shape: 2x3, axes: -3", "out of range"),
         ("reduce", "op: sum, dtype: f32, shape: 2x3, axes: 1+-1", "repeated"),
         ("reduce", "op: sum, dtype: f32, shape: 2x3, axes: first", "such as 0+2"),
+        ("reduce", "op: sum, dtype: f32, shape: 2x3x4, axes: 2-1", "no arithmetic"),
+        ("reduce", "op: sum, dtype: f32, shape: 2x3x4, axes: 0+2*1", "no arithmetic"),
+        ("argmax", "op: argmax, dtype: f32, shape: 2x3x4, axes: 2^0", "no arithmetic"),
         ("reduce", "op: sum, dtype: f32, shape: 2^40x2^40", "overflows"),
         ("reduce", "op: sum, dtype: f32, shape: 2^40x0x2^40, layout: gapped", "overflows"),
         ("reduce", "op: sum, dtype: f32, size: 2^63-1", "overflows"),
@@ -133,6 +138,7 @@ def every_kind(tmp_path_factory):
         "order=forward",
         "order=backward,flush=yes",
         "order=pairwise",
+        "order=kahan,promise=infinities=nan",
         "order=forward,accumulator=f16",
         "order=pairwise,accumulator=bf16,flush=yes",
     ],
@@ -199,6 +205,34 @@ def test_a_false_promise_is_found(tmp_path, family, row, options, kind):
     assert (done.code, done.kinds) == (1, {kind}), done
 
 
+def test_a_lost_infinity_is_shown_with_the_promise_that_allows_it(tmp_path):
+    table = write_table(tmp_path, "reduce", "{op: sum, dtype: f32, size: 999, data: nan-last}")
+    assert run(table, "--target", lawful("order=kahan")).statuses == ["pass"]
+    values = ", ".join(["1"] * 9 + ["inf", "1", "1"])
+    table = write_table(tmp_path, "reduce", f"{{op: sum, dtype: f32, values: [{values}]}}")
+    (failure,) = run(table, "--target", lawful("order=kahan"), "--no-shrink").results
+    (found,) = failure["findings"]
+    assert "infinities=nan" in found["message"]
+    assert found["input"].endswith("...] with inf at 9")
+
+
+@pytest.mark.parametrize(
+    ("fault", "row", "error"),
+    [
+        ("max-from-zero", "op: max, dtype: i8, values: [-128]", 128),
+        ("init-narrowed", "op: sum, dtype: i64, size: 0, init: -2^40", 2**40),
+        ("max-from-zero", "op: max, dtype: f32, values: [-inf]", math.inf),
+        ("max-from-zero", "op: max, dtype: f32, values: [-1]", 2**23),
+        ("reduce-flushes", "op: product, dtype: f32, values: [1e-45, inf], expect: inf", math.inf),
+    ],
+)
+def test_a_wrong_value_has_a_size(tmp_path, fault, row, error):
+    table = write_table(tmp_path, "reduce", f"{{{row}}}")
+    (failure,) = run(table, "--target", f"planted:fault={fault}", "--no-shrink").results
+    (found,) = failure["findings"]
+    assert (found["kind"], float(found["error"]), found["unit"]) == ("wrong-value", error, "ulp")
+
+
 def sweep_with(fault, family, pattern):
     options = ("--tier", "smoke", "--filter", pattern, "--no-shrink")
     return run(family, "--target", f"planted:fault={fault}", *options)
@@ -229,6 +263,20 @@ FAULTS = [
     ("order-by-bits", "argmax", "*/data=*", "wrong-index"),
     ("reduce-flushes", "reduce", "*/data=*", "wrong-value"),
     ("argmax-flushes", "argmax", "*/data=*", "wrong-index"),
+    *(
+        (f"{op}-compares-narrow", family, f"*/{dtype}/*=close", kind)
+        for op, family, kind in (
+            ("max", "reduce", "wrong-value"),
+            ("argmax", "argmax", "wrong-index"),
+        )
+        for dtype in ("i32", "i64", "f64")
+    ),
+    ("init-narrowed", "reduce", "*/i64/*/init=*", "wrong-value"),
+    ("init-narrowed", "reduce", "*/f64/*/init=*", "inaccurate"),
+    ("nan-not-stored", "reduce", "*/max/*=nan", "unwritten"),
+    ("nan-not-stored-unpromised", "reduce", "*/max/*=nan", "unwritten"),
+    ("nan-not-stored-unpromised", "reduce", "*/sum/*=nan", "unwritten"),
+    ("sentinel-index", "argmax", "*=all-nan", "index-range"),
 ]
 
 

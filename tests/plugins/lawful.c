@@ -1,8 +1,8 @@
 /* Reductions of dense vectors that differ from `cpu` in every way that a library may, and say so.
  *
- * Options: order=forward|backward|pairwise, accumulator=DTYPE, flush=yes, and promise=NAME=VALUE
- * to claim something more. NaN is ignored, the last tie wins, indices are i32, sums of i8 are i64,
- * sums start from -0, and a start is added after the sum has been rounded. */
+ * Options: order=forward|backward|pairwise|kahan, accumulator=DTYPE, flush=yes, and
+ * promise=NAME=VALUE to claim something more. NaN is ignored, the last tie wins, indices are i32,
+ * sums of i8 are i64, sums start from -0, and a start is added after the sum has been rounded. */
 #include "kernels/common/parts.h"
 
 #include <math.h>
@@ -91,8 +91,24 @@ static double combine(const job *work, const format *type, double left, double r
     return round_to(work, type, work->op == 'u' ? left + right : left * right);
 }
 
+static double compensated_sum(const job *work, int64_t count) {
+    const format *type = work->accumulator;
+    double total = 0;
+    double excess = 0;
+    for (int64_t i = 0; i < count; i++) {
+        double term = round_to(work, type, load(work, work->input->data, i) - excess);
+        double next = round_to(work, type, total + term);
+        excess = round_to(work, type, round_to(work, type, next - total) - term);
+        total = next;
+    }
+    return total;
+}
+
 static double fold(const job *work, int64_t first, int64_t count) {
     const format *type = work->accumulator;
+    if (work->op == 'u' && strcmp(work->how->order, "kahan") == 0) {
+        return compensated_sum(work, count);
+    }
     if (count > 2 && strcmp(work->how->order, "pairwise") == 0) {
         return combine(work, type, fold(work, first, count / 2),
                        fold(work, first + count / 2, count - count / 2));

@@ -73,6 +73,28 @@ static assay_status init_each_block(const assay_target *sound, assay_call *call)
                : sound->run(call);
 }
 
+static assay_status narrow_init(const assay_target *sound, assay_call *call) {
+    const assay_attribute *init = assay_attribute_find(call, "init");
+    bool is_f64 = has_float_output(call, 64);
+    if (init == NULL || !(is_f64 || assay_dtype_is(call->outputs, ASSAY_INT, 64))) {
+        return sound->run(call);
+    }
+    union {
+        double real;
+        int64_t whole;
+    } value;
+    memcpy(&value, init->value, sizeof value);
+    if (is_f64) {
+        value.real = (float)value.real;
+    } else {
+        value.whole = (int32_t)value.whole;
+    }
+    altered_call copy;
+    altered_start(&copy, call);
+    altered_set(&copy, "init", &value);
+    return sound->run(&copy.call);
+}
+
 static assay_status start_from(const assay_target *sound, assay_call *call, bool applies,
                                const void *value) {
     altered_call copy;
@@ -159,6 +181,8 @@ PLANTED_FAULTS(accumulating) = {
      .run = keep_partials_in_16_bits},
     {"init-per-block", "init, identity", "reduce", "every block adds the init",
      .run = init_each_block},
+    {"init-narrowed", "init, identity", "reduce", "a 64-bit init passes through 32 bits",
+     .run = narrow_init},
     {"max-from-zero", "init, identity", "reduce", "max starts from 0", .run = max_from_zero},
     {"max-from-lowest", "init, identity", "reduce", "max starts from the lowest finite value",
      .run = max_from_lowest},

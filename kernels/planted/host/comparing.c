@@ -1,4 +1,4 @@
-/* Faults in how values are compared: ties, NaN, signs and subnormals. */
+/* Faults in how values are compared: ties, NaN, signs, subnormals and precision. */
 #include "kernels/planted/altered_call.h"
 
 #include <math.h>
@@ -65,6 +65,64 @@ static assay_status flush_inputs(const assay_target *sound, assay_call *call) {
     return status;
 }
 
+/* An element of a dense vector of i32, i64 or f64, as a float type with fewer digits holds it. */
+static double narrowed(const assay_tensor *input, int64_t index) {
+    if (input->dtype.code == ASSAY_FLOAT) {
+        return (float)((const double *)input->data)[index];
+    }
+    return input->dtype.bits == 32 ? (float)((const int32_t *)input->data)[index]
+                                   : (double)((const int64_t *)input->data)[index];
+}
+
+static assay_status compare_narrowed(const assay_target *sound, assay_call *call) {
+    const assay_tensor *input = call->inputs;
+    bool gives_index = assay_op_is(call, "argmax.argmax");
+    bool narrows = assay_dtype_is(input, ASSAY_INT, 32) || assay_dtype_is(input, ASSAY_INT, 64) ||
+                   assay_dtype_is(input, ASSAY_FLOAT, 64);
+    if (!(gives_index || assay_op_is(call, "reduce.max")) || !narrows || !has_dense_vector(call) ||
+        has_start(call) || input->shape[0] == 0) {
+        return sound->run(call);
+    }
+    int64_t best = 0;
+    for (int64_t i = 1; i < input->shape[0] && !isnan(narrowed(input, best)); i++) {
+        best = narrowed(input, i) <= narrowed(input, best) ? best : i;
+    }
+    const void *winner = (const char *)input->data + best * element_bytes(input);
+    memcpy(call->outputs->data, gives_index ? &best : winner, (size_t)element_bytes(call->outputs));
+    return ASSAY_OK;
+}
+
+static assay_status promise_nothing(const assay_target *sound, assay_call *call) {
+    (void)sound;
+    return has_f32_vector(call) ? ASSAY_OK : ASSAY_UNSUPPORTED;
+}
+
+static assay_status store_unless_nan(const assay_target *sound, assay_call *call) {
+    if (!assay_dtype_is(call->outputs, ASSAY_FLOAT, 32) || call->outputs->ndim > 0) {
+        return sound->run(call);
+    }
+    float before = 0;
+    memcpy(&before, call->outputs->data, sizeof before);
+    assay_status status = sound->run(call);
+    if (isnan(*(const float *)call->outputs->data)) {
+        memcpy(call->outputs->data, &before, sizeof before);
+    }
+    return status;
+}
+
+static assay_status leave_sentinel_index(const assay_target *sound, assay_call *call) {
+    const float *values = call->inputs->data;
+    int64_t nans = 0;
+    while (nans < call->inputs->shape[0] && isnan(values[nans])) {
+        nans++;
+    }
+    assay_status status = sound->run(call);
+    if (nans == call->inputs->shape[0]) {
+        *(int64_t *)call->outputs->data = -1;
+    }
+    return status;
+}
+
 PLANTED_FAULTS(comparing) = {
     {"last-index-wins", "ties, NaN", "argmax", "the last of equal extremes wins",
      .run = let_last_index_win},
@@ -76,5 +134,15 @@ PLANTED_FAULTS(comparing) = {
      .run = flush_inputs},
     {"argmax-flushes", "subnormals", "argmax", "subnormal inputs count as zero, undeclared",
      .run = flush_inputs},
+    {"max-compares-narrow", "ties, NaN", "reduce", "i32 and f64 are compared as f32, i64 as f64",
+     .run = compare_narrowed},
+    {"argmax-compares-narrow", "ties, NaN", "argmax", "i32 and f64 are compared as f32, i64 as f64",
+     .run = compare_narrowed},
+    {"nan-not-stored", "ties, NaN", "reduce", "a result of NaN is not written",
+     .run = store_unless_nan},
+    {"nan-not-stored-unpromised", "ties, NaN", "reduce", "likewise, with no promise about NaN",
+     .run = store_unless_nan, .supports = promise_nothing},
+    {"sentinel-index", "ties, NaN", "argmax", "a row of NaNs gives -1, with no promise about NaN",
+     .run = leave_sentinel_index, .supports = promise_nothing},
     {0},
 };
