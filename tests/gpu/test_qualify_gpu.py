@@ -2,7 +2,7 @@
 
 from harness import assay, read_record
 
-SUMS = ["--filter", "*/reduce/sum/f32/size=16777216/*", "--filter", "*/reduce/sum/f32/size=3*"]
+SUMS = ["--filter", "*/reduce/sum/f32/size=4*"]
 
 
 def test_every_stage_runs_and_a_second_run_is_clean(tmp_path):
