@@ -123,7 +123,10 @@ static bool follows_from_flushed(const point_rule *rule, point at, unsigned mask
     if (!in_scope(rule, &want)) {
         return rule->may_flush;
     }
-    return judge_part(rule, &at, &want, part, got).failure == POINT_HELD ||
+    /* Flushing arithmetic can take an input as zero and still move it, unflushed, to the result. */
+    bool passed_through =
+        rule->may_flush && float_is_subnormal(rule->type, got) && want.part[part].rounded == 0;
+    return passed_through || judge_part(rule, &at, &want, part, got).failure == POINT_HELD ||
            is_flushed_result(rule, &want, part, got);
 }
 

@@ -1,5 +1,6 @@
 """CUDA's real functions, and hunting with the GPU's screen."""
 
+import pytest
 from harness import assay, run
 
 
@@ -9,6 +10,8 @@ def hunt(function, dtype, target, *options):
 
 def test_cuda_keeps_its_documented_bounds():
     done = run("rmath", "--target", "cudamath", "--known", "bundled", "--tier", "smoke")
+    if done.header["targets"][0]["version"] != "13.0":
+        pytest.skip("the known findings are for another version")
     assert done.code == 0, done
 
 

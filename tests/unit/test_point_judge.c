@@ -102,6 +102,11 @@ static void a_promise_to_flush_excuses_only_flushing(void **state) {
     assert_string_equal(outcome_of(rule, (point){{0x1p-140, 0}}, (point){{-INFINITY, 0}}), "");
     assert_string_equal(outcome_of(rule, (point){{0x1p-140, 0}}, (point){{-3, 0}}), "inaccurate");
     assert_string_equal(outcome_of(rule, (point){{1, 0x1p-100}}, (point){{0, 0}}), "inaccurate");
+    rule.function = rule_for("sqrt").function;
+    assert_string_equal(outcome_of(rule, (point){{0x1p-130, 0x1p-130}}, (point){{0, 0x1p-130}}),
+                        "");
+    assert_string_equal(outcome_of(rule, (point){{1, 0x1p-100}}, (point){{1, 0x1p-130}}),
+                        "inaccurate");
 }
 
 static void only_what_standards_leave_free_is_free(void **state) {

@@ -1,0 +1,8 @@
+version: 1
+findings:
+  - id: "cudamath/rmath/hypot/f64/region=*"
+    kind: spurious-overflow
+    version: ">=13.0 <13.1"
+    max_share: 0.14
+    witness: cudamath/rmath/hypot/f64/region=special
+    reason: hypot gives infinity when one input is the largest double, however small the other.
