@@ -84,8 +84,15 @@ __device__ Result combine_lanes(const Op &op, Result result, uint32_t lanes) {
     return result;
 }
 
-/* The same for any power of two up to the block's size. The whole block must call, with a barrier
- * between two calls. */
+/* The same where every group of the warp holds the same values. An operation may overload either.
+ */
+template <class Op, class Result>
+__device__ Result combine_repeated(const Op &op, Result result, uint32_t lanes) {
+    return combine_lanes(op, result, lanes);
+}
+
+/* combine_lanes for any power of two up to the block's size. The whole block must call, with a
+ * barrier between two calls. */
 template <class Op, class Result>
 __device__ Result combine_group(const Op &op, Result result, uint32_t lanes) {
     __shared__ Result of_warp[FOLD_WHOLE_THREADS / FOLD_WARP];
@@ -98,7 +105,7 @@ __device__ Result combine_group(const Op &op, Result result, uint32_t lanes) {
         }
         __syncthreads();
         if ((warp & (warps - 1)) == 0) {
-            result = combine_lanes(op, of_warp[warp + (threadIdx.x & (warps - 1))], warps);
+            result = combine_repeated(op, of_warp[warp + (threadIdx.x & (warps - 1))], warps);
         }
     }
     return result;

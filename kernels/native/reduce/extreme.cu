@@ -68,6 +68,29 @@ template <> struct Extreme<uint8_t> : Reduction<Ranking<uint8_t>> {
     }
 };
 
+#if __CUDA_ARCH__ >= 800
+/* Rounds of shuffling and comparing doubles are much of a small array's time. Mapped to integers
+ * in the same order, with NaN on top, a warp's largest takes one instruction for each half. */
+__device__ static double largest_in_warp(double value) {
+    auto reorder = [](int64_t bits) { return bits < 0 ? bits ^ INT64_MAX : bits; };
+    int64_t key = isnan(value) ? INT64_MAX : reorder(__double_as_longlong(value));
+    auto high = static_cast<int32_t>(key >> 32);
+    int32_t top = __reduce_max_sync(~0U, high);
+    uint64_t low = __reduce_max_sync(~0U, high == top ? static_cast<uint32_t>(key) : 0U);
+    return __longlong_as_double(
+        reorder(static_cast<int64_t>(static_cast<uint64_t>(top) << 32 | low)));
+}
+
+__device__ inline double combine_lanes(const Extreme<double> &op, double key, uint32_t lanes) {
+    return lanes == FOLD_WARP ? largest_in_warp(key)
+                              : combine_lanes<Extreme<double>>(op, key, lanes);
+}
+
+__device__ inline double combine_repeated(const Extreme<double> &, double key, uint32_t) {
+    return largest_in_warp(key);
+}
+#endif
+
 } // namespace fold
 
 const fold_kernels *extreme_kernels(assay_dtype dtype) {
