@@ -2,24 +2,25 @@
 # points, so the pinned inputs, which are chosen to fail, have a row without one.
 version: 1
 findings:
-  - id: ["cupy/cmath/*/c64/*", "cupy/rmath/*/f32/*", "cupy/rmath/*/f16/*"]
+  - id: ["cupy/cmath/*/c64/*", "cupy/rmath/*/f32/*", "cupy/rmath/log*/f64/*"]
     kind: flushed-subnormal
     version: ">=14.2 <14.3"
     witness: cupy/cmath/abs/c64/region=subnormal
-    reason: Kernels are compiled to flush f32 subnormals; `--promise subnormals=flush` accepts
-      that.
+    reason: Kernels flush f32 subnormals, and in f64 log takes the tiniest negative numbers for
+      zero. `--promise subnormals=flush` accepts that.
 
   - id: ["cupy/reduce/m*/f32/*subnormal*", "cupy/argmax/*/f32/*subnormal*"]
     kind: [wrong-value, wrong-index]
     version: ">=14.2 <14.3"
     witness: cupy/reduce/max/f32/shape=131x259/axes=0/data=subnormal
-    reason: Kernels are compiled to flush f32 subnormals; `--promise subnormals=flush` accepts
-      that.
+    reason: Kernels flush f32 subnormals, and in f64 log takes the tiniest negative numbers for
+      zero. `--promise subnormals=flush` accepts that.
 
   - id:
       - "cupy/cmath/abs/c128/region=*"
       - "cupy/cmath/log/c128/region=*"
       - "cupy/cmath/log10/c128/region=*"
+      - "cupy/rmath/hypot/f64/region=*"
     kind: spurious-overflow
     version: ">=14.2 <14.3"
     max_share: 0.18

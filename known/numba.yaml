@@ -2,7 +2,10 @@
 # points, so the pinned inputs, which are chosen to fail, have a row without one.
 version: 1
 findings:
-  - id: ["numba/cmath/abs/c128/region=*", "numba/cmath/polar/c128/region=*"]
+  - id:
+      - "numba/cmath/abs/c128/region=*"
+      - "numba/cmath/polar/c128/region=*"
+      - "numba/rmath/hypot/f64/region=*"
     kind: spurious-overflow
     version: ">=0.30 <0.31"
     max_share: 0.18
@@ -104,6 +107,13 @@ findings:
     version: ">=0.30 <0.31"
     witness: numba/reduce/sum/f32/size=5/layout=broadcast
     reason: A slice of an array of stride 0 has one element, so cuda.reduce drops the rest.
+
+  - id: "numba/rng/uniform/f32/*"
+    kind: out-of-range
+    version: ">=0.30 <0.31"
+    max_share: 0.005
+    reason: An f32 uniform value is a rounded double, so one in 2^25 is 1.0, outside the documented
+      [0, 1).
 
   - id:
       - "numba/cmath/abs/*/values=*"

@@ -2,7 +2,7 @@
 # points, so the pinned inputs, which are chosen to fail, have a row without one.
 version: 1
 findings:
-  - id: "torch/cmath/abs/c128/region=*"
+  - id: ["torch/cmath/abs/c128/region=*", "torch/rmath/hypot/f64/region=*"]
     kind: spurious-overflow
     version: ">=2.11 <2.12"
     max_share: 0.18

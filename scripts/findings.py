@@ -13,6 +13,7 @@ import json
 import re
 import shlex
 import sys
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -30,7 +31,8 @@ What assay shows in the libraries that it has targets for. Each cause has a row 
 ULP for each part of a complex result, and the special values of C's Annex G, are
 [assay's standard](families/cmath.md#verdicts), which not every library claims.
 
-`scripts/findings.py RESULTS_FOLDER... > docs/findings.md` makes this page.
+`scripts/findings.py RESULTS_FOLDER... > docs/findings.md` makes this page. The counts are those of the
+records that it was given, which need not hold every case of a tier.
 """
 
 Json = dict[str, Any]
@@ -81,12 +83,16 @@ def covers(row: Json, failure: Failure) -> bool:
 
 
 def by_cause(failures: list[Failure], rows: list[Json]) -> dict[str, list[Failure]]:
-    causes: dict[str, list[Failure]] = {row["reason"]: [] for row in rows}
+    """In the order of the rows. A failure belongs to the first row that covers it."""
+    causes: dict[str, list[Failure]] = collections.defaultdict(list)
+    for row in rows:
+        rest: list[Failure] = []
+        for failure in failures:
+            (causes[row["reason"]] if covers(row, failure) else rest).append(failure)
+        failures = rest
     for failure in failures:
-        unexplained = f"Not yet explained: {failure.finding['kind']}."
-        reason = next((row["reason"] for row in rows if covers(row, failure)), unexplained)
-        causes.setdefault(reason, []).append(failure)
-    return {reason: shown for reason, shown in causes.items() if shown}
+        causes[f"Not yet explained: {failure.finding['kind']}."].append(failure)
+    return causes
 
 
 def code(text: str) -> str:
@@ -112,7 +118,8 @@ def render_cause(reason: str, failures: list[Failure], witnesses: set[str]) -> I
     cases = {failure.result["id"] for failure in failures}
     operations = ", ".join(sorted({case.split("/")[2] for case in cases}))
     example = next((each for each in failures if each.result["id"] in witnesses), failures[0])
-    yield f"- {reason} ({operations}: {len(cases)} case{'s' * (len(cases) != 1)})\n"
+    cause = f"- {reason} ({operations}: {len(cases)} case{'s' * (len(cases) != 1)})"
+    yield textwrap.fill(cause, 100, subsequent_indent="  ", break_on_hyphens=False) + "\n"
     yield f"  {example.finding['kind']}: {describe(example.finding)}\n"
     yield f"      {replay(example.result)}\n"
 
