@@ -38,12 +38,18 @@ assay_status torn_pair(const assay_target *sound, assay_call *call) {
                                     : sound->run(call);
 }
 
+/* The hardware's add flushes, and that must not be what gives a torn pair away. */
+assay_status admit_flushing(const assay_target *sound, assay_call *call) {
+    assay_status status = sound->supports(call);
+    return status == ASSAY_OK ? assay_promise(call, "subnormals=flush") : status;
+}
+
 } // namespace
 
 PLANTED_FAULTS(atomics) = {
     {"plain-update", "atomic component", "atomics", "loads, adds and stores, with no atomic",
      plain_update, nullptr, nullptr},
     {"torn-pair", "atomic component", "atomics", "promises an atomic pair, but adds to it by parts",
-     torn_pair, nullptr, nullptr},
+     torn_pair, admit_flushing, nullptr},
     {},
 };
