@@ -1,6 +1,10 @@
 /* The entry point of every bundled target: routes each call to the part for its family. */
 #include "kernels/common/parts.h"
 
+#ifdef TARGET_ON_GPU
+#include "kernels/common/cuda_status.h"
+#endif
+
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -26,6 +30,13 @@ static assay_status open_parts(assay_session *session) {
         snprintf(session->message, ASSAY_TEXT_SIZE, "it takes no options");
         return ASSAY_REFUSED;
     }
+#ifdef TARGET_ON_GPU
+    /* Starts this plugin's own copy of the runtime. When the driver must compile the PTX, that
+     * happens here and not within the first case's timeout. */
+    if (cuda_status(session->message, cudaFree(NULL)) != ASSAY_OK) {
+        return ASSAY_UNAVAILABLE;
+    }
+#endif
     part_states *states = calloc(1, sizeof *states);
     if (states == NULL) {
         return ASSAY_UNAVAILABLE;

@@ -19,7 +19,8 @@ bool is_plain_sum(const assay_call *call) {
 assay_status promise_any_order(const assay_target *sound, assay_call *call) {
     assay_status status = sound->supports(call);
     return status == ASSAY_OK && is_plain_sum(call)
-               ? assay_promise(call, "depth=%" PRId64, assay_element_count(&call->inputs[0]))
+               ? assay_promise(call, "subnormals=flush depth=%" PRId64,
+                               assay_element_count(&call->inputs[0]))
                : status;
 }
 
