@@ -31,8 +31,8 @@ What assay shows in the libraries that it has targets for. Each cause has a row 
 ULP for each part of a complex result, and the special values of C's Annex G, are
 [assay's standard](families/cmath.md#verdicts), which not every library claims.
 
-`scripts/findings.py RESULTS_FOLDER... > docs/findings.md` makes this page. The counts are those of the
-records that it was given, which need not hold every case of a tier.
+`scripts/findings.py RESULTS_FOLDER... > docs/findings.md` makes this page. The counts are those of
+the records that it was given, which need not hold every case of a tier.
 """
 
 Json = dict[str, Any]

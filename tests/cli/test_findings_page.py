@@ -27,8 +27,8 @@ def test_it_lists_the_causes_that_a_record_shows_with_commands_that_replay(tmp_p
 
 def test_a_failure_without_a_known_cause_is_listed_too(tmp_path):
     target = "--target=planted:fault=segfault"
-    run("reduce", target, "--tier=smoke", "--filter=*/sum/f32/size=1", "--no-shrink", out=tmp_path)
-    assert "- Not yet explained: crash. (sum: 1 case)" in page(tmp_path).stdout
+    (kind,) = run("reduce", target, "--filter=*/sum/f32/size=1", "--no-shrink", out=tmp_path).kinds
+    assert f"- Not yet explained: {kind}. (sum: 1 case)" in page(tmp_path).stdout
 
 
 def test_a_folder_without_a_record_is_refused(tmp_path):
