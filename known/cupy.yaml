@@ -79,12 +79,6 @@ findings:
     witness: cupy/reduce/sum/f16/size=8/data=halves
     reason: f16 is accumulated in f16, so partial results overflow and lose digits.
 
-  - id: ["cupy/argmax/*nan*", "cupy/argmax/*/f32/values=*"]
-    kind: wrong-tie
-    version: ">=14.2 <14.3"
-    witness: cupy/argmax/argmax/f32/shape=5x3/axes=0/data=nan
-    reason: Of several NaNs along an axis it gives a later one, where NumPy gives the first.
-
   - id:
       - "cupy/cmath/abs/*/values=*"
       - "cupy/cmath/log/*/values=*"

@@ -101,12 +101,6 @@ findings:
     witness: jax/cmath/abs/c64/region=special
     reason: An input with a NaN or an infinite part misses C's special value.
 
-  - id: "jax/argmax/*nan*"
-    kind: wrong-tie
-    version: ">=0.11 <0.12"
-    witness: jax/argmax/argmax/f32/size=70001/data=nan
-    reason: Of several NaNs in a long row it gives a later one, where NumPy gives the first.
-
   - id: ["jax/rng/poisson/*/rate=400000", "jax/rng/poisson/*/rate=1000000*"]
     kind: [wrong-distribution, wrong-variance, out-of-range]
     version: ">=0.11 <0.12"

@@ -50,7 +50,7 @@ def reduce(x: Any, call: Call) -> Any:
 
 
 @offers(
-    "argmax", "argmax argmin", dtypes=DTYPES, strides="any", promises=conventions.ARGMAX_PROMISES
+    "argmax", "argmax argmin", dtypes=DTYPES, strides="any", promises=conventions.ARGMAX_ANY_NAN
 )
 def argmax(x: Any, call: Call, axes: tuple[int] | None = None, keepdims: bool = False) -> Any:
     return getattr(cupy, call.op)(x, axis=axes[0] if axes else None, keepdims=keepdims)

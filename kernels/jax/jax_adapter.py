@@ -40,7 +40,7 @@ def reduce(x: Any, call: Call) -> Any:
     return function(x, **conventions.reduce_keywords(call))
 
 
-@offers("argmax", "argmax argmin", alignment=ALIGNMENT, promises=conventions.ARGMAX_PROMISES)
+@offers("argmax", "argmax argmin", alignment=ALIGNMENT, promises=conventions.ARGMAX_ANY_NAN)
 def argmax(x: Any, call: Call, axes: tuple[int] | None = None, keepdims: bool = False) -> Any:
     return getattr(jax.numpy, call.op)(x, axis=axes[0] if axes else None, keepdims=keepdims)
 

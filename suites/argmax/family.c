@@ -15,7 +15,7 @@ static const table_key keys[] = {
 };
 
 static const promise_key promises[] = {
-    {"ties", KEY_WORD, "first last"}, {"nan", KEY_WORD, "propagate ignore"},
+    {"ties", KEY_WORD, "first last"}, {"nan", KEY_WORD, "propagate any ignore"},
     {"index", KEY_DTYPE, NULL},       {"flat", KEY_WORD, "logical storage"},
     {"empty", KEY_REAL, NULL},        {0},
 };

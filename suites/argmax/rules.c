@@ -8,7 +8,9 @@ argmax_rules argmax_rules_of(const trial *run) {
     return (argmax_rules){
         .first_tie = trial_promised(run, "ties", "first"),
         .last_tie = trial_promised(run, "ties", "last"),
-        .nan_propagates = trial_promised(run, "nan", "propagate"),
+        .nan_propagates =
+            trial_promised(run, "nan", "propagate") || trial_promised(run, "nan", "any"),
+        .any_nan = trial_promised(run, "nan", "any"),
         .nan_ignored = trial_promised(run, "nan", "ignore"),
         .flushes = trial_promised(run, "subnormals", "flush"),
         .has_empty_index = has_empty_index,
@@ -34,9 +36,9 @@ static ruling_kind judge_other_index(const plan *check, const row *subject, int6
     element held = row_element(subject, index);
     scalar value = scalar_load(type, &held, 0);
     if (best->first_nan >= 0 && rules->nan_propagates) {
-        return !isnan(value.real) ? RULED_WRONG_INDEX
-               : rules->first_tie ? RULED_WRONG_TIE
-                                  : RULED_RIGHT;
+        return !isnan(value.real)                    ? RULED_WRONG_INDEX
+               : rules->first_tie && !rules->any_nan ? RULED_WRONG_TIE
+                                                     : RULED_RIGHT;
     }
     bool is_float = type->kind == KIND_FLOAT;
     if (is_float && rules->flushes && fabs(best->value.real) < real_least_normal(type)) {

@@ -8,6 +8,7 @@ typedef struct argmax_rules {
     bool first_tie;
     bool last_tie;
     bool nan_propagates;
+    bool any_nan; /* which of several is left open, whatever the rule for ties */
     bool nan_ignored;
     bool flushes;
     bool has_empty_index;

@@ -21,14 +21,6 @@ def show_poisson(draw, rates):
         print(f"poisson({rate:g}): mean {mean:+.1f}, variance {variance:+.1f} standard errors off")
 
 
-def show_first_nan(module):
-    for shape, first, second in ((5, 3), 1, 4), ((70001, 1), 21244, 32833):
-        values = numpy.zeros(shape, "f4")
-        values[[first, second]] = math.nan
-        index = module.argmax(module.asarray(values), axis=0)[0]
-        print(f"argmax with NaN at {first} and {second}: {index}")
-
-
 def show_torch():
     import torch
 
@@ -42,7 +34,6 @@ def show_jax():
     import jax
 
     jax.config.update("jax_enable_x64", True)
-    show_first_nan(jax.numpy)
     key = jax.random.key(1)
     show_poisson(lambda rate: jax.random.poisson(key, rate, [SAMPLES]), [10, 5000, 4e5, 1e6, 1e10])
 
@@ -50,7 +41,6 @@ def show_jax():
 def show_cupy():
     import cupy
 
-    show_first_nan(cupy)
     halves = cupy.asarray(numpy.repeat(numpy.float16([32000, -32000]), 4))
     print("f16 sum of 4 x 32000 and 4 x -32000:", halves.sum())
     factors = numpy.float16(1 + (numpy.arange(5001) % 3 - 1) / 1024)

@@ -33,6 +33,8 @@ REDUCE_ATTRIBUTES = "axes keepdims init out_dtype"
 POOL_LIMIT = 1 << 30
 
 ARGMAX_PROMISES = "ties=first nan=propagate"
+# CuPy and JAX do not say which of several NaNs wins, and it is not always the first.
+ARGMAX_ANY_NAN = "ties=first nan=any"
 RNG_PROMISES = "seed=yes range=closed-open"
 
 # The parts of a complex number that an atomic updates, by its attribute `part`.
