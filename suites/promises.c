@@ -28,13 +28,30 @@ static const promise_key *find(const promise_key *keys, const char *name) {
     return NULL;
 }
 
-static bool known_to_any_family(const char *name) {
-    for (size_t i = 0; families[i] != NULL; i++) {
-        if (find(families[i]->promises, name) != NULL) {
-            return true;
-        }
+static char *settle(const promise_key *key, const char *value, problem *why) {
+    table_key described = {.name = key->name, .type = key->type, .choices = key->choices};
+    return spelling_settle(&described, value, why);
+}
+
+/* Families may give one name different values, as cmath and rng do `range`. */
+static bool suits_any_family(const char *name, const char *value) {
+    bool suits = false;
+    for (size_t i = 0; !suits && families[i] != NULL; i++) {
+        problem ignored;
+        const promise_key *key = find(families[i]->promises, name);
+        char *settled = key != NULL ? settle(key, value, &ignored) : NULL;
+        suits = settled != NULL;
+        free(settled);
     }
-    return false;
+    return suits;
+}
+
+static const promise_key *find_in_any_family(const char *name) {
+    const promise_key *key = NULL;
+    for (size_t i = 0; key == NULL && families[i] != NULL; i++) {
+        key = find(families[i]->promises, name);
+    }
+    return key;
 }
 
 static bool refuse_unknown(const family *asked, const char *name, problem *why) {
@@ -59,15 +76,15 @@ static bool read_one(const family *asked, char *pair, bool from_newer_target, js
     *value++ = '\0';
     const promise_key *key = find(shared_promises, pair);
     key = key != NULL ? key : find(asked->promises, pair);
-    if (key == NULL) {
-        return from_newer_target || known_to_any_family(pair) || refuse_unknown(asked, pair, why);
+    const promise_key *nearest = key != NULL ? key : find_in_any_family(pair);
+    if (nearest == NULL) {
+        return from_newer_target || refuse_unknown(asked, pair, why);
     }
-    table_key described = {.name = key->name, .type = key->type, .choices = key->choices};
-    char *settled = spelling_settle(&described, value, why);
-    bool read = settled != NULL;
-    field_set_text(promises, key->name, settled);
+    char *settled = settle(nearest, value, why);
+    bool read = settled != NULL || suits_any_family(pair, value);
+    field_set_text(promises, nearest->name, key != NULL ? settled : NULL);
     free(settled);
-    return read || problem_prefix(why, "in the promise %s: ", key->name);
+    return read || problem_prefix(why, "in the promise %s: ", nearest->name);
 }
 
 bool promises_read(const family *asked, const char *written, bool from_newer_target,

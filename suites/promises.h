@@ -5,7 +5,7 @@
 #include "suites/family.h"
 
 /* Adds the space-separated "name=value" pairs of `written` to the object `promises`, in their
- * settled spelling. A name that only other families know is dropped. One that no family knows is
+ * settled spelling. A pair that only other families know is dropped. One that no family knows is
  * refused, unless `from_newer_target`. */
 bool promises_read(const family *asked, const char *written, bool from_newer_target,
                    json_t *promises, problem *why);

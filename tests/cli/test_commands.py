@@ -45,6 +45,7 @@ def test_every_command_has_help():
         ("run --device x", "index"),
         ("run --resume", "--out"),
         ("run --promise subnormal=flush", "did you mean 'subnormals'"),
+        ("run --promise range=ful", "in the promise range"),
         ("bench --target cpu --repeats 0", "from 1"),
         ("bench --target cpu --baseline cpu", "second --target"),
     ],
@@ -65,6 +66,12 @@ def test_ids_are_unique_and_safe_in_a_shell():
     listed = assay("list", "--target", "cpu", "--tier", "full").stdout.splitlines()
     assert len(set(listed)) == len(listed) > 1000
     assert [name for name in listed if not re.fullmatch(r"[\w./=+:-]+", name)] == []
+
+
+@pytest.mark.parametrize("promise", ["range=full", "range=open", "nan=any"])
+def test_a_promise_for_another_family_is_left_out(sums, promise):
+    done = run(sums, "--target", plugin("unruly"), "--promise", promise)
+    assert done.code == 0 and "promises" not in done.results[0]
 
 
 def test_nothing_is_written_without_out(sums, tmp_path):
