@@ -7,6 +7,7 @@
 #include "core/verdict.h"
 #include "runner/home.h"
 #include "runner/supervisor/process.h"
+#include "suites/family.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -54,13 +55,28 @@ void link_destroy(worker_link *link) {
     }
 }
 
+static const char *interpreter(const worker_link *link) {
+    return link->options.python != NULL ? link->options.python : "python3";
+}
+
+/* As JSON, for the caller to free. The bridge holds an adapter's offers against it. */
+static char *operations_by_family(void) {
+    json_t *operations = json_object();
+    for (size_t i = 0; families[i] != NULL; i++) {
+        field_set_text(operations, families[i]->name, families[i]->operations);
+    }
+    char *written = json_dumps(operations, JSON_COMPACT);
+    json_decref(operations);
+    return written;
+}
+
 static bool start(worker_link *link, problem *why) {
     bool adapter = link->target != NULL && link->target->adapter;
     char *program = home_path(adapter ? "python/assay_bridge" : "assay-worker");
-    const char *python = link->options.python != NULL ? link->options.python : "python3";
+    char *operations = operations_by_family();
     const char *const direct[] = {program, NULL};
-    const char *const bridged[] = {python, "-B", program, adapter ? link->target->path : NULL,
-                                   NULL};
+    const char *const bridged[] = {
+        interpreter(link), "-B", program, adapter ? link->target->path : NULL, operations, NULL};
     const char *const settings[] = {
         /* Threads that spin for long starve each other, and the target, on a busy machine. */
         "GOMP_SPINCOUNT=10000",
@@ -76,6 +92,7 @@ static bool start(worker_link *link, problem *why) {
         problem_environment(why, "target %s: %s; name a Python 3.9 or newer with --python",
                             link->target->written, cause.text);
     }
+    free(operations);
     free(program);
     return started;
 }
@@ -98,6 +115,14 @@ static char *describe_end(const process *child, exchange_end end, double seconds
     return text_format("the process called exit(%d)", WEXITSTATUS(child->wait_status));
 }
 
+/* Any program but a Python that can run the bridge ends without a reply. Takes over `how`. */
+static char *suspect_interpreter(const worker_link *link, char *how) {
+    char *advice = text_format("%s. If %s is not Python 3.9 or newer, name one with --python", how,
+                               interpreter(link));
+    free(how);
+    return advice;
+}
+
 static json_t *device_request(const char *name) {
     char *module = home_path("device-cuda.so");
     json_t *request = json_pack("{s:s}", "request", name);
@@ -115,6 +140,10 @@ static json_t *set_up(worker_link *link, json_t *request, const char *doing, pro
     if (end != EXCHANGE_REPLIED) {
         const char *kind = NULL;
         char *how = describe_end(&link->child, end, seconds, &kind);
+        if (link->target != NULL && link->target->adapter && link->description == NULL &&
+            text_equal(kind, "exit")) {
+            how = suspect_interpreter(link, how);
+        }
         size_t length = link->child.output_length;
         problem_environment(why, "while %s, %s%s%s", doing, how,
                             length > 0 ? ". It printed:\n" : "",

@@ -226,6 +226,16 @@ def test_options_reach_open_device(adapt):
         (summing("pass") + "del as_array", 2, "must set as_array"),
         (summing("pass", "dtypes='float32'"), 2, "unknown dtype 'float32'; choose from"),
         (summing("pass", "strides=True"), 2, "unknown strides"),
+        (summing("pass").replace("reduce", "reduc"), 2, "family 'reduc' in @offers; did you mean"),
+        (
+            summing("pass").replace("sum", "sum prod"),
+            2,
+            "'prod' in @offers; did you mean 'product'",
+        ),
+        (summing("pass").replace("sum", "argmax"), 2, "unknown reduce operation 'argmax'"),
+        (summing("pass").replace("sum", ""), 2, "names no operation"),
+        ("import functools\n@functools.cache\n" + summing("pass"), 2, "mine.py:6 is above @offers"),
+        ("@(lambda f: lambda x: f(x))\n" + summing("pass") * 2, 2, "mine.py:5 is above @offers"),
         ("import os; os.abort()", 3, "killed by signal 6"),
     ],
 )
@@ -239,6 +249,70 @@ def test_a_missing_interpreter_gets_one_message(tmp_path):
     done = assay("run", "--target=numpy", "--python", tmp_path / "python")
     assert done.returncode == 3
     assert done.stderr.count("\n") == 1 and "--python" in done.stderr
+
+
+def test_a_program_that_is_not_python_is_named():
+    done = assay("run", "--target=numpy", "--python", "/bin/true")
+    assert done.returncode == 3 and "/bin/true is not Python 3.9 or newer" in done.stderr
+
+
+def test_no_offer_is_lost(adapt):
+    source = """
+        class OffByOne:
+            def __init__(self, function):
+                self.function = function
+
+            def __call__(self, x):
+                return self.function(x) + x.dtype.type(1)
+
+        @offers("reduce", "sum", dtypes="f32")
+        @OffByOne
+        def _(x):
+            return x.sum()
+
+        @offers("reduce", "sum", dtypes="f64")
+        def _(x):
+            return x.sum()
+
+        offers("reduce", "sum")(lambda x: x.sum(dtype=x.dtype))
+    """
+    done = adapt(source, "{op: sum, dtype: [f32, f64, i64], size: 3}")
+    assert (done.statuses, done.kinds) == (["fail", "pass", "pass"], {"wrong-value"})
+
+
+def test_stacked_offers_count_from_the_top(adapt):
+    source = """
+        @offers("argmax", "argmax", promises="ties=first")
+        @offers("argmax", "argmax", promises="ties=last")
+        def index(x):
+            return x.argmax()
+    """
+    assert adapt(source, "{op: argmax, dtype: i32, values: [3, 3]}", family="argmax").code == 0
+
+
+@pytest.mark.parametrize("mistake", ["nunpy", "numpy.fromdlpack", "__import__('absent')"])
+def test_a_mistake_in_as_array_is_no_skip(adapt, mistake):
+    done = adapt(f"as_array = lambda tensor: {mistake}(tensor)\n" + summing("return x.sum()"))
+    assert (done.code, done.kinds) == (1, {"library-error"})
+    assert 'mine.py", line 5' in done.results[0]["findings"][0]["message"]
+
+
+def test_a_function_need_not_take_what_was_prepared(adapt):
+    source = "calls = []\n" + summing("assert calls.pop(); return x.sum()", "prepare=calls.append")
+    assert adapt(source).statuses == ["pass"]
+
+
+@pytest.mark.parametrize("name", ["torch", "cupy", "jax", "numba"])
+def test_the_offers_of_a_gpu_adapter_load(adapt, name):
+    source = f"""
+        import runpy, sys, unittest.mock
+        for module in "torch cupy cupyx jax jax.numpy numba numba.cuda numba_cuda".split():
+            sys.modules[module] = unittest.mock.MagicMock(__version__="1")
+        offers("reduce", "sum")(lambda x: x.sum())
+        runpy.run_path({str(ROOT / "kernels" / name / f"{name}_adapter.py")!r})
+    """
+    done = adapt(source)
+    assert done.statuses == ["pass"], done
 
 
 def test_an_adapter_may_have_its_frameworks_name_and_neighbours(adapt, tmp_path):

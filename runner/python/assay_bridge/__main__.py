@@ -1,4 +1,7 @@
-"""The worker for an adapter: `python assay_bridge ADAPTER`, with the channel on descriptor 3."""
+"""The worker for an adapter: `python assay_bridge ADAPTER OPERATIONS`.
+
+OPERATIONS is a JSON object with those of each family. The channel is on descriptor 3.
+"""
 
 import os
 import sys

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import importlib.util
 import sys
 from dataclasses import dataclass
@@ -11,8 +12,9 @@ from typing import Any, Callable
 
 from . import abi
 from .call import Call
+from .decorators import find_outer_decorator
 from .failures import Problem, describe, summary
-from .offer import Offer, Unsupported, offers_of
+from .offer import Offer, Unsupported, offers_made
 from .tensor import Tensor
 
 HOME = Path(__file__).resolve().parents[2]
@@ -41,11 +43,11 @@ class Adapter:
         raise Unsupported(objections[0] if objections else f"offers no {call.op}")
 
 
-def load_adapter(path: Path) -> Adapter:
+def load_adapter(path: Path, operations: dict[str, str]) -> Adapter:
+    """`operations` has those of each family, space-separated."""
     members = vars(_import(path))
-    offers = tuple(offer for member in members.values() for offer in offers_of(member))
-    if not offers:
-        raise Problem("it offers nothing; mark a function with @assay_bridge.offers")
+    offers = offers_made()
+    _check_offers(offers, operations)
     if members.get("MEMORY") not in list(abi.MEMORIES):
         raise Problem('it must set MEMORY to "host" or "cuda"')
     if not callable(members.get("as_array")):
@@ -60,6 +62,30 @@ def load_adapter(path: Path) -> Adapter:
         use_stream=members.get("use_stream"),
         trim_memory=members.get("trim_memory"),
     )
+
+
+def _check_offers(offers: tuple[Offer, ...], operations: dict[str, str]) -> None:
+    if not offers:
+        raise Problem("it offers nothing; mark a function with @assay_bridge.offers")
+    for offer in offers:
+        _require_known("family", offer.family, list(operations))
+        if not offer.ops:
+            raise Problem(f"@offers names no operation of {offer.family}")
+        for op in offer.ops:
+            _require_known(f"{offer.family} operation", op, operations[offer.family].split())
+    outer = find_outer_decorator({site for offer in offers for site in offer.sites})
+    if outer is not None:
+        raise Problem(
+            f"the decorator at {outer.file}:{outer.line} is above @offers, so the function would "
+            "be tested without it; put @offers first"
+        )
+
+
+def _require_known(what: str, given: object, choices: list[str]) -> None:
+    if given not in choices:
+        near = difflib.get_close_matches(str(given), choices, n=1)
+        advice = f"did you mean '{near[0]}'?" if near else f"choose from {' '.join(choices)}"
+        raise Problem(f"unknown {what} {given!r} in @offers; {advice}")
 
 
 def _reach_neighbours(path: Path) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Callable, TypeVar
 
 from .call import Call
+from .decorators import Site, calling_sites
 from .dtypes import DTYPES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,6 +34,7 @@ class Offer:
     alignment: int
     promises: str | Callable[[Call], str]
     prepare: Callable[[Call], object] | None
+    sites: set[Site]
 
     def objection(self, call: Call) -> str | None:
         """Why the function cannot take a call to one of its operations, if it cannot."""
@@ -49,6 +51,10 @@ class Offer:
         if any(tensor.address % self.alignment for tensor in tensors):
             return f"takes only tensors aligned to {self.alignment} bytes"
         return None
+
+
+# A process serves one adapter, whose names do not lead to all that it offers.
+_MADE: list[Offer] = []
 
 
 def offers(
@@ -78,16 +84,21 @@ def offers(
     if alignment not in [2**power for power in range(9)]:
         raise ValueError(f"alignment is a power of two up to 256, not {alignment!r}")
 
+    sites = calling_sites()
+
     def mark(function: Function) -> Function:
         parameters = frozenset(inspect.signature(function).parameters)
         lists = ops.split(), dtypes.split(), attributes.split()
-        offer = Offer(function, parameters, family, *lists, strides, alignment, promises, prepare)
-        vars(function)["assay_offers"] = (offer, *offers_of(function))
+        terms = strides, alignment, promises, prepare
+        # Stacked decorators are applied from the bottom, but count from the top.
+        place = next((i for i, made in enumerate(_MADE) if made.function is function), len(_MADE))
+        offer = Offer(function, parameters, family, *lists, *terms, sites | calling_sites())
+        _MADE.insert(place, offer)
         return function
 
     return mark
 
 
-def offers_of(member: object) -> tuple[Offer, ...]:
-    # A module's other members may be proxies that answer to any attribute.
-    return vars(member).get("assay_offers", ()) if inspect.isfunction(member) else ()
+def offers_made() -> tuple[Offer, ...]:
+    """In the order in which they are written."""
+    return tuple(_MADE)

@@ -15,6 +15,9 @@ from .offer import Refused, Unsupported
 from .results import show_result
 from .tensor import Tensor
 
+# No framework declines a tensor with one of these.
+MISTAKES = (NameError, AttributeError, ImportError, SyntaxError)
+
 
 class Target:
     """assay makes one call at a time, so the state of that call is kept here."""
@@ -71,7 +74,9 @@ class Target:
         if "out" in offer.parameters:
             named["out"] = tuple(map(self._lend, call.outputs))
         if offer.prepare is not None:
-            named["prepared"] = offer.prepare(call)
+            prepared = offer.prepare(call)
+            if "prepared" in offer.parameters:
+                named["prepared"] = prepared
         self._work = functools.partial(offer.function, *map(self._lend, call.inputs), **named)
         self._may_return_nothing = bool({"out", "call"} & offer.parameters)
 
@@ -84,7 +89,7 @@ class Target:
         try:
             return self._adapter.as_array(tensor)
         except Exception as error:
-            if isinstance(error, (Unsupported, Refused)) or is_out_of_memory(error):
+            if isinstance(error, (Unsupported, Refused, *MISTAKES)) or is_out_of_memory(error):
                 raise
             raise Unsupported(f"as_array cannot take this tensor: {summary(error)}") from error
 

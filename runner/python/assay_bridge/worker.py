@@ -18,7 +18,7 @@ BAD_INPUT = 2
 
 
 def main(arguments: list[str]) -> int:
-    if len(arguments) != 1:
+    if len(arguments) != 2:
         print("this is assay's bridge, which `assay run --target FILE.py` starts", file=sys.stderr)
         return BAD_INPUT
     # A child of the framework's must not keep the channel open after this process dies.
@@ -27,7 +27,7 @@ def main(arguments: list[str]) -> int:
     sys.stdout = open(1, "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
     try:
         # The framework comes first, so that it gets its own libstdc++ and libgomp, not assay's.
-        target = Target(load_adapter(Path(arguments[0])))
+        target = Target(load_adapter(Path(arguments[0]), json.loads(arguments[1])))
         worker = _load_worker()
     except Problem as problem:
         _answer_with(problem)
