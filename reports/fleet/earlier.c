@@ -8,6 +8,16 @@ const char *identity_of(const json_t *header, const json_t *device) {
                          field_text_or(json_object_get(header, "environment"), "host", "unknown"));
 }
 
+static void index_device(earlier *past, size_t record, const json_t *device) {
+    const char *identity = identity_of(past->records->items[record].header, device);
+    const json_t *other = json_object_get(past->gpus, identity);
+    bool several = other != NULL && (field_flag(other, "several") ||
+                                     (size_t)field_integer(other, "record") != record);
+    json_object_set_new(past->gpus, identity,
+                        json_pack("{sI sO* sb}", "record", (json_int_t)record, "device", device,
+                                  "several", several));
+}
+
 static void index_record(earlier *past, size_t record) {
     const json_t *header = past->records->items[record].header;
     const json_t *targets = json_object_get(header, "targets");
@@ -17,9 +27,7 @@ static void index_record(earlier *past, size_t record) {
         for (size_t i = 0; i < json_array_size(targets); i++) {
             const json_t *device = json_object_get(json_array_get(targets, i), "device");
             if (pass == 1 || field_text(device, "uuid") != NULL) {
-                json_object_set_new(
-                    past->gpus, identity_of(header, device),
-                    json_pack("{sI sO*}", "record", (json_int_t)record, "device", device));
+                index_device(past, record, device);
                 gpus++;
             }
         }
@@ -58,6 +66,12 @@ const snapshot *earlier_find(earlier *past, const char *identity, problem *why) 
     }
     problem_set(why, "the old run, %s, is incomplete", past->records->items[record].path);
     return NULL;
+}
+
+const char *earlier_chosen(const earlier *past, const char *identity) {
+    const json_t *entry = json_object_get(past->gpus, identity);
+    return field_flag(entry, "several") ? past->records->items[field_integer(entry, "record")].path
+                                        : NULL;
 }
 
 void earlier_free(earlier *past) {

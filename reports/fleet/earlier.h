@@ -7,7 +7,8 @@
 
 typedef struct earlier {
     const places *records;
-    json_t *gpus; /* {identity: {"record": position, "device": as in its header, "found": bool}} */
+    /* {identity: {"record": position, "device": as in its header, "several", "found": bool}} */
+    json_t *gpus;
     device_runs loaded;
     size_t loaded_record;
 } earlier;
@@ -20,6 +21,10 @@ earlier earlier_index(const places *records);
 
 /* That GPU's complete run, which lasts until the next call; or NULL, and why not. */
 const snapshot *earlier_find(earlier *past, const char *identity, problem *why);
+
+/* Records without a GPU may share a host, and the last then stands for it. This gives its path, or
+ * NULL if there was no choice to make. */
+const char *earlier_chosen(const earlier *past, const char *identity);
 
 void earlier_free(earlier *past);
 

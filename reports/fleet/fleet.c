@@ -62,16 +62,26 @@ static void judge_alone(fleet_row *row, const snapshot *run) {
 }
 
 static void judge_beside_peers(assessment *state, fleet_row *row, const snapshot *run) {
-    size_t count = 0;
-    char *odd = peers_judge(state->crowd, run, state->rules->threshold, &count);
-    if (odd != NULL) {
-        row->peers = text_format("differs: %s", odd);
+    standing found = peers_judge(state->crowd, run, state->rules->threshold);
+    text said = {0};
+    if (found.differences != NULL) {
+        text_add(&said, "differs: %s", found.differences);
         row->code = OUTCOME_FINDINGS;
+    } else if (found.peers > 0) {
+        text_add(&said, "like its %zu peer%s", found.peers, plural(found.peers));
     } else {
-        row->peers = count > 0 ? text_format("like its %zu peer%s", count, plural(count))
-                               : text_copy("has none");
+        text_add(&said, "has none");
     }
-    free(odd);
+    if (found.inconclusive > 0) {
+        text_add(&said, ", but speed inconclusive in %zu case%s (a control moved)",
+                 found.inconclusive, plural(found.inconclusive));
+        if (!state->rules->allow_inconclusive) {
+            text_add(&said, ": repeat on a quiet device, or pass --allow-inconclusive");
+            row->code = outcome_worse(row->code, OUTCOME_COULD_NOT);
+        }
+    }
+    row->peers = text_take(&said);
+    free(found.differences);
 }
 
 static void keep_changes(fleet_row *row, const comparison *compared) {
@@ -100,7 +110,12 @@ static void judge_against_old(assessment *state, fleet_row *row, const snapshot 
     }
     comparison compared = comparison_make(old, run, &rules);
     outcome code = comparison_outcome(&compared);
-    row->against = comparison_tally(&compared);
+    char *tally = comparison_tally(&compared);
+    const char *chosen = earlier_chosen(&state->past, row->identity);
+    row->against = chosen == NULL ? text_copy(tally)
+                                  : text_format("%s (against %s, the last of this host's records)",
+                                                tally, chosen);
+    free(tally);
     row->code = outcome_worse(row->code, code);
     if ((code != OUTCOME_HELD || state->gpus == 1) && state->detailed++ < ROWS_WITH_CHANGES) {
         keep_changes(row, &compared);
@@ -180,7 +195,8 @@ bool fleet_assess(fleet *judged, const places *nodes, const places *old, const c
     *judged = (fleet){0};
     if (!require_distinct(nodes, why) ||
         !places_require_same(nodes, "command level seed plan", why) ||
-        !places_require_readable(old, why)) {
+        !places_require_distinct_gpus(nodes, why) || !places_require_readable(old, why) ||
+        !places_require_distinct_gpus(old, why)) {
         return false;
     }
     assessment state = {judged, rules, peers_create(), earlier_index(old), 0, 0};

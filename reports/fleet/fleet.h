@@ -28,7 +28,8 @@ typedef struct fleet {
 } fleet;
 
 /* `old` may be empty. A record that cannot be read is a row, and so is a GPU that only `old` has.
- * Fails if the records are not of one plan, or if one is named twice. Free it even then. */
+ * Fails if the records are not of one plan, if one is named twice, or if two on one side are of
+ * the same GPU. Free it even then. */
 bool fleet_assess(fleet *judged, const places *nodes, const places *old, const compare_rules *rules,
                   problem *why);
 

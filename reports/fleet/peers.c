@@ -36,6 +36,7 @@ typedef struct consensus {
     ballot digests;
     double *log_times; /* until they are summed up, in the next two */
     size_t timed;
+    size_t disturbed; /* timed too, but not on a quiet device */
     double typical;
     double tolerance;
 } consensus;
@@ -143,6 +144,8 @@ void peers_add(peers *all, const snapshot *run) {
             shared->log_times = memory_grow(shared->log_times, shared->timed, sizeof(double));
             shared->log_times[shared->timed++] = log_time;
             all->times++;
+        } else if (timings_exist(&entry->timed)) {
+            shared->disturbed++;
         }
     }
 }
@@ -184,6 +187,12 @@ static double odd_speed(const peers *all, consensus *shared, const snapshot_case
     return odd ? expm1(gap) : 0;
 }
 
+/* Whether quiet devices would have let the case's speed be judged, and these did not. */
+static bool speed_inconclusive(const consensus *shared, const snapshot_case *entry) {
+    return timings_exist(&entry->timed) && shared->timed + shared->disturbed >= LEAST_TIMED_PEERS &&
+           (isnan(quiet_time(entry).value) || shared->timed < LEAST_TIMED_PEERS);
+}
+
 static void describe(text *said, const char *respect, const oddity *odd) {
     if (odd->count > 0) {
         text_add(said, "%s%s in %zu case%s (%s%s%s)", said->length > 0 ? "; " : "", respect,
@@ -192,12 +201,12 @@ static void describe(text *said, const char *respect, const oddity *odd) {
     }
 }
 
-char *peers_judge(peers *all, const snapshot *run, double threshold, size_t *count) {
+standing peers_judge(peers *all, const snapshot *run, double threshold) {
     json_t *kind = kind_of(all, run);
     oddity verdicts = {0};
     oddity bits = {0};
     oddity speeds = {0};
-    *count = (size_t)field_integer(kind, "gpus") - 1;
+    standing found = {.peers = (size_t)field_integer(kind, "gpus") - 1};
     for (size_t i = 0; i < run->count; i++) {
         const snapshot_case *entry = &run->cases[i];
         consensus *shared = consensus_on(all, kind, entry->name);
@@ -208,6 +217,7 @@ char *peers_judge(peers *all, const snapshot *run, double threshold, size_t *cou
         if (entry->digest != NULL && outvoted(&shared->digests, digest_text(0, entry->digest))) {
             note(&bits, entry->name, 0);
         }
+        found.inconclusive += speed_inconclusive(shared, entry);
         if (change != 0) {
             note(&speeds, entry->name, change);
         }
@@ -216,5 +226,6 @@ char *peers_judge(peers *all, const snapshot *run, double threshold, size_t *cou
     describe(&said, "verdicts", &verdicts);
     describe(&said, "bits", &bits);
     describe(&said, "speed", &speeds);
-    return said.data;
+    found.differences = said.data;
+    return found;
 }

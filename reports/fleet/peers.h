@@ -13,8 +13,13 @@ void peers_destroy(peers *all);
  * apart. Add every run before asking about any. */
 void peers_add(peers *all, const snapshot *run);
 
-/* How a run that was added differs from its peers, for the caller to free; NULL if it does not.
- * `count` gets the number of its peers. `threshold` is a fraction. */
-char *peers_judge(peers *all, const snapshot *run, double threshold, size_t *count);
+typedef struct standing {
+    char *differences; /* for the caller to free; NULL if there are none */
+    size_t peers;
+    size_t inconclusive; /* timed cases left unjudged because its control, or its peers', moved */
+} standing;
+
+/* How a run that was added stands among its peers. `threshold` is a fraction. */
+standing peers_judge(peers *all, const snapshot *run, double threshold);
 
 #endif

@@ -1,5 +1,6 @@
 #include "reports/fleet/places.h"
 
+#include "core/fields.h"
 #include "core/memory.h"
 #include "core/text.h"
 #include "reports/reading.h"
@@ -82,6 +83,35 @@ bool places_require_readable(const places *list, problem *why) {
         }
     }
     return true;
+}
+
+/* `owners` has the position of the record that each UUID was seen in. */
+static bool claim_gpus(const places *list, size_t position, json_t *owners, problem *why) {
+    const json_t *targets = json_object_get(list->items[position].header, "targets");
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        const char *uuid =
+            field_text(json_object_get(json_array_get(targets, i), "device"), "uuid");
+        if (uuid == NULL) {
+            continue;
+        }
+        size_t owner = (size_t)field_integer(owners, uuid);
+        if (json_object_get(owners, uuid) != NULL && owner != position) {
+            return problem_set(why, "%s and %s are both records of %s; name only one of them",
+                               list->items[owner].path, list->items[position].path, uuid);
+        }
+        field_set_integer(owners, uuid, (json_int_t)position);
+    }
+    return true;
+}
+
+bool places_require_distinct_gpus(const places *list, problem *why) {
+    json_t *owners = json_object();
+    bool distinct = true;
+    for (size_t i = 0; distinct && i < list->count; i++) {
+        distinct = claim_gpus(list, i, owners, why);
+    }
+    json_decref(owners);
+    return distinct;
 }
 
 static bool require_like(const place *first, const place *other, const char *members,

@@ -28,6 +28,9 @@ bool places_include(const places *list, const char *folder);
 /* Fails with the first trouble, if there is one. */
 bool places_require_readable(const places *list, problem *why);
 
+/* Fails, naming both places, if two have a GPU with the same UUID. */
+bool places_require_distinct_gpus(const places *list, problem *why);
+
 /* Fails, naming both places, if a readable header differs from the first in one of these
  * space-separated members. */
 bool places_require_same(const places *list, const char *members, problem *why);

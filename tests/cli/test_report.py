@@ -134,6 +134,41 @@ def test_the_odd_gpu_is_named(tmp_path, odd, said):
     assert "GPU-b-1" in rows[0] and said in rows[0]
 
 
+@pytest.mark.parametrize(("gpus", "undecided"), [(4, 1), (3, 3)])
+def test_a_speed_that_was_not_judged_is_no_pass(tmp_path, gpus, undecided):
+    node(tmp_path / "new", "a", *[healthy()] * (gpus - 1))
+    node(tmp_path / "new", "b", healthy(speed=timed("speed", 2e-4, controls=[1, 2, 2, 2, 2])))
+    code, rows, _ = report(tmp_path)
+    assert code == 3 and len(rows) == undecided
+    assert "GPU-b-0" in rows[-1] and "speed inconclusive in 1 case" in rows[-1]
+    code, _, said = report(tmp_path, "--allow-inconclusive")
+    assert code == 0 and "speed inconclusive in 1 case" in said
+
+
+@pytest.mark.parametrize("side", ["old", "new"])
+def test_two_records_of_one_gpu_are_refused(tmp_path, side):
+    node(tmp_path / "old", "a", healthy())
+    node(tmp_path / "new", "a", healthy())
+    node(tmp_path, "a", healthy()).rename(tmp_path / side / "again")
+    code, _, said = report(tmp_path, "--against", tmp_path / "old")
+    assert code == 2 and f"{side}/a and {tmp_path}/{side}/again are both records of GPU-a-0" in said
+    assert not list(tmp_path.glob("out/*"))
+
+
+def test_records_without_a_uuid_are_peers(tmp_path):
+    for name in "abc":
+        write_record(tmp_path / "new" / name, healthy(), environment={"host": "one"})
+    code, _, said = report(tmp_path)
+    assert code == 0 and said.count("like its 2 peers") == 3
+    code, _, said = report(tmp_path, "--against", tmp_path / "new")
+    assert code == 0 and said.count("new/c, the last of this host's records") == 3
+
+
+def test_out_is_required(tmp_path):
+    done = assay("report", tmp_path, "--against", tmp_path)
+    assert done.returncode == 2 and "--out DIR is required" in done.stderr
+
+
 def test_only_gpus_of_one_kind_are_peers(tmp_path):
     node(tmp_path / "new", "whole", healthy(), healthy(), healthy())
     sliced = healthy(bits=case("bits", digest="02"), speed=timed("speed", 7e-4))

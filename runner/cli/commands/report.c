@@ -62,9 +62,9 @@ static outcome report_on(const report_settings *settings, const places *given, c
 static outcome report(const void *options_given, word_list operands, problem *why) {
     const report_settings *settings = options_given;
     if (operands.count == 0 || settings->out == NULL) {
-        problem_set(
-            why,
-            "report takes result folders and a place for its own: assay report DIR... --out DIR");
+        problem_set(why, "%s: assay report DIR... --out DIR",
+                    operands.count == 0 ? "report takes result folders"
+                                        : "--out DIR is required, for the reports");
         return OUTCOME_BAD_INPUT;
     }
     places given = {0};
@@ -78,6 +78,7 @@ static outcome report(const void *options_given, word_list operands, problem *wh
         unreadable += given.items[i].header == NULL;
     }
     bool ready = against_prepare(&settings->compared, &rules, &old, why) &&
+                 places_require_distinct_gpus(&old, why) &&
                  (unreadable < given.count || places_require_readable(&given, why));
     outcome code = ready ? report_on(settings, &given, &old, &rules, why) : problem_outcome(why);
     places_free(&given);

@@ -89,10 +89,12 @@ def offers(
     def mark(function: Function) -> Function:
         parameters = frozenset(inspect.signature(function).parameters)
         lists = ops.split(), dtypes.split(), attributes.split()
-        terms = strides, alignment, promises, prepare
+        where = sites | calling_sites()
         # Stacked decorators are applied from the bottom, but count from the top.
         place = next((i for i, made in enumerate(_MADE) if made.function is function), len(_MADE))
-        offer = Offer(function, parameters, family, *lists, *terms, sites | calling_sites())
+        offer = Offer(
+            function, parameters, family, *lists, strides, alignment, promises, prepare, where
+        )
         _MADE.insert(place, offer)
         return function
 
