@@ -35,7 +35,8 @@ static outcome page_outcome(const page *shown) {
     outcome run = shown->record.header != NULL ? run_outcome(shown) : OUTCOME_HELD;
     outcome past = shown->reviewed != NULL ? review_outcome(shown->reviewed, false) : OUTCOME_HELD;
     bool young = shown->record.header != NULL && shown->reviewed != NULL &&
-                 shown->reviewed->counts[TREND_NEW] == shown->reviewed->past->count;
+                 review_outcome(shown->reviewed, true) == OUTCOME_COULD_NOT &&
+                 shown->reviewed->counts[TREND_INCONCLUSIVE] == 0;
     return run == OUTCOME_FINDINGS || past == OUTCOME_HELD || young ? run : past;
 }
 

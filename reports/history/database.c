@@ -13,14 +13,15 @@ enum { APPLICATION_ID = 0x41535359 /* "ASSY" */, SCHEMA_VERSION = 1, PATIENCE_MS
  */
 static const char schema[] =
     "CREATE TABLE runs (id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE,"
-    "  label TEXT NOT NULL, started TEXT NOT NULL);"
+    "  label TEXT NOT NULL, of_commit INTEGER NOT NULL, started TEXT NOT NULL);"
     "CREATE TABLE series (id INTEGER PRIMARY KEY, model TEXT NOT NULL, name TEXT NOT NULL,"
     "  warm INTEGER NOT NULL, on_host INTEGER NOT NULL, baseline INTEGER REFERENCES runs,"
     "  note TEXT, UNIQUE (model, name, warm));"
     "CREATE TABLE points (series INTEGER NOT NULL REFERENCES series,"
     "  run INTEGER NOT NULL REFERENCES runs, seconds REAL NOT NULL CHECK (seconds > 0),"
     "  spread REAL, processes INTEGER NOT NULL CHECK (processes > 0), control REAL,"
-    "  disturbed INTEGER NOT NULL, driver TEXT, PRIMARY KEY (series, run)) WITHOUT ROWID;";
+    "  disturbed INTEGER NOT NULL, held INTEGER NOT NULL, driver TEXT,"
+    "  PRIMARY KEY (series, run)) WITHOUT ROWID;";
 
 static void check(database *file, int code) {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE || file->failed) {

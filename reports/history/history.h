@@ -15,7 +15,16 @@ typedef struct history_point {
     moments times;      /* of the log seconds of its quiet processes */
     double control;     /* seconds, or NaN */
     bool disturbed;     /* the control moved within the run */
+    bool held;          /* the stream was, so the time leaves out the launch */
 } history_point;
+
+/* Whether a series is still being timed. The runs that share a label count as one. */
+typedef enum history_presence {
+    PRESENCE_LATEST,    /* it is in the latest run of all */
+    PRESENCE_CURRENT,   /* it is in its model's latest run */
+    PRESENCE_UNCERTAIN, /* it is not, but its last run may be another part of the same commit */
+    PRESENCE_DROPPED
+} history_presence;
 
 /* One case on one model of device, oldest run first. Never empty. */
 typedef struct history_series {
@@ -25,6 +34,7 @@ typedef struct history_series {
     const char *note; /* given when its baseline was accepted, or NULL */
     bool warm;
     bool on_host;
+    history_presence presence;
     history_point *points;
     size_t count;
     size_t baseline; /* the points before this one are no longer compared with */
@@ -51,6 +61,7 @@ typedef struct history_addition {
     const char *label; /* NULL for the start of the run's id */
     const char *model; /* NULL for the name of each case's device */
     size_t added;      /* set to the cases stored: 0 if the run was there already */
+    char *stored_as;   /* then set to its label and models, for the caller to free */
 } history_addition;
 
 /* Adds all the runs or none, and makes the file if need be. Waits for other writers. */

@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "reports/history/database.h"
+#include "reports/history/presence.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,7 +36,8 @@ static history_point point_of(history *past, sqlite3_stmt *row) {
                                      .mean = log(sqlite3_column_double(row, 4)),
                                      .squares = spread * spread * (double)(processes - 1)},
                            .control = number_or_nan(row, 7),
-                           .disturbed = sqlite3_column_int(row, 8) != 0};
+                           .disturbed = sqlite3_column_int(row, 8) != 0,
+                           .held = sqlite3_column_int(row, 9) != 0};
 }
 
 static void read_series(history *past, database *file, sqlite3_stmt *row, sqlite3_stmt *points) {
@@ -68,8 +70,9 @@ bool history_load(history *past, const char *path, const char *const *globs, siz
         &file,
         "SELECT id, name, model, note, warm, on_host, baseline FROM series ORDER BY model, id");
     sqlite3_stmt *points = database_prepare(
-        &file, "SELECT run, label, started, driver, seconds, spread, processes, control, disturbed"
-               "  FROM points JOIN runs ON runs.id = run WHERE series = ? ORDER BY started, run");
+        &file, "SELECT run, label, started, driver, seconds, spread, processes, control, disturbed,"
+               "  held FROM points JOIN runs ON runs.id = run"
+               "  WHERE series = ? ORDER BY started, run");
     while (database_step(&file, series)) {
         bool wanted = glob_count == 0;
         for (size_t i = 0; !wanted && i < glob_count; i++) {
@@ -80,6 +83,7 @@ bool history_load(history *past, const char *path, const char *const *globs, siz
         }
         past->unfiltered++;
     }
+    presence_find(past, &file);
     return database_end(&file);
 }
 

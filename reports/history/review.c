@@ -12,6 +12,8 @@ review review_make(const history *past, double threshold) {
     for (size_t i = 0; i < past->count; i++) {
         reviewed.trends[i] = trend_of(&past->series[i], threshold, past->unfiltered);
         reviewed.counts[reviewed.trends[i].verdict]++;
+        reviewed.compared +=
+            past->series[i].presence == PRESENCE_LATEST && past->series[i].count > 1;
     }
     return reviewed;
 }
@@ -24,7 +26,7 @@ void review_free(review *reviewed) {
 }
 
 static bool has_nothing_to_compare(const review *reviewed) {
-    return reviewed->counts[TREND_NEW] == reviewed->past->count;
+    return reviewed->compared == 0;
 }
 
 outcome review_outcome(const review *reviewed, bool allow_inconclusive) {
@@ -37,7 +39,8 @@ outcome review_outcome(const review *reviewed, bool allow_inconclusive) {
 
 char *review_tally(const review *reviewed) {
     static const char *const phrases[TREND_VERDICT_COUNT] = {
-        "slower by a step", "slower by drift", "inconclusive", "faster", "steady", "with one run"};
+        "slower by a step", "slower by drift", "inconclusive",         "faster",
+        "steady",           "with one run",    "not in the latest run"};
     text tally = {0};
     for (trend_verdict kind = 0; kind < TREND_VERDICT_COUNT; kind++) {
         if (reviewed->counts[kind] > 0) {
@@ -46,7 +49,8 @@ char *review_tally(const review *reviewed) {
         }
     }
     if (has_nothing_to_compare(reviewed)) {
-        text_add(&tally, "%snothing to compare yet", tally.length > 0 ? "; " : "");
+        text_add(&tally, "%snothing in the latest run has an earlier time to compare with",
+                 tally.length > 0 ? "; " : "");
     }
     return text_take(&tally);
 }
@@ -107,8 +111,12 @@ void review_print_check(const review *reviewed, bool allow_inconclusive, markup 
 static void add_run_row(grid *table, const history_series *series, const trend *found, size_t at) {
     const history_point *point = &series->points[at];
     bool accepted = at > 0 && at == series->baseline;
+    const char *aside = ", control moved";
+    if (point->held != series->points[series->count - 1].held) {
+        aside = point->held ? ", without the launch" : ", includes the launch";
+    }
     text notes = {0};
-    text_add(&notes, "%s%s%s%s", isnan(found->marks[at].level) ? ", control moved" : "",
+    text_add(&notes, "%s%s%s%s", isnan(found->marks[at].level) ? aside : "",
              found->marks[at].step ? ", new level" : "",
              trend_is_slower(found) && at == found->first_bad ? ", first bad run" : "",
              accepted ? ", accepted" : "");

@@ -10,6 +10,7 @@ typedef struct review {
     const history *past;
     trend *trends; /* one for each series */
     size_t counts[TREND_VERDICT_COUNT];
+    size_t compared; /* the series of the latest run that have an earlier one */
 } review;
 
 review review_make(const history *past, double threshold);

@@ -23,7 +23,8 @@ static const double least_noise = 1e-6;
 /* A level that a few lucky runs could make is not one to be held to. */
 enum { RUNS_OF_A_LASTING_LEVEL = 3 };
 
-/* The runs whose control stayed quiet, in order, as log times. */
+/* The runs whose control stayed quiet and that were timed as the latest was, in order, as log
+ * times. */
 typedef struct quiet_runs {
     const history_series *series;
     size_t *points; /* their indices in the series */
@@ -43,12 +44,13 @@ typedef struct level {
 
 static void keep_quiet(quiet_runs *runs, size_t first, size_t end) {
     const history_point *points = runs->series->points;
+    bool held = points[runs->series->count - 1].held;
     double quiet = NAN;
     for (size_t i = first; i < end; i++) {
         quiet = fmin(quiet, points[i].control);
     }
     for (size_t i = first; i < end; i++) {
-        if (!points[i].disturbed &&
+        if (!points[i].disturbed && points[i].held == held &&
             !control_moved(points[i].control, quiet, runs->series->on_host)) {
             runs->points[runs->count] = i;
             runs->values[runs->count++] = points[i].times.mean;
@@ -164,18 +166,53 @@ static void name_slowdown(const quiet_runs *runs, const level *best, level bad, 
     found->settled = sudden ? found->settled : runs->points[runs->count - 1];
 }
 
-static const char *doubt_about_latest(const quiet_runs *runs, const level *present) {
+/* A slowdown that the noise hides joins the baseline's level and raises its mean, so this is the
+ * lowest mean of that level's first runs, however many. NaN if the latest run is its only one. */
+static double opening_level(const quiet_runs *runs) {
+    moments first = {0};
+    double lowest = NAN;
+    for (size_t i = runs->baseline; i + 1 < runs->count && runs->starts[i] == runs->baseline; i++) {
+        moments_add(&first, runs->values[i]);
+        lowest = fmin(lowest, first.mean);
+    }
+    return lowest;
+}
+
+/* Times with and without the launch cannot show a slowdown, nor rule one out. */
+static const char *doubt_about_launch(const quiet_runs *runs, const level *present,
+                                      double *before) {
+    const history_series *series = runs->series;
+    bool held = series->points[series->count - 1].held;
+    if (series->points[series->baseline].held == held) {
+        return NULL;
+    }
+    moments others = {0};
+    for (size_t i = series->baseline; i < series->count; i++) {
+        if (series->points[i].held != held && !series->points[i].disturbed) {
+            moments_add(&others, series->points[i].times.mean);
+        }
+    }
+    double other = estimate_mean(others).value;
+    if (runs->count - runs->baseline == 1 || present->times.mean - other > runs->threshold) {
+        *before = exp(other);
+        return "only one side's time includes the launch";
+    }
+    return NULL;
+}
+
+/* Where there is a doubt, it may set the seconds `before` to those that raise it. */
+static const char *doubt_about_latest(const quiet_runs *runs, const level *present,
+                                      double *before) {
     if (runs->points[runs->count - 1] != runs->series->count - 1) {
         return "the control moved in the latest run";
     }
     double latest = runs->values[runs->count - 1];
-    level before = best_level_before(runs, present->first);
-    double others = before.times.mean;
-    if (before.first == present->first && present->times.count > 1) {
-        others -= (latest - others) / (double)(present->times.count - 1);
+    double earlier = fmin(best_level_before(runs, present->first).times.mean, opening_level(runs));
+    if (latest - earlier > fmax(log1p(SPEED_MARGIN), runs->threshold)) {
+        *before = exp(earlier);
+        return "the latest run is far slower, but the noise is too large or unknown";
     }
-    bool far = latest - others > fmax(log1p(SPEED_MARGIN), runs->threshold);
-    return far ? "the latest run is far slower, but the noise is too large or unknown" : NULL;
+    return doubt_about_launch(runs, present, before);
 }
 
 static void judge(const quiet_runs *runs, trend *found) {
@@ -190,8 +227,9 @@ static void judge(const quiet_runs *runs, trend *found) {
         name_slowdown(runs, &best, present, found);
         return;
     }
-    found->remark = exceeds(runs, &best, &present, 0) ? "the control moved with it"
-                                                      : doubt_about_latest(runs, &present);
+    found->remark = exceeds(runs, &best, &present, 0)
+                        ? "the control moved with it"
+                        : doubt_about_latest(runs, &present, &found->before);
     if (found->remark != NULL) {
         found->verdict = TREND_INCONCLUSIVE;
         found->now = exp(runs->series->points[runs->series->count - 1].times.mean);
@@ -201,6 +239,13 @@ static void judge(const quiet_runs *runs, trend *found) {
     } else {
         found->verdict = runs->series->count > 1 ? TREND_STEADY : TREND_NEW;
     }
+}
+
+/* What may be another part of the latest commit cannot pass the gate, but can still stop it. */
+static bool is_absent(const history_series *series, const trend *found) {
+    bool stops = trend_is_slower(found) || found->verdict == TREND_INCONCLUSIVE;
+    return series->presence == PRESENCE_DROPPED ||
+           (series->presence == PRESENCE_UNCERTAIN && !stops);
 }
 
 trend trend_of(const history_series *series, double threshold, size_t series_count) {
@@ -220,6 +265,10 @@ trend trend_of(const history_series *series, double threshold, size_t series_cou
     } else {
         found.remark = "the control moved in every run";
     }
+    if (is_absent(series, &found)) {
+        found.verdict = TREND_ABSENT;
+        found.remark = NULL;
+    }
     free(runs.points);
     free(runs.values);
     free(runs.starts);
@@ -231,7 +280,7 @@ bool trend_is_slower(const trend *found) {
 }
 
 const char *trend_name(trend_verdict kind) {
-    static const char *const names[TREND_VERDICT_COUNT] = {"step",   "drift",  "inconclusive",
-                                                           "faster", "steady", "new"};
+    static const char *const names[TREND_VERDICT_COUNT] = {
+        "step", "drift", "inconclusive", "faster", "steady", "new", "not in the latest run"};
     return names[kind];
 }

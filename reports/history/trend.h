@@ -10,13 +10,14 @@ typedef enum trend_verdict {
     TREND_INCONCLUSIVE,
     TREND_FASTER,
     TREND_STEADY,
-    TREND_NEW, /* it has one run */
+    TREND_NEW,    /* it has one run */
+    TREND_ABSENT, /* it is not in its model's latest run */
     TREND_VERDICT_COUNT
 } trend_verdict;
 
 /* What was made of one point. */
 typedef struct trend_mark {
-    double level; /* seconds; NaN for a run set aside because its control moved */
+    double level; /* seconds; NaN for a run that was set aside */
     bool step;    /* a level starts here that passes the threshold, up or down */
 } trend_mark;
 

@@ -2,6 +2,7 @@
 
 #include "core/digest.h"
 #include "core/fields.h"
+#include "core/text.h"
 #include "reports/history/database.h"
 
 #include <math.h>
@@ -12,6 +13,7 @@ typedef struct writer {
     sqlite3_stmt *add_run;
     sqlite3_stmt *add_series;
     sqlite3_stmt *add_point;
+    sqlite3_stmt *describe_run;
 } writer;
 
 /* A run is its id and its times, so its record and its benchmark.json are one run, and a file with
@@ -51,7 +53,23 @@ static void add_case(writer *state, sqlite3_int64 run, const char *model,
     sqlite3_bind_int64(point, 6, (sqlite3_int64)sample.times.count);
     sqlite3_bind_int(point, 7, !quiet_sample_stands(&sample));
     database_bind_text(point, 8, field_text(entry->device, "driver"));
+    sqlite3_bind_int(point, 9, entry->timed.held);
     database_integer(&state->file, point);
+}
+
+static char *describe_run(writer *state, const char *digest) {
+    sqlite3_stmt *row = state->describe_run;
+    text place = {0};
+    database_bind_text(row, 1, digest);
+    while (database_step(&state->file, row)) {
+        if (place.length == 0) {
+            text_add(&place, "'%s' on ", (const char *)sqlite3_column_text(row, 0));
+        } else {
+            text_add(&place, " and ");
+        }
+        text_add(&place, "'%s'", (const char *)sqlite3_column_text(row, 1));
+    }
+    return text_take(&place);
 }
 
 static void add_run(writer *state, history_addition *addition) {
@@ -63,8 +81,10 @@ static void add_run(writer *state, history_addition *addition) {
     database_bind_text(state->add_run, 1, digest);
     database_bind_text(state->add_run, 2, addition->label != NULL ? addition->label : short_id);
     database_bind_text(state->add_run, 3, field_text(run->header, "started"));
+    sqlite3_bind_int(state->add_run, 4, addition->label != NULL);
     sqlite3_int64 id = database_integer(&state->file, state->add_run);
     addition->added = id != 0 ? addition->added : 0;
+    addition->stored_as = id != 0 ? NULL : describe_run(state, digest);
     for (size_t i = 0; id != 0 && i < run->count; i++) {
         if (timings_exist(&run->cases[i].timed)) {
             add_case(state, id, addition->model, &run->cases[i]);
@@ -84,8 +104,8 @@ bool history_add(const char *path, history_addition *runs, size_t count, problem
     }
     writer state = {.file = database_begin(path, DATABASE_CREATE, why)};
     state.add_run = database_prepare(
-        &state.file, "INSERT INTO runs (digest, label, started) VALUES (?, ?,"
-                     "  strftime('%Y-%m-%dT%H:%M:%SZ', coalesce(datetime(?), 'now')))"
+        &state.file, "INSERT INTO runs (digest, label, started, of_commit) VALUES (?, ?,"
+                     "  strftime('%Y-%m-%dT%H:%M:%SZ', coalesce(datetime(?), 'now')), ?)"
                      "  ON CONFLICT (digest) DO NOTHING RETURNING id");
     state.add_series = database_prepare(
         &state.file, "INSERT INTO series (model, name, warm, on_host) VALUES (?, ?, ?, ?)"
@@ -93,8 +113,11 @@ bool history_add(const char *path, history_addition *runs, size_t count, problem
                      "  RETURNING id");
     state.add_point = database_prepare(
         &state.file,
-        "INSERT INTO points (series, run, seconds, spread, control, processes, disturbed, driver)"
-        "  VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
+        "INSERT INTO points (series, run, seconds, spread, control, processes, disturbed, driver,"
+        "  held) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    state.describe_run = database_prepare(
+        &state.file, "SELECT DISTINCT label, model FROM runs JOIN points ON run = runs.id"
+                     "  JOIN series ON series.id = series WHERE digest = ? ORDER BY model");
     for (size_t i = 0; i < count; i++) {
         add_run(&state, &runs[i]);
     }

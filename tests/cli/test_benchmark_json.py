@@ -60,10 +60,8 @@ def test_compare_judges_it_as_it_judges_the_record(benched):
 def test_history_knows_both_as_one_run(benched, tmp_path):
     folder, _ = benched
     done = assay("history", "add", "--db", tmp_path / "a.db", folder, folder / "benchmark.json")
-    assert [line.split(": ")[1] for line in done.stdout.splitlines()] == [
-        "added 1 case",
-        "already in the history",
-    ]
+    first, second = (line.split(": ")[1] for line in done.stdout.splitlines())
+    assert first == "added 1 case" and second.startswith("already in the history as ")
 
 
 def test_the_folder_has_its_report(benched):

@@ -32,6 +32,11 @@ class History:
             done = self("add", self.record(results, **header), "--commit", f"c{self.count}")
             assert done.returncode == 0, done.stderr
 
+    def add_cases(self, levels, *options, **members):
+        results = [timed(name, level * 1e-4, **members) for name, level in levels.items()]
+        done = self("add", self.record(results), *options)
+        assert done.returncode == 0, done.stderr
+
     def sql(self, statement):
         with closing(sqlite3.connect(self.db, isolation_level=None)) as connection:
             return connection.execute(statement).fetchall()
@@ -115,6 +120,77 @@ def test_models_are_kept_apart(history):
     assert history("check").stdout.startswith("PASS: 4 steady")
 
 
+@pytest.mark.parametrize("labelled", [False, True])
+@pytest.mark.parametrize(
+    ("name", "options", "cache", "tally"),
+    [
+        ("a", [], "warm", "1 with one run, 2 not in the latest run"),
+        ("renamed", [], "cold", "1 with one run, 2 not in the latest run"),
+        ("a", ["--model", "Other"], "cold", "2 steady, 1 with one run"),
+    ],
+)
+def test_a_latest_run_with_no_past_does_not_pass(history, labelled, name, options, cache, tally):
+    history.add(1, 1)
+    history.add_cases({name: 5}, *options, *(["--commit", "c3"] if labelled else []), cache=cache)
+    done = history("check", "--allow-inconclusive")
+    assert done.returncode == 3 and f": {tally}; nothing in the latest run" in done.stdout
+
+
+@pytest.mark.parametrize("options", [[], ["--commit", "c4"]])
+def test_a_deleted_case_no_longer_counts(history, options):
+    history.add(1, 1, 1.5)
+    history.add_cases({"b": 1}, *options)
+    assert history("check").stdout.startswith("PASS: 1 steady, 1 not in the latest run")
+    assert "lib/a on Test GPU: not in the latest run" in history("show").stdout
+    assert history("check", "--filter", "*/a").returncode == 3
+
+
+@pytest.mark.parametrize("labelled", [False, True])
+def test_an_earlier_shard_of_the_commit_still_fails(history, labelled):
+    for commit, level in enumerate([1, 1, 1.5]):
+        options = ["--commit", f"c{commit}"] if labelled else []
+        history.add_cases({"a": level}, *options)
+        history.add_cases({"b": 1}, *options)
+    assert history("check").stdout.startswith("FAIL: 1 slower by a step, 1 steady\n")
+
+
+def test_a_late_shard_does_not_hide_the_next_commit(history):
+    history.add(1, 1)
+    for levels, commit in [({"a": 1}, "c3"), ({"a": 1.5}, "c4"), ({"b": 1}, "c3")]:
+        history.add_cases(levels, "--commit", commit)
+    assert history.verdict() == (1, "step", "c4")
+
+
+@pytest.mark.parametrize("levels", [[1, 9.97], [1, 1.2, 1.2], [1, 1.2, 1.12, 1.26, 1.15, 1.22]])
+def test_a_slowdown_in_noise_stays_inconclusive(history, levels):
+    for run, level in enumerate(levels):
+        history.add_cases({"a": level}, "--commit", f"c{run}", jitter=[1])
+        assert history("check").returncode == 3
+    assert re.search(r"inconclusive +lib/a +Test GPU +100(\.0*)? us", history("check").stdout)
+    history.add_cases({"a": 1.02}, jitter=[1])
+    assert history.verdict()[0] == 0
+
+
+def test_times_with_the_launch_are_kept_apart(history):
+    history.add(1, 1, 1)
+    for commit in ("c4", "c5"):
+        history.add_cases({"a": 1.5}, "--commit", commit, held=False)
+        assert history.verdict() == (3, "inconclusive", None)
+        assert "includes the launch" in history("check").stdout
+    history("accept", "--commit", "c4")
+    assert history.verdict() == (0,)
+    history.add_cases({"a": 2}, "--commit", "c6", held=False)
+    assert history.verdict() == (1, "step", "c6")
+
+
+def test_one_run_with_the_launch_is_forgotten(history):
+    history.add(1, 1)
+    history.add_cases({"a": 1.5}, held=False)
+    history.add(1)
+    assert history.verdict() == (0,)
+    assert history("show").stdout.count("includes the launch") == 1
+
+
 def test_runs_are_ordered_by_their_start(history):
     history.add(1.1, started="2026-03-01T00:00:00Z")
     history.add(1, 1)
@@ -134,8 +210,8 @@ def test_foreign_files(history, tmp_path):
 def test_adding_twice_changes_nothing(history):
     history.add(1)
     before = history.db.read_bytes()
-    done = history("add", history.folder / "run1", "--commit", "other")
-    assert done.returncode == 0 and "already" in done.stdout
+    done = history("add", history.folder / "run1", "--commit", "other", "--model", "Other")
+    assert done.returncode == 0 and "already in the history as 'c1' on 'Test GPU'" in done.stdout
     assert history.db.read_bytes() == before
 
 

@@ -49,7 +49,8 @@ static bool add_runs(const history_settings *settings, word_list places, problem
     bool added = true;
     for (size_t i = 0; added && i < places.count; i++) {
         added = snapshot_load(&runs[i], places.words[i], why);
-        additions[i] = (history_addition){&runs[i], settings->commit, settings->model, 0};
+        additions[i] = (history_addition){
+            .run = &runs[i], .label = settings->commit, .model = settings->model};
     }
     added = added && history_add(settings->db, additions, places.count, why);
     for (size_t i = 0; i < places.count; i++) {
@@ -57,8 +58,11 @@ static bool add_runs(const history_settings *settings, word_list places, problem
             printf("%s: added %zu case%s\n", places.words[i], additions[i].added,
                    plural(additions[i].added));
         } else if (added) {
-            printf("%s: already in the history\n", places.words[i]);
+            printf("%s: already in the history as ", places.words[i]);
+            print_literal(additions[i].stored_as, MARKUP_TEXT, stdout);
+            puts("; nothing changed");
         }
+        free(additions[i].stored_as);
         snapshot_free(&runs[i]);
     }
     free(additions);
