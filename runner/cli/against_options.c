@@ -10,7 +10,7 @@ const option against_options[] = {
     {"same-bits", OPTION_FLAG, offsetof(against_settings, same_bits),
      .help = "fail if any output's bits changed since OLD, even within tolerance"},
     {"allow-inconclusive", OPTION_FLAG, offsetof(against_settings, allow_inconclusive),
-     .help = "pass even if a slowdown since OLD could not be ruled out"},
+     .help = "pass even if a speed could not be judged, against OLD or among peers"},
     {0},
 };
 
@@ -24,5 +24,6 @@ bool against_prepare(const against_settings *settings, compare_rules *rules, pla
     return speed_parse_threshold(settings->threshold, &rules->threshold, why) &&
            places_require_readable(old, why) &&
            (!places_hold_shards(old) ||
-            problem_set(why, "--against names shards; merge them first with `assay report`"));
+            problem_set(why, "--against names shards; merge them first with `assay report`")) &&
+           places_require_distinct_gpus(old, why);
 }

@@ -78,7 +78,6 @@ static outcome report(const void *options_given, word_list operands, problem *wh
         unreadable += given.items[i].header == NULL;
     }
     bool ready = against_prepare(&settings->compared, &rules, &old, why) &&
-                 places_require_distinct_gpus(&old, why) &&
                  (unreadable < given.count || places_require_readable(&given, why));
     outcome code = ready ? report_on(settings, &given, &old, &rules, why) : problem_outcome(why);
     places_free(&given);
