@@ -1,11 +1,25 @@
-# libcu++'s complex functions, on the GPU and on the host. A share is that of a case's points, so the
-# pinned inputs, which are chosen to fail, have a row without one.
+# libcu++'s complex functions, on the GPU and on the host. A row names only the regions where its fault
+# can show. A share is that of a case's points, so the pinned inputs, which are chosen to fail, are
+# named by digest and have none.
 version: 1
 findings:
-  - id: ["libcudacxx/cmath/abs/c128/*", "libcudacxx/cmath/polar/c128/*"]
+  - id:
+      - "libcudacxx/cmath/abs/c128/region=special*"
+      - "libcudacxx/cmath/abs/c128/region=mixed*"
+      - "libcudacxx/cmath/abs/c128/region=overflow*"
+      - "libcudacxx/cmath/polar/c128/region=special*"
+      - "libcudacxx/cmath/polar/c128/region=mixed*"
+      - "libcudacxx/cmath/polar/c128/region=overflow*"
     kind: spurious-overflow
     version: ">=3.0 <3.1"
+    max_share: 0.15
     witness: libcudacxx/cmath/abs/c128/region=special
+    reason: CUDA's hypot gives infinity when one part is the largest double, however small the
+      other.
+
+  - id: "libcudacxx/cmath/abs/c128/values=6f70e88ec4353c99"
+    kind: spurious-overflow
+    version: ">=3.0 <3.1"
     reason: CUDA's hypot gives infinity when one part is the largest double, however small the
       other.
 
@@ -27,7 +41,11 @@ findings:
     witness: libcudacxx-host/cmath/log/c64/region=subnormal
     reason: log takes the logarithm of the modulus after it is rounded to a subnormal.
 
-  - id: ["libcudacxx*/cmath/log*/*/region=*", "libcudacxx*/cmath/pow/*/region=*"]
+  - id:
+      - "libcudacxx*/cmath/log*/*/region=branch-points*"
+      - "libcudacxx*/cmath/log*/*/region=unit-circle*"
+      - "libcudacxx*/cmath/log*/*/region=mixed*"
+      - "libcudacxx*/cmath/log*/*/region=special*"
     kind: [inaccurate, flushed-subnormal]
     version: ">=3.0 <3.1"
     max_share: 0.45
@@ -36,48 +54,170 @@ findings:
       the range.
 
   - id:
-      - "libcudacxx*/cmath/log*/*/region=*"
-      - "libcudacxx*/cmath/pow/*/region=*"
-      - "libcudacxx*/cmath/sqrt/*/region=*"
-    kind: [spurious-overflow, wrong-special-value, wrong-zero-sign]
+      - "libcudacxx*/cmath/log*/*/region=diagonal*"
+      - "libcudacxx*/cmath/pow/*/region=diagonal*"
+      - "libcudacxx*/cmath/log_base/*/region=overflow*"
+      - "libcudacxx*/cmath/pow/*/region=overflow*"
+      - "libcudacxx*/cmath/pow/*/region=mixed*"
+      - "libcudacxx*/cmath/pow/*/region=special*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_share: 0.14
+    reason: log takes the logarithm of the rounded modulus, which fails near 1 and at both ends of
+      the range.
+
+  - id:
+      - "libcudacxx*/cmath/log*/*/region=ordinary*"
+      - "libcudacxx*/cmath/log*/*/region=moderate*"
+      - "libcudacxx*/cmath/log*/*/region=wide*"
+      - "libcudacxx*/cmath/log*/*/region=cuts*"
+      - "libcudacxx*/cmath/log*/*/region=underflow*"
+      - "libcudacxx*/cmath/log*/*/region=exp-edges*"
+      - "libcudacxx*/cmath/log*/*/region=half-pi*"
+      - "libcudacxx*/cmath/pow/*/region=wide*"
+      - "libcudacxx*/cmath/pow/*/region=cuts*"
+      - "libcudacxx*/cmath/pow/*/region=underflow*"
+      - "libcudacxx*/cmath/pow/*/region=unit-circle*"
+      - "libcudacxx*/cmath/pow/*/region=branch-points*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_share: 0.04
+    reason: log takes the logarithm of the rounded modulus, which fails near 1 and at both ends of
+      the range.
+
+  - id:
+      - "libcudacxx*/cmath/log*/*/region=special*"
+      - "libcudacxx*/cmath/log*/*/region=overflow*"
+      - "libcudacxx*/cmath/pow/*/region=special*"
+      - "libcudacxx*/cmath/pow/*/region=overflow*"
+      - "libcudacxx*/cmath/sqrt/*/region=special*"
+      - "libcudacxx*/cmath/sqrt/*/region=overflow*"
+    kind: [spurious-overflow, wrong-special-value]
     version: ">=3.0 <3.1"
     max_share: 0.3
     witness: libcudacxx-host/cmath/sqrt/c64/region=special
-    reason: The modulus overflows before its logarithm or root is taken, and sqrt loses the sign
-      of a zero.
+    reason: The modulus overflows before its logarithm or root is taken, and sqrt loses the sign of
+      a zero.
+
+  - id:
+      - "libcudacxx*/cmath/log*/*/region=mixed*"
+      - "libcudacxx*/cmath/log*/*/region=diagonal*"
+      - "libcudacxx*/cmath/log*/*/region=wide*"
+      - "libcudacxx*/cmath/pow/*/region=mixed*"
+      - "libcudacxx*/cmath/pow/*/region=diagonal*"
+      - "libcudacxx*/cmath/pow/*/region=wide*"
+      - "libcudacxx*/cmath/sqrt/*/region=mixed*"
+      - "libcudacxx*/cmath/sqrt/*/region=diagonal*"
+      - "libcudacxx*/cmath/sqrt/*/region=wide*"
+    kind: [spurious-overflow, wrong-special-value]
+    version: ">=3.0 <3.1"
+    max_share: 0.06
+    reason: The modulus overflows before its logarithm or root is taken, and sqrt loses the sign of
+      a zero.
+
+  - id:
+      - "libcudacxx*/cmath/sqrt/*/region=special*"
+      - "libcudacxx*/cmath/sqrt/*/region=mixed*"
+      - "libcudacxx*/cmath/sqrt/*/region=branch-points*"
+      - "libcudacxx*/cmath/sqrt/*/region=cuts*"
+      - "libcudacxx*/cmath/sqrt/*/region=overflow*"
+      - "libcudacxx*/cmath/sqrt/*/region=underflow*"
+      - "libcudacxx*/cmath/sqrt/*/region=subnormal*"
+      - "libcudacxx*/cmath/sqrt/*/region=half-pi*"
+      - "libcudacxx*/cmath/sqrt/*/region=numba-*"
+    kind: wrong-zero-sign
+    version: ">=3.0 <3.1"
+    max_share: 0.04
+    reason: The modulus overflows before its logarithm or root is taken, and sqrt loses the sign of
+      a zero.
 
   - id: "libcudacxx*/cmath/sqrt/*/region=*"
     kind: [inaccurate, flushed-subnormal]
     version: ">=3.0 <3.1"
-    max_share: 0.72
+    max_share: 0.4
     witness: libcudacxx-host/cmath/sqrt/c64/region=cuts
     reason: sqrt halves the rounded angle, so the smaller part is wrong near the real axis.
 
+  - id: "libcudacxx*/cmath/sqrt/*/region=subnormal*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_share: 0.72
+    reason: sqrt halves the rounded angle, so the smaller part is wrong near the real axis.
+
   - id:
-      - "libcudacxx*/cmath/exp/*/region=*"
-      - "libcudacxx*/cmath/sin*/*/region=*"
-      - "libcudacxx*/cmath/cos*/*/region=*"
+      - "libcudacxx*/cmath/exp/*/region=exp-edges*"
+      - "libcudacxx*/cmath/sin*/*/region=exp-edges*"
+      - "libcudacxx*/cmath/cos*/*/region=exp-edges*"
     kind: spurious-overflow
     version: ">=3.0 <3.1"
     max_share: 0.12
     witness: libcudacxx-host/cmath/exp/c64/region=exp-edges
     reason: The real exponential overflows before a sine or cosine can shrink it.
 
-  - id: ["libcudacxx*/cmath/sin*/*/region=*", "libcudacxx*/cmath/cos*/*/region=*"]
+  - id:
+      - "libcudacxx*/cmath/exp/*/region=mixed*"
+      - "libcudacxx*/cmath/exp/*/region=moderate*"
+      - "libcudacxx*/cmath/exp/*/region=wide*"
+      - "libcudacxx*/cmath/exp/*/region=diagonal*"
+      - "libcudacxx*/cmath/exp/*/region=cuts*"
+      - "libcudacxx*/cmath/exp/*/region=overflow*"
+      - "libcudacxx*/cmath/exp/*/region=underflow*"
+      - "libcudacxx*/cmath/exp/*/region=subnormal*"
+      - "libcudacxx*/cmath/exp/*/region=half-pi*"
+      - "libcudacxx*/cmath/sin*/*/region=mixed*"
+      - "libcudacxx*/cmath/sin*/*/region=moderate*"
+      - "libcudacxx*/cmath/sin*/*/region=wide*"
+      - "libcudacxx*/cmath/sin*/*/region=diagonal*"
+      - "libcudacxx*/cmath/sin*/*/region=cuts*"
+      - "libcudacxx*/cmath/sin*/*/region=overflow*"
+      - "libcudacxx*/cmath/sin*/*/region=underflow*"
+      - "libcudacxx*/cmath/sin*/*/region=subnormal*"
+      - "libcudacxx*/cmath/sin*/*/region=half-pi*"
+      - "libcudacxx*/cmath/cos*/*/region=mixed*"
+      - "libcudacxx*/cmath/cos*/*/region=moderate*"
+      - "libcudacxx*/cmath/cos*/*/region=wide*"
+      - "libcudacxx*/cmath/cos*/*/region=diagonal*"
+      - "libcudacxx*/cmath/cos*/*/region=cuts*"
+      - "libcudacxx*/cmath/cos*/*/region=overflow*"
+      - "libcudacxx*/cmath/cos*/*/region=underflow*"
+      - "libcudacxx*/cmath/cos*/*/region=subnormal*"
+      - "libcudacxx*/cmath/cos*/*/region=half-pi*"
+    kind: spurious-overflow
+    version: ">=3.0 <3.1"
+    max_share: 0.035
+    reason: The real exponential overflows before a sine or cosine can shrink it.
+
+  - id:
+      - "libcudacxx*/cmath/sin*/*/region=special*"
+      - "libcudacxx*/cmath/sin*/*/region=mixed*"
+      - "libcudacxx*/cmath/sin*/*/region=cuts*"
+      - "libcudacxx*/cmath/sin*/*/region=overflow*"
+      - "libcudacxx*/cmath/sin*/*/region=half-pi*"
+      - "libcudacxx*/cmath/cos*/*/region=special*"
+      - "libcudacxx*/cmath/cos*/*/region=mixed*"
+      - "libcudacxx*/cmath/cos*/*/region=cuts*"
+      - "libcudacxx*/cmath/cos*/*/region=overflow*"
+      - "libcudacxx*/cmath/cos*/*/region=half-pi*"
     kind: wrong-special-value
     version: ">=3.0 <3.1"
     max_share: 0.12
     witness: libcudacxx-host/cmath/sinh/c64/region=special
     reason: On an axis, an overflowed factor times zero gives NaN.
 
-  - id: "libcudacxx*/cmath/cos*/*/region=*"
+  - id:
+      - "libcudacxx*/cmath/cos*/*/region=special*"
+      - "libcudacxx*/cmath/cos*/*/region=mixed*"
+      - "libcudacxx*/cmath/cos*/*/region=branch-points*"
+      - "libcudacxx*/cmath/cos*/*/region=cuts*"
+      - "libcudacxx*/cmath/cos*/*/region=subnormal*"
+      - "libcudacxx*/cmath/cos*/*/region=numba-*"
     kind: wrong-zero-sign
     version: ">=3.0 <3.1"
     max_share: 0.08
     witness: libcudacxx-host/cmath/cosh/c64/region=special
     reason: At zero, the imaginary part ignores the sign of one part.
 
-  - id: "libcudacxx*/cmath/tan*/*/region=*"
+  - id: "libcudacxx*/cmath/tan*/*/region=half-pi*"
     kind: [inaccurate, spurious-overflow, flushed-subnormal]
     version: ">=3.0 <3.1"
     max_share: 0.17
@@ -85,10 +225,34 @@ findings:
     reason: tanh divides by cosh 2x + cos 2y, which cancels near the poles and overflows early.
 
   - id: "libcudacxx*/cmath/tan*/*/region=*"
+    kind: [inaccurate, spurious-overflow, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_share: 0.08
+    reason: tanh divides by cosh 2x + cos 2y, which cancels near the poles and overflows early.
+
+  - id:
+      - "libcudacxx*/cmath/tan*/*/region=special*"
+      - "libcudacxx*/cmath/tan*/*/region=mixed*"
+      - "libcudacxx*/cmath/tan*/*/region=moderate*"
+      - "libcudacxx*/cmath/tan*/*/region=wide*"
+      - "libcudacxx*/cmath/tan*/*/region=diagonal*"
+      - "libcudacxx*/cmath/tan*/*/region=cuts*"
+      - "libcudacxx*/cmath/tan*/*/region=overflow*"
+      - "libcudacxx*/cmath/tan*/*/region=exp-edges*"
+      - "libcudacxx*/cmath/tan*/*/region=half-pi*"
     kind: [wrong-special-value, wrong-zero-sign]
     version: ">=3.0 <3.1"
     max_share: 0.4
     witness: libcudacxx-host/cmath/tanh/c64/region=special
+    reason: tanh gives NaN once 2y overflows, and for large x a zero that ignores the sign of sin
+      2y.
+
+  - id:
+      - "libcudacxx*/cmath/tan*/*/region=underflow*"
+      - "libcudacxx*/cmath/tan*/*/region=subnormal*"
+    kind: [wrong-special-value, wrong-zero-sign]
+    version: ">=3.0 <3.1"
+    max_share: 0.03
     reason: tanh gives NaN once 2y overflows, and for large x a zero that ignores the sign of sin
       2y.
 
@@ -99,7 +263,15 @@ findings:
     witness: libcudacxx-host/cmath/asinh/c64/region=wide
     reason: Computed as log(z + sqrt(z^2 ± 1)), in which the square overflows and the sum cancels.
 
-  - id: ["libcudacxx*/cmath/asin*/*/region=*", "libcudacxx*/cmath/acos*/*/region=*"]
+  - id:
+      - "libcudacxx*/cmath/asin*/*/region=special*"
+      - "libcudacxx*/cmath/asin*/*/region=mixed*"
+      - "libcudacxx*/cmath/asin*/*/region=cuts*"
+      - "libcudacxx*/cmath/asin*/*/region=overflow*"
+      - "libcudacxx*/cmath/acos*/*/region=special*"
+      - "libcudacxx*/cmath/acos*/*/region=mixed*"
+      - "libcudacxx*/cmath/acos*/*/region=cuts*"
+      - "libcudacxx*/cmath/acos*/*/region=overflow*"
     kind: wrong-special-value
     version: ">=3.0 <3.1"
     max_share: 0.04
@@ -113,30 +285,131 @@ findings:
     witness: libcudacxx-host/cmath/atanh/c64/region=moderate
     reason: Computed as log((1 + z) / (1 - z)) / 2, in which a small part is lost.
 
-  - id: "libcudacxx*/cmath/atan*/*/region=*"
+  - id:
+      - "libcudacxx*/cmath/atan*/*/region=special*"
+      - "libcudacxx*/cmath/atan*/*/region=overflow*"
     kind: [spurious-overflow, wrong-special-value]
     version: ">=3.0 <3.1"
     max_share: 0.4
     witness: libcudacxx-host/cmath/atanh/c64/region=special
     reason: The quotient (1 + z) / (1 - z) overflows for large z.
 
-  - id: "libcudacxx*/cmath/rect/*/region=numba-*"
-    kind: [wrong-special-value, wrong-zero-sign]
+  - id: "libcudacxx*/cmath/atan*/*/region=mixed*"
+    kind: [spurious-overflow, wrong-special-value]
     version: ">=3.0 <3.1"
-    max_share: 0.15
-    witness: libcudacxx-host/cmath/rect/c64/region=numba-basic/numba_ulps=1
-    reason: polar does not give Python's special values, which C++ does not ask of it.
+    max_share: 0.08
+    reason: The quotient (1 + z) / (1 - z) overflows for large z.
 
   - id:
-      - "libcudacxx*/cmath/exp/*/values=*"
-      - "libcudacxx*/cmath/log*/*/values=*"
-      - "libcudacxx*/cmath/sqrt/*/values=*"
-      - "libcudacxx*/cmath/sin*/*/values=*"
-      - "libcudacxx*/cmath/cos*/*/values=*"
-      - "libcudacxx*/cmath/tan*/*/values=*"
-      - "libcudacxx*/cmath/asin*/*/values=*"
-      - "libcudacxx*/cmath/acos*/*/values=*"
-      - "libcudacxx*/cmath/atan*/*/values=*"
-    kind: [inaccurate, flushed-subnormal, spurious-overflow, wrong-zero-sign]
+      - "libcudacxx*/cmath/atan*/*/region=wide*"
+      - "libcudacxx*/cmath/atan*/*/region=diagonal*"
+      - "libcudacxx*/cmath/atan*/*/region=cuts*"
+      - "libcudacxx*/cmath/atan*/*/region=underflow*"
+      - "libcudacxx*/cmath/atan*/*/region=exp-edges*"
+      - "libcudacxx*/cmath/atan*/*/region=subnormal*"
+      - "libcudacxx*/cmath/atan*/*/region=branch-points*"
+    kind: [spurious-overflow, wrong-special-value]
+    version: ">=3.0 <3.1"
+    max_share: 0.025
+    reason: The quotient (1 + z) / (1 - z) overflows for large z.
+
+  - id:
+      - "libcudacxx*/cmath/log/c64/values=c0883f043a2e4a83"
+      - "libcudacxx*/cmath/log10/c64/values=c0883f043a2e4a83"
+    kind: inaccurate
+    version: ">=3.0 <3.1"
+    max_error: 2e5
+    reason: A pinned input of one of libcu++'s known faults.
+
+  - id:
+      - "libcudacxx*/cmath/log/c128/values=8c265148db073341"
+      - "libcudacxx*/cmath/log10/c128/values=8c265148db073341"
+    kind: inaccurate
+    version: ">=3.0 <3.1"
+    max_error: 2e13
+    reason: A pinned input of one of libcu++'s known faults.
+
+  - id:
+      - "libcudacxx*/cmath/tan/c128/values=6064b47aba9daf78"
+      - "libcudacxx*/cmath/tan/c64/values=cb775e06deaa6669"
+      - "libcudacxx*/cmath/tanh/c128/values=6064b47aba9daf78"
+      - "libcudacxx*/cmath/tanh/c64/values=cb775e06deaa6669"
+    kind: inaccurate
+    version: ">=3.0 <3.1"
+    max_error: 1.5e4
+    reason: A pinned input of one of libcu++'s known faults.
+
+  - id:
+      - "libcudacxx*/cmath/acos/c128/values=2475b26e1fe1adc1"
+      - "libcudacxx*/cmath/acos/c64/values=50e4339956495b5b"
+      - "libcudacxx*/cmath/acos/c64/values=666fcec0a6b39d4b"
+      - "libcudacxx*/cmath/acosh/c128/values=2475b26e1fe1adc1"
+      - "libcudacxx*/cmath/acosh/c64/values=50e4339956495b5b"
+      - "libcudacxx*/cmath/acosh/c64/values=666fcec0a6b39d4b"
+      - "libcudacxx*/cmath/asin/c128/values=2475b26e1fe1adc1"
+      - "libcudacxx*/cmath/asin/c64/values=50e4339956495b5b"
+      - "libcudacxx*/cmath/asin/c64/values=666fcec0a6b39d4b"
+      - "libcudacxx*/cmath/asinh/c128/values=2475b26e1fe1adc1"
+      - "libcudacxx*/cmath/asinh/c64/values=50e4339956495b5b"
+      - "libcudacxx*/cmath/asinh/c64/values=666fcec0a6b39d4b"
+      - "libcudacxx*/cmath/atan/c128/values=eba7d031a6bb3fa3"
+      - "libcudacxx*/cmath/atan/c64/values=17190940c40fc95d"
+      - "libcudacxx*/cmath/atan/c64/values=b3e1e692bd343238"
+      - "libcudacxx*/cmath/atanh/c128/values=eba7d031a6bb3fa3"
+      - "libcudacxx*/cmath/atanh/c64/values=17190940c40fc95d"
+      - "libcudacxx*/cmath/atanh/c64/values=b3e1e692bd343238"
+      - "libcudacxx*/cmath/sqrt/c128/values=93c134b338857713"
+      - "libcudacxx*/cmath/sqrt/c128/values=9815242ac5cbf05e"
+      - "libcudacxx*/cmath/sqrt/c64/values=23fcd5efdb41e1bf"
+      - "libcudacxx*/cmath/sqrt/c64/values=9815242ac5cbf05e"
+      - "libcudacxx*/cmath/sqrt/c64/values=d99cfe235c4d5fd3"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    reason: A pinned input of one of libcu++'s known faults.
+
+  - id:
+      - "libcudacxx*/cmath/acos/c128/values=2475b26e1fe1adc1"
+      - "libcudacxx*/cmath/acos/c64/values=50e4339956495b5b"
+      - "libcudacxx*/cmath/acos/c64/values=666fcec0a6b39d4b"
+      - "libcudacxx*/cmath/acosh/c128/values=2475b26e1fe1adc1"
+      - "libcudacxx*/cmath/acosh/c64/values=50e4339956495b5b"
+      - "libcudacxx*/cmath/acosh/c64/values=666fcec0a6b39d4b"
+      - "libcudacxx*/cmath/asin/c128/values=2475b26e1fe1adc1"
+      - "libcudacxx*/cmath/asin/c64/values=50e4339956495b5b"
+      - "libcudacxx*/cmath/asin/c64/values=666fcec0a6b39d4b"
+      - "libcudacxx*/cmath/asinh/c128/values=2475b26e1fe1adc1"
+      - "libcudacxx*/cmath/asinh/c64/values=50e4339956495b5b"
+      - "libcudacxx*/cmath/asinh/c64/values=666fcec0a6b39d4b"
+      - "libcudacxx*/cmath/cosh/c128/values=d4f9c7cefa3015ee"
+      - "libcudacxx*/cmath/cosh/c64/values=bfefe9f3199fcf0a"
+      - "libcudacxx*/cmath/exp/c128/values=d4f9c7cefa3015ee"
+      - "libcudacxx*/cmath/exp/c64/values=bfefe9f3199fcf0a"
+      - "libcudacxx*/cmath/log/c128/values=db36f460c237ce72"
+      - "libcudacxx*/cmath/log/c64/values=5f8fb2699f3653c2"
+      - "libcudacxx*/cmath/log10/c128/values=db36f460c237ce72"
+      - "libcudacxx*/cmath/log10/c64/values=5f8fb2699f3653c2"
+      - "libcudacxx*/cmath/sinh/c128/values=d4f9c7cefa3015ee"
+      - "libcudacxx*/cmath/sinh/c64/values=bfefe9f3199fcf0a"
+      - "libcudacxx*/cmath/sqrt/c128/values=db36f460c237ce72"
+      - "libcudacxx*/cmath/sqrt/c64/values=5f8fb2699f3653c2"
+      - "libcudacxx*/cmath/tan/c128/values=c261bf647d424a6c"
+      - "libcudacxx*/cmath/tan/c128/values=c6c24d6387ecb55f"
+      - "libcudacxx*/cmath/tan/c128/values=fa7449feef52b71f"
+      - "libcudacxx*/cmath/tan/c64/values=910503d7b19060c7"
+      - "libcudacxx*/cmath/tanh/c128/values=c261bf647d424a6c"
+      - "libcudacxx*/cmath/tanh/c128/values=c6c24d6387ecb55f"
+      - "libcudacxx*/cmath/tanh/c128/values=fa7449feef52b71f"
+      - "libcudacxx*/cmath/tanh/c64/values=910503d7b19060c7"
+    kind: spurious-overflow
+    version: ">=3.0 <3.1"
+    reason: A pinned input of one of libcu++'s known faults.
+
+  - id:
+      - "libcudacxx*/cmath/cos/c128/values=75819839e5754335"
+      - "libcudacxx*/cmath/cos/c64/values=75819839e5754335"
+      - "libcudacxx*/cmath/cosh/c128/values=c3c19f59312e2a95"
+      - "libcudacxx*/cmath/cosh/c64/values=c3c19f59312e2a95"
+      - "libcudacxx*/cmath/sqrt/c64/values=9815242ac5cbf05e"
+    kind: wrong-zero-sign
     version: ">=3.0 <3.1"
     reason: A pinned input of one of libcu++'s known faults.

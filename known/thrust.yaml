@@ -1,72 +1,212 @@
-# Thrust's complex functions, on the GPU and on the host. A share is that of a case's points, so the
-# pinned inputs, which are chosen to fail, have a row without one.
+# Thrust's complex functions, on the GPU and on the host. A row names only the regions where its fault
+# can show. A share is that of a case's points, so the pinned inputs, which are chosen to fail, are
+# named by digest and have none.
 version: 1
 findings:
-  - id: ["thrust/cmath/abs/c128/*", "thrust/cmath/polar/c128/*"]
+  - id:
+      - "thrust/cmath/abs/c128/region=special*"
+      - "thrust/cmath/abs/c128/region=mixed*"
+      - "thrust/cmath/abs/c128/region=overflow*"
+      - "thrust/cmath/polar/c128/region=special*"
+      - "thrust/cmath/polar/c128/region=mixed*"
+      - "thrust/cmath/polar/c128/region=overflow*"
     kind: spurious-overflow
     version: ">=3.0 <3.1"
+    max_share: 0.15
     witness: thrust/cmath/abs/c128/region=special
     reason: CUDA's hypot gives infinity when one part is the largest double, however small the
       other.
 
+  - id: "thrust/cmath/abs/c128/values=6f70e88ec4353c99"
+    kind: spurious-overflow
+    version: ">=3.0 <3.1"
+    reason: CUDA's hypot gives infinity when one part is the largest double, however small the
+      other.
+
   - id:
-      - "thrust*/cmath/log*/*/region=subnormal*"
-      - "thrust*/cmath/pow/*/region=subnormal*"
-      - "thrust*/cmath/sqrt/*/region=subnormal*"
+      - "thrust*/cmath/log*/c64/region=subnormal*"
+      - "thrust*/cmath/pow/c64/region=subnormal*"
     kind: [inaccurate, flushed-subnormal]
     version: ">=3.0 <3.1"
+    max_error: 1.2e5
+    max_share: 0.7
+    witness: thrust-host/cmath/log/c64/region=subnormal
+    reason: The modulus is rounded to a subnormal before its logarithm or root is taken.
+
+  - id:
+      - "thrust*/cmath/log*/c64/region=diagonal*"
+      - "thrust*/cmath/log*/c64/region=mixed*"
+      - "thrust*/cmath/log*/c64/region=special*"
+      - "thrust*/cmath/pow/c64/region=diagonal*"
+      - "thrust*/cmath/pow/c64/region=mixed*"
+      - "thrust*/cmath/pow/c64/region=special*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_error: 1.2e5
+    max_share: 0.1
+    reason: The modulus is rounded to a subnormal before its logarithm or root is taken.
+
+  - id:
+      - "thrust*/cmath/log*/c64/region=wide*"
+      - "thrust*/cmath/log*/c64/region=cuts*"
+      - "thrust*/cmath/log*/c64/region=underflow*"
+      - "thrust*/cmath/log*/c64/region=branch-points*"
+      - "thrust*/cmath/pow/c64/region=wide*"
+      - "thrust*/cmath/pow/c64/region=cuts*"
+      - "thrust*/cmath/pow/c64/region=underflow*"
+      - "thrust*/cmath/pow/c64/region=branch-points*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_error: 1.2e5
+    max_share: 0.025
+    reason: The modulus is rounded to a subnormal before its logarithm or root is taken.
+
+  - id:
+      - "thrust*/cmath/log*/c128/region=subnormal*"
+      - "thrust*/cmath/pow/c128/region=subnormal*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_error: 1e13
+    max_share: 0.7
+    witness: thrust-host/cmath/log/c128/region=subnormal
+    reason: The modulus is rounded to a subnormal before its logarithm or root is taken.
+
+  - id:
+      - "thrust*/cmath/log*/c128/region=diagonal*"
+      - "thrust*/cmath/log*/c128/region=mixed*"
+      - "thrust*/cmath/log*/c128/region=special*"
+      - "thrust*/cmath/pow/c128/region=diagonal*"
+      - "thrust*/cmath/pow/c128/region=mixed*"
+      - "thrust*/cmath/pow/c128/region=special*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_error: 1e13
+    max_share: 0.1
+    reason: The modulus is rounded to a subnormal before its logarithm or root is taken.
+
+  - id:
+      - "thrust*/cmath/log*/c128/region=wide*"
+      - "thrust*/cmath/log*/c128/region=cuts*"
+      - "thrust*/cmath/log*/c128/region=underflow*"
+      - "thrust*/cmath/log*/c128/region=branch-points*"
+      - "thrust*/cmath/pow/c128/region=wide*"
+      - "thrust*/cmath/pow/c128/region=cuts*"
+      - "thrust*/cmath/pow/c128/region=underflow*"
+      - "thrust*/cmath/pow/c128/region=branch-points*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_error: 1e13
+    max_share: 0.025
+    reason: The modulus is rounded to a subnormal before its logarithm or root is taken.
+
+  - id: "thrust*/cmath/sqrt/c64/region=subnormal*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_error: 6e5
     max_share: 0.7
     witness: thrust-host/cmath/sqrt/c64/region=subnormal
     reason: The modulus is rounded to a subnormal before its logarithm or root is taken.
 
   - id:
-      - "thrust*/cmath/log*/*/region=diagonal*"
-      - "thrust*/cmath/pow/*/region=diagonal*"
-      - "thrust*/cmath/sqrt/*/region=diagonal*"
-      - "thrust*/cmath/log*/*/region=mixed*"
-      - "thrust*/cmath/pow/*/region=mixed*"
-      - "thrust*/cmath/sqrt/*/region=mixed*"
-      - "thrust*/cmath/log*/*/region=special*"
-      - "thrust*/cmath/pow/*/region=special*"
-      - "thrust*/cmath/sqrt/*/region=special*"
+      - "thrust*/cmath/sqrt/c64/region=diagonal*"
+      - "thrust*/cmath/sqrt/c64/region=mixed*"
+      - "thrust*/cmath/sqrt/c64/region=special*"
     kind: [inaccurate, flushed-subnormal]
     version: ">=3.0 <3.1"
-    max_share: 0.13
-    witness: thrust-host/cmath/log/c64/region=special
-    reason: The modulus is rounded to a subnormal, in the part of the region where it is that small.
+    max_error: 6e5
+    max_share: 0.1
+    reason: The modulus is rounded to a subnormal before its logarithm or root is taken.
 
   - id:
-      - "thrust*/cmath/log*/*/region=*"
-      - "thrust*/cmath/pow/*/region=*"
-      - "thrust*/cmath/sqrt/*/region=*"
+      - "thrust*/cmath/sqrt/c64/region=wide*"
+      - "thrust*/cmath/sqrt/c64/region=cuts*"
+      - "thrust*/cmath/sqrt/c64/region=underflow*"
+      - "thrust*/cmath/sqrt/c64/region=branch-points*"
     kind: [inaccurate, flushed-subnormal]
     version: ">=3.0 <3.1"
+    max_error: 6e5
     max_share: 0.025
-    witness: thrust-host/cmath/log/c64/region=unit-circle/samples=4096
-    reason: At a few points the modulus is subnormal or, near the unit circle, log ignores a small
-      part whose square still counts.
+    reason: The modulus is rounded to a subnormal before its logarithm or root is taken.
 
-  - id: "thrust/cmath/log*/c128/region=branch-points*"
+  - id: "thrust*/cmath/sqrt/c128/region=subnormal*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_error: 3e14
+    max_share: 0.7
+    witness: thrust-host/cmath/sqrt/c128/region=subnormal
+    reason: The modulus is rounded to a subnormal before its logarithm or root is taken.
+
+  - id:
+      - "thrust*/cmath/sqrt/c128/region=diagonal*"
+      - "thrust*/cmath/sqrt/c128/region=mixed*"
+      - "thrust*/cmath/sqrt/c128/region=special*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_error: 3e14
+    max_share: 0.1
+    reason: The modulus is rounded to a subnormal before its logarithm or root is taken.
+
+  - id:
+      - "thrust*/cmath/sqrt/c128/region=wide*"
+      - "thrust*/cmath/sqrt/c128/region=cuts*"
+      - "thrust*/cmath/sqrt/c128/region=underflow*"
+      - "thrust*/cmath/sqrt/c128/region=branch-points*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_error: 3e14
+    max_share: 0.025
+    reason: The modulus is rounded to a subnormal before its logarithm or root is taken.
+
+  - id:
+      - "thrust*/cmath/log/c64/region=unit-circle*"
+      - "thrust*/cmath/log10/c64/region=unit-circle*"
     kind: inaccurate
     version: ">=3.0 <3.1"
-    max_share: 0.07
+    max_error: 300
+    max_share: 0.025
+    witness: thrust-host/cmath/log/c64/region=unit-circle/samples=4096
+    reason: Near the unit circle, log ignores a small part whose square still counts.
+
+  - id:
+      - "thrust/cmath/log*/c128/region=branch-points*"
+      - "thrust/cmath/log*/c128/region=mixed*"
+    kind: [inaccurate, flushed-subnormal]
+    version: ">=3.0 <3.1"
+    max_share: 0.09
     witness: thrust/cmath/log/c128/region=branch-points
     reason: When one part is tiny, log trusts hypot to return the other exactly, and CUDA's does
       not.
 
-  - id: ["thrust*/cmath/log*/c128/region=*", "thrust*/cmath/pow/c128/region=*"]
+  - id:
+      - "thrust*/cmath/log*/c128/region=special*"
+      - "thrust*/cmath/log*/c128/region=overflow*"
+      - "thrust*/cmath/pow/c128/region=special*"
+      - "thrust*/cmath/pow/c128/region=overflow*"
     kind: [spurious-overflow, wrong-special-value]
     version: ">=3.0 <3.1"
     max_share: 0.3
     witness: thrust-host/cmath/log/c128/region=overflow
     reason: The modulus of a large z overflows before its logarithm is taken.
 
-  - id: "thrust/cmath/pow/c128/region=overflow/*"
-    kind: inaccurate
+  - id:
+      - "thrust*/cmath/log*/c128/region=mixed*"
+      - "thrust*/cmath/log*/c128/region=diagonal*"
+      - "thrust*/cmath/pow/c128/region=mixed*"
+      - "thrust*/cmath/pow/c128/region=diagonal*"
+    kind: [spurious-overflow, wrong-special-value]
+    version: ">=3.0 <3.1"
+    max_share: 0.025
+    reason: The modulus of a large z overflows before its logarithm is taken.
+
+  - id:
+      - "thrust*/cmath/pow/c128/region=overflow*"
+      - "thrust*/cmath/pow/c128/region=mixed*"
+    kind: [inaccurate, flushed-subnormal]
     version: ">=3.0 <3.1"
     max_share: 0.07
     witness: thrust/cmath/pow/c128/region=overflow/measure=norm
-    reason: Where CUDA's hypot overflows, log z is infinite and a negative power of z comes out as zero.
+    reason: Where the modulus overflows, log z is infinite and a negative power of z comes out as
+      zero.
 
   - id: ["thrust*/cmath/log/*/region=special", "thrust*/cmath/log10/*/region=special"]
     kind: wrong-special-value
@@ -82,16 +222,41 @@ findings:
     witness: thrust-host/cmath/log_base/c64/region=numba-basic/numba_ulps=3
     reason: Division by an infinite number gives NaN, where C and Python give zero.
 
-  - id: "thrust*/cmath/rect/*/region=numba-*"
+  - id:
+      - "thrust*/cmath/log/c128/values=e5e68b18015e9c06"
+      - "thrust*/cmath/log/c64/values=e5e68b18015e9c06"
+      - "thrust*/cmath/log10/c128/values=e5e68b18015e9c06"
+      - "thrust*/cmath/log10/c64/values=e5e68b18015e9c06"
     kind: wrong-special-value
     version: ">=3.0 <3.1"
-    max_share: 0.2
-    witness: thrust-host/cmath/rect/c64/region=numba-basic/numba_ulps=1
-    reason: polar does not give Python's special values, which C++ does not ask of it.
+    reason: A pinned input of one of Thrust's known faults.
 
-  - id: ["thrust*/cmath/log*/*/values=*", "thrust*/cmath/sqrt/*/values=*"]
-    kind: [inaccurate, spurious-overflow, wrong-special-value]
+  - id:
+      - "thrust*/cmath/log/c128/values=db36f460c237ce72"
+      - "thrust*/cmath/log10/c128/values=db36f460c237ce72"
+    kind: spurious-overflow
     version: ">=3.0 <3.1"
+    reason: A pinned input of one of Thrust's known faults.
+
+  - id:
+      - "thrust*/cmath/log/c64/values=c0883f043a2e4a83"
+      - "thrust*/cmath/log10/c128/values=8c265148db073341"
+      - "thrust*/cmath/log10/c64/values=c0883f043a2e4a83"
+    kind: inaccurate
+    version: ">=3.0 <3.1"
+    max_error: 26
+    reason: A pinned input of one of Thrust's known faults.
+
+  - id: "thrust*/cmath/sqrt/c64/values=d99cfe235c4d5fd3"
+    kind: inaccurate
+    version: ">=3.0 <3.1"
+    max_error: 6e5
+    reason: A pinned input of one of Thrust's known faults.
+
+  - id: "thrust*/cmath/sqrt/c128/values=93c134b338857713"
+    kind: inaccurate
+    version: ">=3.0 <3.1"
+    max_error: 3e14
     reason: A pinned input of one of Thrust's known faults.
 
   - id: "thrust-host/cmath/tan*/c128/values=c6c24d6387ecb55f"

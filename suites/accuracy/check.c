@@ -23,6 +23,7 @@ typedef struct point_check {
 } point_check;
 
 void point_rule_follow_promises(point_rule *rule, const trial *run) {
+    rule->python_rect = trial_promised(run, "rect", "python");
     if (rule->judge != judge_point) {
         return;
     }

@@ -42,6 +42,7 @@ struct point_rule {
     bool ignores_zero_signs;
     bool may_flush;
     bool full_range;
+    bool python_rect; /* rect follows Python at non-finite inputs, which C++ leaves open */
 };
 
 #define DEFAULT_ULP_LIMIT 10

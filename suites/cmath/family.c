@@ -26,6 +26,7 @@ static const table_key keys[] = {
 static const promise_key promises[] = {
     {"ulp", KEY_REAL, NULL},
     {"range", KEY_WORD, "textbook full"},
+    {"rect", KEY_WORD, "finite python"},
     {0},
 };
 

@@ -41,9 +41,9 @@ judgement judge_as_numba(const point_rule *rule, const point *at, const truth *w
     point_rule in_true_ulps = point_rule_default(rule->function, rule->type);
     judgement judged = judge_point(&in_true_ulps, at, want, got);
     point rounded = truth_rounded(want);
-    bool only_python_defines_it = text_has_word("rect log_base", rule->function->name);
-    judged.counts =
-        (judged.counts || only_python_defines_it) && !is_left_out(rule->function, at, &rounded);
+    bool follows_python = text_equal(rule->function->name, "log_base") ||
+                          (rule->python_rect && text_equal(rule->function->name, "rect"));
+    judged.counts = (judged.counts || follows_python) && !is_left_out(rule->function, at, &rounded);
     if (rule->function->results.kind == OPERAND_FLAG) {
         return judged;
     }

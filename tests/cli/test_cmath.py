@@ -70,6 +70,20 @@ def test_known_findings_cover_the_host_libraries(library):
     assert done.having("fail")
 
 
+@pytest.mark.skipif(not has_target("libcudacxx-host"), reason="needs the CUDA toolkit")
+@pytest.mark.parametrize("library", ["libcudacxx", "thrust"])
+def test_known_findings_leave_a_users_rows_alone(tmp_path, library):
+    rows = [
+        "{op: sqrt, dtype: c64, values: [2+1i], ulp: 0.01}",
+        "{op: log, dtype: c64, values: [1e-45+1e-45i]}",
+        "{op: log, dtype: c128, region: ordinary, samples: 256, ulp: 0.5}",
+    ]
+    table = write_table(tmp_path, "cmath", *rows)
+    done = run(table, "--target", f"{library}-host", "--known", "bundled")
+    assert (done.code, done.statuses) == (1, ["fail"] * 3), done
+    assert not any("known" in result for result in done.results)
+
+
 @pytest.mark.parametrize(
     ("library", "target", "version"),
     [
@@ -128,6 +142,7 @@ def test_inputs_follow_the_seed_and_not_the_threads(tmp_path):
 
 TINY = "{op: sin, dtype: c64, values: [1e-20+1e-20i]}"
 SUBNORMAL = "{op: conj, dtype: c64, region: subnormal}"
+RECT = "{op: rect, dtype: c64, region: numba-basic, numba_ulps: 1}"
 
 
 @pytest.mark.parametrize(
@@ -138,6 +153,8 @@ SUBNORMAL = "{op: conj, dtype: c64, region: subnormal}"
         (TINY, "quirk=last-off", set()),
         (TINY, "quirk=last-off,promise=ulp=0.6", {"inaccurate"}),
         (TINY.replace("}", ", ulp: 0.6}"), "quirk=last-off,promise=ulp=5", {"inaccurate"}),
+        (RECT, "quirk=none", set()),
+        (RECT, "quirk=none,promise=rect=python", {"wrong-special-value"}),
         (TINY, "quirk=flicker", set()),
         (TINY, "quirk=flicker,promise=deterministic=yes", {"nondeterministic"}),
         ("{op: conj, dtype: c64, values: [nan+nani]}", "quirk=skip-nan", {"unwritten"}),

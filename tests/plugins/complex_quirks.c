@@ -1,5 +1,5 @@
-/* conj, and sin of tiny numbers, in c64: with the flaw that `quirk=NAME` picks and the promise in
- * `promise=NAME=VALUE`. */
+/* conj, textbook rect, and sin of tiny numbers, in c64: with the flaw that `quirk=NAME` picks and
+ * the promise in `promise=NAME=VALUE`. */
 #include "kernels/common/parts.h"
 
 #include <math.h>
@@ -27,6 +27,8 @@ static assay_status supports(assay_call *call) {
     const quirks *state = call->state;
     bool offered = (assay_op_is(call, "cmath.conj") || assay_op_is(call, "cmath.sin")) &&
                    assay_dtype_is(&call->inputs[0], ASSAY_COMPLEX, 64);
+    offered = offered || (assay_op_is(call, "cmath.rect") &&
+                          assay_dtype_is(&call->outputs[0], ASSAY_COMPLEX, 64));
     return offered ? assay_promise(call, "%s", state->promise) : ASSAY_UNSUPPORTED;
 }
 
@@ -34,8 +36,22 @@ static bool has(const quirks *state, const char *quirk) {
     return strcmp(state->quirk, quirk) == 0;
 }
 
+static assay_status run_rect(const assay_call *call) {
+    const float *radius = call->inputs[0].data;
+    const float *angle = call->inputs[1].data;
+    float *output = call->outputs[0].data;
+    for (int64_t i = 0; i < assay_element_count(&call->inputs[0]); i++) {
+        output[2 * i] = radius[i] * cosf(angle[i]);
+        output[2 * i + 1] = radius[i] * sinf(angle[i]);
+    }
+    return ASSAY_OK;
+}
+
 static assay_status run(assay_call *call) {
     quirks *state = call->state;
+    if (assay_op_is(call, "cmath.rect")) {
+        return run_rect(call);
+    }
     if (has(state, "abort")) {
         abort();
     }
