@@ -126,6 +126,11 @@ static void conclude(const atomics_run *job) {
         verdict_metric(judged, "interleavings", (double)history->interleavings);
         verdict_metric(judged, "calls", (double)job->calls);
     }
+    if (job->plan.threads > 1 && !atomics_inputs_show_overlap(&job->plan)) {
+        verdict_note(judged, "atomicity",
+                     "not proven: this data cannot show that threads overlapped, so the case "
+                     "checks values only");
+    }
     if (history->judged == 0) {
         verdict_skip(judged, "the target returned, but promises no rule for NaN in min and max");
     } else if (history->interleavings < interleavings_needed(job)) {

@@ -25,6 +25,7 @@ def test_cpu_passes_the_sweep_with_threads_that_overlap():
     contended = [r for r in done.having("pass") if "interleavings" in r.get("metrics", {})]
     assert len(contended) > 20
     assert all(result["metrics"]["interleavings"] >= 64 for result in contended)
+    assert not any("atomicity" in result.get("notes", {}) for result in contended)
 
 
 def test_numba_table_has_both_parts():
@@ -79,6 +80,18 @@ def test_threads_in_a_row_are_skipped_after_bounded_repeats(model):
     done = model("order=serial", f"{{op: {EVERY_OP}, dtype: c64, threads: 4, steps: 256}}")
     assert done.statuses == ["skip"] * 6, done
     assert all("interleave 0 times in 32 calls" in result["reason"] for result in done.results)
+
+
+def test_data_that_cannot_show_overlap_claims_no_atomicity(model):
+    done = model(
+        "order=serial",
+        "{op: add, dtype: c64, threads: 4, steps: 4, data: [special, nan, subnormal]}",
+        "{op: max, dtype: c64, threads: 4, steps: 4, operand: 1+1i}",
+    )
+    assert done.statuses == ["pass"] * 4, done
+    for result in done.results:
+        assert result["notes"]["atomicity"].startswith("not proven")
+        assert "interleavings" not in result.get("metrics", {})
 
 
 def test_any_legal_order_passes_and_pairs_may_tear(model):
