@@ -17,8 +17,18 @@ findings:
     version: ">=10.4 <10.5"
     witness: curand-host/rng/raw/u32/check=seeds/generator=mtgp32/seed=123/other_seed=4294967418
     reason: Different seeds are said to give different sequences, but MTGP32 keeps only the XOR of a seed's two words.
-  - id: "curand-host/rng/*/generator=scrambled-sobol64/*offset=429496????*"
-    kind: [wrong-value, wrong-offset]
+  # Any offset from 2^32, which is 4294967296.
+  - id:
+      - "curand-host/rng/*/generator=scrambled-sobol64/*offset=4294967[2-9][0-9][0-9]*"
+      - "curand-host/rng/*/generator=scrambled-sobol64/*offset=429496[89][0-9][0-9][0-9]*"
+      - "curand-host/rng/*/generator=scrambled-sobol64/*offset=42949[7-9][0-9][0-9][0-9][0-9]*"
+      - "curand-host/rng/*/generator=scrambled-sobol64/*offset=429[5-9][0-9][0-9][0-9][0-9][0-9][0-9]*"
+      - "curand-host/rng/*/generator=scrambled-sobol64/*offset=4[3-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*"
+      - "curand-host/rng/*/generator=scrambled-sobol64/*offset=[5-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*"
+      - "curand-host/rng/*/generator=scrambled-sobol64/*offset=[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*"
+      # A later call that starts there.
+      - "curand-host/rng/*/check=split/generator=scrambled-sobol64/*offset=4[0-2][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*"
+    kind: [wrong-value, wrong-offset, wrong-split]
     version: ">=10.4 <10.5"
     witness: curand-host/rng/raw/u64/generator=scrambled-sobol64/offset=4294967296/size=2
     reason: The scrambled Sobol64 host generator cuts the offset to 32 bits.
@@ -27,8 +37,19 @@ findings:
     version: ">=10.4 <10.5"
     witness: curand-host/rng/raw/u32/check=seeds/generator=mt19937
     reason: Different seeds are said to give different sequences, but MT19937 ignores a seed's high word.
-  - id: "curand-host/rng/*/f64/*generator=philox/*offset=[0-9][0-9][0-9][0-9][0-9][0-9]*"
+  # An offset of 4 or more, once offset + size passes 262144. Globs cannot add, so these take
+  # either number from 100000.
+  - id:
+      - "curand-host/rng/*/f64/*generator=philox/*offset=[0-9][0-9][0-9][0-9][0-9][0-9]*"
+      - "curand-host/rng/*/f64/*generator=philox/*offset=[4-9]/size=[0-9][0-9][0-9][0-9][0-9][0-9]*"
+      - "curand-host/rng/*/f64/*generator=philox/*offset=[0-9][0-9]*/size=[0-9][0-9][0-9][0-9][0-9][0-9]*"
+      # `check: values` at its default size.
+      - "curand-host/rng/*/f64/generator=philox/*offset=[4-9]"
+      - "curand-host/rng/*/f64/generator=philox/*offset=[0-9][0-9]"
+      - "curand-host/rng/*/f64/generator=philox/*offset=[0-9][0-9][0-9]"
+      - "curand-host/rng/*/f64/generator=philox/*offset=[0-9][0-9][0-9][0-9]"
+      - "curand-host/rng/*/f64/generator=philox/*offset=[0-9][0-9][0-9][0-9][0-9]"
     kind: [wrong-value, wrong-offset]
     version: ">=10.4 <10.5"
     witness: curand-host/rng/uniform/f64/generator=philox/offset=262144/size=2
-    reason: For doubles, a Philox offset moves each lane half as far as generating does, so the values overlap earlier ones.
+    reason: For doubles, a Philox offset moves each lane half as far as generating does, so from an offset of 4 the values past position 262144 overlap earlier ones.

@@ -22,11 +22,22 @@ findings:
     version: ">=10.4 <10.5"
     witness: curand/rng/raw/u32/check=seeds/generator=mt19937
     reason: Different seeds are said to give different sequences, but MT19937 ignores a seed's high word.
-  - id: "curand/rng/*/f64/*generator=philox/*offset=[0-9][0-9][0-9][0-9][0-9][0-9]*"
+  # An offset of 4 or more, once offset + size passes 262144. Globs cannot add, so these take
+  # either number from 100000.
+  - id:
+      - "curand/rng/*/f64/*generator=philox/*offset=[0-9][0-9][0-9][0-9][0-9][0-9]*"
+      - "curand/rng/*/f64/*generator=philox/*offset=[4-9]/size=[0-9][0-9][0-9][0-9][0-9][0-9]*"
+      - "curand/rng/*/f64/*generator=philox/*offset=[0-9][0-9]*/size=[0-9][0-9][0-9][0-9][0-9][0-9]*"
+      # `check: values` at its default size.
+      - "curand/rng/*/f64/generator=philox/*offset=[4-9]"
+      - "curand/rng/*/f64/generator=philox/*offset=[0-9][0-9]"
+      - "curand/rng/*/f64/generator=philox/*offset=[0-9][0-9][0-9]"
+      - "curand/rng/*/f64/generator=philox/*offset=[0-9][0-9][0-9][0-9]"
+      - "curand/rng/*/f64/generator=philox/*offset=[0-9][0-9][0-9][0-9][0-9]"
     kind: [wrong-value, wrong-offset]
     version: ">=10.4 <10.5"
     witness: curand/rng/uniform/f64/generator=philox/offset=262144/size=2
-    reason: For doubles, a Philox offset moves each lane half as far as generating does, so the values overlap earlier ones.
+    reason: For doubles, a Philox offset moves each lane half as far as generating does, so from an offset of 4 the values past position 262144 overlap earlier ones.
   - id: "curand/rng/raw/u32/check=host/generator=mrg32k3a*"
     kind: host-differs
     version: ">=10.4 <10.5"

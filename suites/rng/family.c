@@ -108,8 +108,8 @@ static bool is_defined(const test_case *subject, const request *asked, problem *
     if (asked->quasi && case_is(subject, "check", "seeds")) {
         return problem_with_key(why, "check", "a quasi generator has no seed; use a pseudo one");
     }
-    if (asked->law.kind == LAW_POISSON && case_is(subject, "check", "seeds")) {
-        return problem_with_key(why, "check", "Poisson values often coincide; use op: raw");
+    if (!samples_can_differ(&asked->law) && case_is(subject, "check", "seeds")) {
+        return problem_with_key(why, "rate", "most values would coincide; use a rate of 1 or more");
     }
     if (asked->quasi && asked->law.kind == LAW_RAW &&
         text_ends_with(asked->generator, "64") != (subject->type->size == 8)) {

@@ -90,7 +90,7 @@ void check_offset(const rng_case *subject, trial *run) {
     request cut = *asked;
     cut.offset &= UINT32_MAX;
     sample low;
-    if (cut.offset != asked->offset && !asked->quasi && asked->law.kind != LAW_POISSON &&
+    if (cut.offset != asked->offset && !asked->quasi && samples_can_differ(&asked->law) &&
         request_draw(&cut, run, &low)) {
         samples_differ(&moved, &low, run, "the offset's high word changes nothing");
     }

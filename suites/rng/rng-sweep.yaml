@@ -4,6 +4,7 @@ define:
   defined: &defined [raw, uniform, normal, lognormal]
   types: &types [u32, u64, f32, f64]
   floats: &floats [f32, f64]
+  counts: &counts [i32, u32, i64, u64, f32, f64]
   real: &real [uniform, normal, lognormal]
   quasi: &quasi [sobol32, scrambled-sobol32, sobol64, scrambled-sobol64]
   # The generators whose host set-up is quick. `own` is XORWOW in cuRAND.
@@ -13,17 +14,17 @@ cases:
   # Any target's own generator.
   - {op: raw, dtype: u32, check: [values, lengths, repeat, seeds, split, statistics]}
   - {op: [uniform, normal], dtype: f32, check: [values, lengths, split]}
-  - {op: [uniform, normal], dtype: f32, check: [repeat, seeds, statistics], tier: standard}
-  - {op: [uniform, normal], dtype: f64, check: [values, lengths, split, seeds, statistics], tier: standard}
-  - {op: lognormal, dtype: *floats, check: [values, lengths, split, statistics], tier: standard}
+  - {op: *defined, dtype: *types, check: [lengths, repeat, seeds, split, statistics], tier: standard}
+  - {op: *defined, dtype: *types, check: offset, offset: [4097, 2^32+1], tier: standard}
+  - {op: *real, dtype: *floats, tier: standard}
   - {op: [normal, lognormal], dtype: *floats, check: [values, statistics], mean: -3, stddev: 0.25, tier: standard}
-  - {op: raw, dtype: u64, check: [lengths, statistics], tier: standard}
   - {op: raw, dtype: u32, check: offset, offset: [1, 2^32+1]}
-  - {op: raw, dtype: u32, check: offset, offset: [3, 4097, 262145, 2^63-1], tier: standard}
-  - {op: uniform, dtype: f32, check: offset, offset: [1, 3, 4097, 2^32+1], tier: standard}
-  - {op: normal, dtype: *floats, check: offset, offset: 4097, tier: standard}
+  - {op: raw, dtype: u32, check: offset, offset: [3, 262145, 2^63-1], tier: standard}
+  - {op: uniform, dtype: f32, check: offset, offset: [1, 3], tier: standard}
   - {op: raw, dtype: u32, offset: [3, 2^32-5, 2^50+1], tier: standard}
-  - {op: normal, dtype: f32, check: restart, tier: standard}
+  # Few, because each starts a process.
+  - {op: raw, dtype: [u32, u64], check: restart, tier: standard}
+  - {op: [uniform, normal], dtype: f32, check: restart, tier: standard}
   - {op: uniform, dtype: f32, check: geometry, tier: standard}
   - {op: normal, dtype: f64, check: geometry, offset: 3, tier: standard}
   # Long enough for several passes of any grid, and to meet a word that rounds to an end of the range.
@@ -41,6 +42,8 @@ cases:
   - {op: poisson, dtype: [i32, f32], check: statistics, rate: [4, 1e6], tier: standard}
   # With a fixed seed, because one word in 2^32 makes cuRAND read past its table.
   - {op: poisson, dtype: u32, check: [repeat, split], rate: [1, 100], seed: 7, tier: standard}
+  - {op: poisson, dtype: *counts, check: [repeat, seeds, split], rate: [4, 1000], seed: 7, size: 8192, tier: standard}
+  - {op: poisson, dtype: *counts, check: offset, offset: [4097, 2^32+1], rate: [4, 1000], seed: 7, size: 1024, tier: standard}
 
   # Value by value, past each generator's round of lanes.
   - {op: raw, dtype: u32, generator: [philox, xorwow, sobol32]}

@@ -1,5 +1,7 @@
 #include "suites/rng/sample.h"
 
+#include "reference/rng/tails.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -137,6 +139,15 @@ bool samples_agree(const sample *got, const sample *want, int64_t allowed, trial
     return different <= allowed || sample_fail(got, first, run, found, message);
 }
 
+/* From a rate of 1, no Poisson value has a probability of even a half. Other values coincide less
+ * than once in 2^20. */
+static int64_t coincidences_allowed(const sample *drawn) {
+    if (drawn->law.kind == LAW_POISSON) {
+        return (int64_t)tail_count(drawn->count, (interval){0, 0.5}).high;
+    }
+    return drawn->count / 512 > 8 ? drawn->count / 512 : 8;
+}
+
 bool samples_differ(const sample *left, const sample *right, trial *run, const char *message) {
     int64_t first = 0;
     int64_t equal = count_places(left, right, true, &first);
@@ -144,8 +155,7 @@ bool samples_differ(const sample *left, const sample *right, trial *run, const c
     snprintf(want, sizeof want, "another value than with %s", right->origin);
     finding found = {
         .kind = "same-stream", .want = want, .share = (double)equal / (double)left->count};
-    return equal <= 8 || equal <= left->count / 512 ||
-           sample_fail(left, first, run, found, message);
+    return equal <= coincidences_allowed(left) || sample_fail(left, first, run, found, message);
 }
 
 void sample_digest(const sample *drawn, trial *run) {

@@ -42,8 +42,13 @@ bool sample_fail(const sample *drawn, int64_t index, trial *run, finding found,
 bool samples_agree(const sample *got, const sample *want, int64_t allowed, trial *run,
                    const char *kind, const char *message);
 
-/* Fails as "same-stream" if more than one value in 512, and more than 8, are equal. Independent
- * values must coincide less than once in 2^20, which rules out Poisson. */
+/* Below a rate of 1, two sound Poisson streams are both mostly zeros. */
+static inline bool samples_can_differ(const law *of) {
+    return of->kind != LAW_POISSON || of->rate >= 1;
+}
+
+/* Fails as "same-stream" if more values are equal than chance allows: one in 512 and at least 8,
+ * or a little over half of Poisson values. The law must satisfy samples_can_differ. */
 bool samples_differ(const sample *left, const sample *right, trial *run, const char *message);
 
 void sample_digest(const sample *drawn, trial *run);

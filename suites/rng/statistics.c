@@ -146,24 +146,33 @@ static void judge_independence(study *of) {
     }
 }
 
-static void judge_bits(study *of) {
-    size_t width = of->drawn.law.type->size;
-    for (size_t byte = 0; byte < width; byte++) {
-        int64_t counts[256] = {0};
-        for (int64_t i = 0; i < of->drawn.count; i++) {
-            counts[((const uint8_t *)of->drawn.values)[(size_t)i * width + byte]]++;
-        }
-        for (int bit = 0; bit < 8; bit++) {
-            int64_t set = 0;
-            for (int value = 0; value < 256; value++) {
-                set += counts[value] * (value >> bit & 1);
-            }
-            char figure[64];
-            snprintf(figure, sizeof figure, "the count of values with bit %zu set",
-                     8 * byte + (size_t)bit);
-            judge_count(of, figure, set, (interval){0.5 - 0x1p-22, 0.5 + 0x1p-22}, 0);
+/* Judges `bytes` bytes of each value, after an XOR with the value shifted right by `fold` bits,
+ * unless that is 0. */
+static void judge_bytes(study *of, int bytes, int fold, const char *what) {
+    int64_t counts[sizeof(uint64_t)][256] = {{0}};
+    for (int64_t i = 0; i < of->drawn.count; i++) {
+        uint64_t word = sample_bits(&of->drawn, i);
+        word ^= fold > 0 ? word >> fold : 0;
+        for (int byte = 0; byte < bytes; byte++) {
+            counts[byte][word >> 8 * byte & 255]++;
         }
     }
+    for (int bit = 0; bit < 8 * bytes; bit++) {
+        int64_t set = 0;
+        for (int value = 0; value < 256; value++) {
+            set += counts[bit / 8][value] * (value >> bit % 8 & 1);
+        }
+        char figure[96];
+        snprintf(figure, sizeof figure, "the count of values %s bit %d", what, bit);
+        judge_count(of, figure, set, (interval){0.5 - 0x1p-22, 0.5 + 0x1p-22}, 0);
+    }
+}
+
+/* A value made of one narrower word, used twice, has every bit set half of the time too. */
+static void judge_bits(study *of) {
+    int width = (int)of->drawn.law.type->size;
+    judge_bytes(of, width, 0, "with a one in");
+    judge_bytes(of, width / 2, 4 * width, "whose halves differ in");
 }
 
 /* The longest aligned block of 2^k points must have one point in each of 2^k strata. */

@@ -33,6 +33,22 @@ def test_curand_fails_only_as_known():
     assert references >= {"philox", "xorwow", "mrg32k3a", "sobol32", "scrambled-sobol64"}
 
 
+@needs_curand
+def test_known_offset_faults_are_matched_wherever_they_show(tmp_path):
+    philox = "op: uniform, dtype: f64, generator: philox"
+    sobol = "op: raw, dtype: u64, generator: scrambled-sobol64, size: 64"
+    table = write_table(
+        tmp_path,
+        "rng",
+        f"{{{philox}, offset: [4, 10, 100, 4097, 99999]}}",
+        f"{{{philox}, check: [values, offset], offset: [4, 4097], size: 262142}}",
+        f"{{{sobol}, offset: [2^32, 4294968000, 4294970000, 4295000000, 4300000000, 2^33, 2^40]}}",
+        f"{{{sobol}, check: split, offset: 2^32-2}}",
+    )
+    done = run(table, "--target", "curand-host", "--known", "bundled")
+    assert (done.code, set(done.statuses)) == (0, {"fail"}), done
+
+
 @pytest.mark.parametrize(
     ("fault", "cases", "kind"),
     [
@@ -69,17 +85,39 @@ def test_a_generator_of_its_own_gets_properties_and_statistics():
         ("narrow", "*/lognormal/f32/check=statistics", "wrong-variance"),
         ("short-period", "*/uniform/f32/check=statistics", "correlated"),
         ("stuck-bit", "*/raw/u64/check=statistics", "wrong-distribution"),
+        ("word-twice", "*/raw/u64/check=statistics", "wrong-distribution"),
         ("one-short", "*/raw/u64/check=lengths", "unwritten"),
         ("32-bit-counts", "*/f64/check=statistics/rate=10000000000", "out-of-range"),
-        ("32-bit-seed", "*/uniform/f32/check=seeds", "same-stream"),
         ("32-bit-offset", "*/uniform/f32/check=offset/offset=4294967297", "wrong-offset"),
-        ("gap-after-call", "*/uniform/f32/check=split", "wrong-split"),
-        ("process-id", "*/normal/f32/check=restart", "nondeterministic"),
     ],
 )
 def test_flaws_show_without_a_reference(flaw, cases, kind):
     done = run("rng-sweep", "--target", splitmix(flaw), *filters(cases))
     assert done.code == 1 and kind in done.kinds, done
+
+
+STREAMS = {"raw/u64"} | {
+    f"{op}/{dtype}"
+    for op in ("uniform", "normal", "lognormal", "poisson")
+    for dtype in ("f32", "f64")
+}
+
+
+@pytest.mark.parametrize(
+    ("flaw", "check", "kind", "streams"),
+    [
+        ("no-seed", "seeds", "same-stream", STREAMS),
+        ("32-bit-seed", "seeds", "same-stream", STREAMS),
+        ("no-offset", "offset", "wrong-offset", STREAMS),
+        ("32-bit-offset", "offset", "wrong-offset", STREAMS),
+        ("gap-after-call", "split", "wrong-split", STREAMS),
+        ("process-id", "restart", "nondeterministic", {"raw/u64", "uniform/f32", "normal/f32"}),
+    ],
+)
+def test_a_broken_promise_shows_in_each_distribution(flaw, check, kind, streams):
+    done = run("rng-sweep", "--target", splitmix(flaw), *filters(f"*/check={check}*"))
+    assert kind in done.kinds, done
+    assert {"/".join(result["id"].split("/")[2:4]) for result in done.having("fail")} == streams
 
 
 def test_what_is_not_promised_is_skipped(tmp_path):
@@ -117,6 +155,7 @@ def test_scripts_fail_on_what_they_demand(tmp_path, keys, kind):
         ("op: lognormal, dtype: f32, stddev: 50", "wider dtype"),
         ("op: poisson, dtype: u32, rate: 1e10", "wider dtype"),
         ("op: poisson, dtype: u32, rate: nan", "op: script"),
+        ("op: poisson, dtype: u32, check: seeds, rate: 0.5", "1 or more"),
         ("op: script, dtype: i32", "needs steps"),
         ("op: script, dtype: i32, steps: [sead 1]", "'seed'"),
         ("op: script, dtype: i32, steps: [raw u32]", "raw DTYPE COUNT"),

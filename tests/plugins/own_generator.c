@@ -57,6 +57,7 @@ static void fill(const assay_call *call, generator *state, const assay_tensor *o
     for (int64_t i = 0; i < output->shape[0] - has_flaw(state, "one-short"); i++) {
         uint64_t word = next_word(state);
         if (output->dtype.code == ASSAY_UINT) {
+            word = has_flaw(state, "word-twice") ? (word >> 32) * 0x100000001U : word;
             ((uint64_t *)output->data)[i] = word | (uint64_t)has_flaw(state, "stuck-bit");
         } else if (output->dtype.bits == 32) {
             ((float *)output->data)[i] = (float)value_of(call, state, word);
@@ -71,6 +72,8 @@ static assay_status run(assay_call *call) {
                        .seed = integer_attribute(call, "seed"),
                        .position = integer_attribute(call, "offset")};
     state.seed += has_flaw(&state, "process-id") ? (uint64_t)getpid() : 0;
+    state.seed = has_flaw(&state, "no-seed") ? 1 : state.seed;
+    state.position = has_flaw(&state, "no-offset") ? 0 : state.position;
     state.seed &= has_flaw(&state, "32-bit-seed") ? UINT32_MAX : UINT64_MAX;
     state.position &= has_flaw(&state, "32-bit-offset") ? UINT32_MAX : UINT64_MAX;
     for (int32_t i = 0; i < call->output_count; i++) {
