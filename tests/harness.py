@@ -33,8 +33,9 @@ def plugin(name):
 
 
 def has_target(name):
-    homes = (ASSAY.parent, ASSAY.parent.parent)
-    return any((home / "lib/assay/targets" / f"{name}.so").exists() for home in homes)
+    beside = ASSAY.parent / "lib/assay"
+    home = beside if beside.exists() else ASSAY.parent.parent / "lib/assay"
+    return (home / "targets" / f"{name}.so").exists()
 
 
 def write_table(folder, family, *rows, name="table.yaml"):

@@ -4,4 +4,6 @@ if(TARGET CUDA::curand)
   assay_add_part(curand rng CUDA SOURCES ${sources} device.c
                  LIBRARIES CUDA::curand CUDA::cudart_static)
   assay_add_part(curand-host rng HOST SOURCES ${sources} host.c LIBRARIES CUDA::curand)
+else()
+  set_property(GLOBAL APPEND PROPERTY ASSAY_TARGETS_LEFT_OUT curand curand-host)
 endif()

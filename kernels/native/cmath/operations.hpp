@@ -34,7 +34,7 @@ constexpr Operation operations[] = {
     operation<Loop, abs<Real>>("abs"),
     operation<Loop, phase<Real>>("phase"),
     operation<Loop, polar<Real>>("polar"),
-    operation<Loop, rect<Real>>("rect"),
+    operation<Loop, rect<Real>>("rect", " rect=python"),
     operation<Loop, mul<Real>>("mul", " range=full"),
     operation<Loop, div<Real>>("div", " range=full"),
     operation<Loop, pow<Real>>("pow"),

@@ -8,4 +8,6 @@ if(ASSAY_HAVE_CUDA)
   list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE moved)
   target_include_directories(part-thrust-host-cmath SYSTEM PRIVATE
                              ${moved} ${CUDAToolkit_INCLUDE_DIRS})
+else()
+  set_property(GLOBAL APPEND PROPERTY ASSAY_TARGETS_LEFT_OUT thrust-host)
 endif()
