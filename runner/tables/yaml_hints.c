@@ -24,6 +24,9 @@ static const char *hint_for_error(const char *line, const char *context) {
     if (line[strspn(line, " ")] == '\t') {
         return "indent with spaces, not tabs";
     }
+    if (text_starts_with(line, "```")) {
+        return "remove the Markdown fence around the table";
+    }
     if (starts_a_value(line, '*') && strstr(context, "alias") != NULL) {
         return "YAML reads a leading * as an alias, so put the pattern in quotes: \"*/sum/*\"";
     }
@@ -54,8 +57,12 @@ bool yaml_explain_error(const yaml_parser_t *parser, const char *path, const tex
                     strstr(context, "quoted") != NULL;
     size_t number = unclosed ? parser->context_mark.line : parser->problem_mark.line;
     char *line = line_of(source, number);
+    /* Pasted from a web page, it looks like a space and spoils a line before the one reported. */
+    bool hard_space = strstr(source->data, ":\xc2\xa0") != NULL;
     problem_set(why, "%s:%zu: %s%s%s; %s", path, number + 1, cause, context[0] != '\0' ? " " : "",
-                context, hint_for_error(line, context));
+                context,
+                hard_space ? "replace the no-break space after a colon with a plain one"
+                           : hint_for_error(line, context));
     free(line);
     return false;
 }

@@ -122,6 +122,8 @@ def runaway():
         (PLAIN.replace("reduce", "redcue"), 1, "did you mean 'reduce'"),
         (PLAIN.replace("cases", "case"), 2, "did you mean 'cases'"),
         (PLAIN.replace("  -", "\t-"), 3, "tabs"),
+        ("```yaml\n" + PLAIN + "```\n", 1, "Markdown fence"),
+        (PLAIN.replace(": reduce", ":\xc2\xa0reduce"), 2, "no-break space"),
         (PLAIN + "version: 2\n", 4, "newer assay"),
         (PLAIN + "# caf\xe9\n", 4, "UTF-8"),
         (PLAIN + "#" * (4 << 20), 1, "4 MiB"),
