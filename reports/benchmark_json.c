@@ -3,7 +3,7 @@
 #include "core/fields.h"
 #include "core/text.h"
 #include "reports/naming.h"
-#include "reports/record.h"
+#include "reports/reading.h"
 #include "reports/result.h"
 #include "reports/throughput.h"
 
@@ -127,18 +127,15 @@ static bool write_cases(record_reader *reader, FILE *out, problem *why) {
     bool spans = record_spans_devices(reader->header);
     size_t written = 0;
     json_t *result = NULL;
-    while (record_next(reader, &result, why)) {
-        if (result == NULL) {
-            return true;
-        }
+    bool read = true;
+    while (record_each(reader, &result, &read, why)) {
         if (result_status_of(result) == RESULT_PASS && json_object_get(result, "timing") != NULL) {
             json_t *rows = rows_of(reader->header, result, spans, written);
             write_rows(rows, written++ == 0, out);
             json_decref(rows);
         }
-        json_decref(result);
     }
-    return false;
+    return read;
 }
 
 bool benchmark_json_write(const char *record_path, FILE *out, problem *why) {

@@ -4,7 +4,7 @@
 #include "core/text.h"
 #include "reports/escape.h"
 #include "reports/naming.h"
-#include "reports/record.h"
+#include "reports/reading.h"
 #include "reports/result.h"
 
 #include <math.h>
@@ -61,17 +61,14 @@ static void write_case(FILE *out, const json_t *header, const json_t *result) {
 /* Counts the results, and writes them too if `out` is not NULL. */
 static bool walk(record_reader *reader, score *counted, FILE *out, problem *why) {
     json_t *result = NULL;
-    while (record_next(reader, &result, why)) {
-        if (result == NULL) {
-            return true;
-        }
+    bool read = true;
+    while (record_each(reader, &result, &read, why)) {
         score_add(counted, result);
         if (out != NULL) {
             write_case(out, reader->header, result);
         }
-        json_decref(result);
     }
-    return false;
+    return read;
 }
 
 static void write_opening(FILE *out, const record_reader *reader, const score *counted,

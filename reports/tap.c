@@ -5,7 +5,7 @@
 #include "core/number.h"
 #include "reports/escape.h"
 #include "reports/naming.h"
-#include "reports/record.h"
+#include "reports/reading.h"
 #include "reports/result.h"
 #include "reports/terminal.h"
 
@@ -103,14 +103,9 @@ bool tap_write(const char *record_path, FILE *out, problem *why) {
     if (read) {
         tap_write_header(out, reader.header);
     }
-    while (read) {
-        read = record_next(&reader, &result, why);
-        if (result == NULL) {
-            break;
-        }
+    while (read && record_each(&reader, &result, &read, why)) {
         score_add(&counted, result);
         tap_write_result(out, reader.header, counted.total, result);
-        json_decref(result);
     }
     if (read) {
         json_t *troubles = record_troubles(&reader, &counted);

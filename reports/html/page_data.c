@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "reports/environment.h"
 #include "reports/naming.h"
+#include "reports/reading.h"
 #include "reports/result.h"
 #include "reports/throughput.h"
 
@@ -126,13 +127,11 @@ bool page_data_add_record(page_data *data, record_reader *reader, problem *why) 
     json_t *result = NULL;
     bool read = true;
     text_add(&data->members, "\"cases\":[");
-    while ((read = record_next(reader, &result, why)) && result != NULL) {
+    while (record_each(reader, &result, &read, why)) {
         add_value(data, reader->results > 1 ? ",\n" : "\n", case_of(reader->header, result, spans),
                   "");
         merge_map(maps, result);
         data->counts[standing_of(result)]++;
-
-        json_decref(result);
     }
     add_value(data, "],\n\"maps\":", maps, ",\n");
     add_value(data, "\"facts\":", environment_facts(reader->header, EVERY_DEVICE), ",\n");

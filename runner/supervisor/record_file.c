@@ -2,7 +2,7 @@
 
 #include "core/memory.h"
 #include "reports/folder.h"
-#include "reports/record.h"
+#include "reports/reading.h"
 
 #include <errno.h>
 #include <string.h>
@@ -59,13 +59,9 @@ static bool read_earlier(const char *path, json_t *header, json_t *earlier, long
                          problem *why) {
     record_reader stored;
     bool read = record_open(&stored, path, why) && check_same_run(&stored, header, why);
-    while (read) {
-        json_t *result = NULL;
-        read = record_next(&stored, &result, why);
-        if (result == NULL) {
-            break;
-        }
-        json_array_append_new(earlier, result);
+    json_t *result = NULL;
+    while (read && record_each(&stored, &result, &read, why)) {
+        json_array_append(earlier, result);
     }
     if (read) {
         json_object_update(header, stored.header);
