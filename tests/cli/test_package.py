@@ -135,6 +135,25 @@ def test_the_deb_runs_and_names_its_libraries(tmp_path, sums):
     )
 
 
+@needs("dpkg", "patchelf")
+def test_the_bundle_runs_and_has_a_licence_for_all_that_it_carries(tmp_path, sums):
+    for name in ("assay", "lib", "CMakeCache.txt", "cuda-build.txt"):
+        if (BUILD / name).exists():
+            (tmp_path / name).symlink_to(BUILD / name)
+    assert call(ROOT / "scripts/bundle", tmp_path).stderr == ""
+    bundle = tmp_path / "bundle/assay"
+    assert "3 passed" in call(bundle / "bin/assay", "run", sums, "--target", "cpu").stdout
+    texts = {path.stem: path.read_text() for path in (bundle / "licences").glob("*.txt")}
+    carried = [path.name.split(".")[0] for path in (bundle / "lib/assay/libraries").iterdir()]
+    carried += ["libeigen", "librandom123"]
+    if (BUILD / "cuda-build.txt").exists():
+        carried += ["cuda", "cub", "thrust", "libcudacxx"]
+    assert "libmpfr" in carried
+    for name in carried:
+        stem = re.sub(r"[-\d]+$", "", name)
+        assert any(known.startswith(stem) and text for known, text in texts.items()), name
+
+
 @needs("git")
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
 def test_fetch_content(tmp_path):
