@@ -1,7 +1,6 @@
 #include "suites/promises.h"
 
 #include "core/fields.h"
-#include "core/text.h"
 #include "suites/spelling.h"
 
 #include <stdlib.h>
@@ -98,4 +97,24 @@ bool promises_read(const family *asked, const char *written, bool from_newer_tar
     }
     free(copy);
     return read;
+}
+
+char *promises_of_user(word_list given, problem *why) {
+    text joined = {0};
+    for (size_t i = 0; i < given.count; i++) {
+        text_add(&joined, "%s ", given.words[i]);
+    }
+    char *written = text_take(&joined);
+    json_t *ignored = json_object();
+    bool sound = true;
+    for (size_t i = 0; sound && families[i] != NULL; i++) {
+        sound = promises_read(families[i], written, false, ignored, why);
+    }
+    json_decref(ignored);
+    if (!sound) {
+        problem_prefix(why, "--promise: ");
+        free(written);
+        return NULL;
+    }
+    return written;
 }

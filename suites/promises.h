@@ -2,6 +2,7 @@
 #ifndef SUITES_PROMISES_H
 #define SUITES_PROMISES_H
 
+#include "core/text.h"
 #include "suites/family.h"
 
 /* Adds the space-separated "name=value" pairs of `written` to the object `promises`, in their
@@ -9,5 +10,9 @@
  * refused, unless `from_newer_target`. */
 bool promises_read(const family *asked, const char *written, bool from_newer_target,
                    json_t *promises, problem *why);
+
+/* The values of --promise as one text for promises_read, for the caller to free. NULL, with the
+ * cause, if one is misspelt. */
+char *promises_of_user(word_list given, problem *why);
 
 #endif

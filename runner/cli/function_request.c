@@ -3,9 +3,11 @@
 #include "core/fields.h"
 #include "reports/result.h"
 #include "suites/cmath/points.h"
+#include "suites/promises.h"
 #include "suites/rmath/points.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
 const option function_options[] = {
     {"dtype", OPTION_TEXT, offsetof(function_settings, dtype), "D",
@@ -41,10 +43,12 @@ static bool open_target(function_request *asked, problem *why) {
     if (settings->device > INT_MAX) {
         return problem_set(why, "--device is too large; GPUs count from 0");
     }
-    if (!target_spec_parse(settings->target, &asked->target, why)) {
+    asked->promises = promises_of_user(settings->promises, why);
+    if (asked->promises == NULL || !target_spec_parse(settings->target, &asked->target, why)) {
         return false;
     }
-    link_options options = {.device = (int)settings->device, .python = settings->python};
+    link_options options = {
+        .device = (int)settings->device, .python = settings->python, .promises = asked->promises};
     asked->link = link_create(&asked->target, &options);
     const json_t *described = link_describe(asked->link, why);
     const char *served = field_text(described, "families");
@@ -91,4 +95,5 @@ void function_request_close(function_request *asked) {
         link_destroy(asked->link);
     }
     target_spec_free(&asked->target);
+    free(asked->promises);
 }

@@ -13,6 +13,7 @@ typedef struct function_settings {
     const char *python;
     uint64_t device;
     double timeout;
+    word_list promises;
 } function_settings;
 
 extern const option function_options[];
@@ -24,6 +25,7 @@ typedef struct function_request {
     const math_function *function;
     const dtype *type;
     target_spec target;
+    char *promises;
     worker_link *link; /* NULL without --target */
 } function_request;
 

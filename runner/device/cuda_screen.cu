@@ -41,37 +41,23 @@ __device__ void load(const screen_part (&parts)[count], int used, int64_t elemen
 }
 
 template <bool is_complex>
-__device__ double error_at(const screen_job &job, function chosen, const screen_tensors &tensors,
-                           int64_t element) {
+__device__ screen_report judge(const screen_job &job, function chosen,
+                               const screen_tensors &tensors, unsigned index, bool is_probe) {
+    const int64_t element = int64_t{blockIdx.x} * job.box_points + index;
     double at[4];
     double got[2];
     load(tensors.inputs, job.input_parts, element, at);
     load(tensors.results, job.result_parts, element, got);
-    screen_value want = {{0, 0}, 1};
-    if constexpr (is_complex) {
-        const screen_formulas::pair value =
-            screen_formulas::complex_value(chosen, {at[0], at[1]}, {at[2], at[3]}, want.condition);
-        want.part[0] = value.re;
-        want.part[1] = value.im;
-    } else {
-        want.part[0] = screen_formulas::real_value(chosen, at[0], at[1]);
-    }
-    return screen_error(&job, at, got, &want);
+    const screen_value want = screen_formulas::value<is_complex>(chosen, at);
+    return screen_judge(&job, index, is_probe, at, got, &want);
 }
 
 /* Leaves the block's total in reports[0]. */
 __device__ void merge(screen_report *reports) {
-    screen_report &own = reports[threadIdx.x];
     for (unsigned distance = block_threads / 2; distance > 0; distance /= 2) {
         __syncthreads();
         if (threadIdx.x < distance) {
-            const screen_report other = reports[threadIdx.x + distance];
-            own.beyond += other.beyond;
-            own.probe = fmax(own.probe, other.probe);
-            if (other.worst > own.worst) {
-                own.worst = other.worst;
-                own.worst_index = other.worst_index;
-            }
+            screen_report_merge(&reports[threadIdx.x], &reports[threadIdx.x + distance]);
         }
     }
 }
@@ -81,12 +67,10 @@ __global__ void __launch_bounds__(block_threads)
     sift_kernel(screen_job job, function chosen, screen_tensors tensors, screen_report *reports) {
     __shared__ screen_report of_thread[block_threads];
     const unsigned probe = screen_probe_index(&job, static_cast<int>(blockIdx.x));
-    screen_report own = {SCREEN_LEFT_OUT, SCREEN_LEFT_OUT, 0, 0};
+    screen_report own = screen_report_empty();
     for (unsigned index = threadIdx.x; index < job.box_points; index += block_threads) {
-        const int64_t element = int64_t{blockIdx.x} * job.box_points + index;
-        const double error = error_at<is_complex>(job, chosen, tensors, element);
-        screen_report_add(&own, &job, index, error);
-        own.probe = index == probe ? error : own.probe;
+        const screen_report one = judge<is_complex>(job, chosen, tensors, index, index == probe);
+        screen_report_merge(&own, &one);
     }
     of_thread[threadIdx.x] = own;
     merge(of_thread);

@@ -180,6 +180,16 @@ SCREEN_FUNCTION pair complex_value(function chosen, pair z, pair w, double &cond
 }
 // clang-format on
 
+template <bool is_complex> SCREEN_FUNCTION screen_value value(function chosen, const double at[4]) {
+    if constexpr (is_complex) {
+        double condition = 1;
+        const pair result = complex_value(chosen, {at[0], at[1]}, {at[2], at[3]}, condition);
+        return {{result.re, result.im}, condition};
+    } else {
+        return {{real_value(chosen, at[0], at[1]), 0}, 1};
+    }
+}
+
 } // namespace screen_formulas
 
 #endif

@@ -112,23 +112,13 @@ static bool read_options(roster *team, const run_settings *settings, problem *wh
         return problem_set(why, "--device takes a GPU's index from 0, or 'all', not '%s'",
                            settings->device);
     }
-    text promises = {0};
-    for (size_t i = 0; i < settings->promises.count; i++) {
-        text_add(&promises, "%s ", settings->promises.words[i]);
-    }
-    team->promises = text_take(&promises);
+    team->promises = promises_of_user(settings->promises, why);
     team->options = (link_options){.device = (int)device,
                                    .no_guards = settings->no_guards,
                                    .driver_compiles = text_equal(settings->variant, "ptx"),
                                    .python = settings->python,
                                    .promises = team->promises};
-    json_t *ignored = json_object();
-    bool sound = true;
-    for (size_t i = 0; sound && families[i] != NULL; i++) {
-        sound = promises_read(families[i], team->promises, false, ignored, why);
-    }
-    json_decref(ignored);
-    return sound || problem_prefix(why, "--promise: ");
+    return team->promises != NULL;
 }
 
 bool roster_choose(roster *team, const run_settings *settings, problem *why) {

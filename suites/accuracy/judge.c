@@ -154,7 +154,10 @@ judgement judge_point(const point_rule *rule, const point *at, const truth *want
     }
     for (int part = 0; part < operand_parts(rule->function->results, rule->type); part++) {
         part_judgement one = judge_part(rule, at, want, part, got->part[part]);
-        if (one.failure != POINT_HELD && judged.counts &&
+        /* Else a tiny result that was flushed, as promised, would count as nearly the limit. */
+        bool flushed = rule->may_flush && got->part[part] == 0 &&
+                       float_is_subnormal(rule->type, want->part[part].rounded);
+        if ((one.failure != POINT_HELD || flushed) && judged.counts &&
             flushing_explains(rule, at, want, part, got->part[part])) {
             one.failure = POINT_FLUSHED_SUBNORMAL;
             one = rule->may_flush ? (part_judgement){POINT_HELD, 0, 0} : one;

@@ -54,15 +54,14 @@ bool host_screen_measure(const point_call *call, const screen_job *job, const sc
     const wider_function *function = wider_find(job->function, job->is_complex);
 #pragma omp parallel for schedule(dynamic, 4)
     for (int number = 0; number < job->boxes; number++) {
-        screen_report report = {.worst = SCREEN_LEFT_OUT};
+        screen_report report = screen_report_empty();
         uint32_t probe = screen_probe_index(job, number);
         for (uint32_t index = 0; index < (uint32_t)job->box_points; index++) {
             point at = screen_point(job, call->type, boxes, number, index);
             point got = result_block_point(results, (int64_t)number * job->box_points + index);
             screen_value want = wider_value(function, job->bits, at.part);
-            double error = screen_error(job, at.part, got.part, &want);
-            screen_report_add(&report, job, index, error);
-            report.probe = index == probe ? error : report.probe;
+            screen_report one = screen_judge(job, index, index == probe, at.part, got.part, &want);
+            screen_report_merge(&report, &one);
         }
         reports[number] = report;
     }

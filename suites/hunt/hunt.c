@@ -39,7 +39,6 @@ static void judge_survey(hunter *self, const point *points, int64_t count,
     char *limit = point_rule_limit_text(&self->rule);
     snprintf(self->state->limit_text, sizeof self->state->limit_text, "%s", limit);
     free(limit);
-    self->state->may_flush = self->rule.may_flush;
     for (int64_t i = 0; i < count; i++) {
         point got = result_block_point(block, i);
         truth want = function_truth(self->rule.function, self->rule.type, &points[i]);

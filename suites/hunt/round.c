@@ -22,7 +22,7 @@ static screen_domain domain_of(const math_function *function) {
     return domain;
 }
 
-static void describe_job(screen_job *job, const point_rule *rule) {
+void screen_job_describe(screen_job *job, const point_rule *rule) {
     const dtype *type = rule->type;
     snprintf(job->function, sizeof job->function, "%s", rule->function->name);
     job->is_complex = type->kind == KIND_COMPLEX;
@@ -33,7 +33,12 @@ static void describe_job(screen_job *job, const point_rule *rule) {
     job->domain = domain_of(rule->function);
     job->input_parts = operand_parts(rule->function->inputs, type);
     job->result_parts = operand_parts(rule->function->results, type);
-    job->limit = fmin(rule->limit, rule->limit_from_rounded + 0.5);
+    job->limit = rule->limit;
+    job->limit_from_rounded = rule->limit_from_rounded;
+    for (int side = 0; side < 2 && job->input_parts == 1; side++) {
+        point zero = {{side == 0 ? 0.0 : -0.0}};
+        job->at_zero[side] = function_truth(rule->function, type, &zero).part[0].rounded;
+    }
     job->largest = float_largest(type);
     job->smallest_normal = float_smallest_normal(type);
     job->smallest = float_smallest(type);
@@ -60,7 +65,8 @@ bool hunter_prepare(hunter *self) {
         return false;
     }
     point_rule_follow_promises(&self->rule, run);
-    describe_job(&self->job, &self->rule);
+    screen_job_describe(&self->job, &self->rule);
+    self->state->skipped_subnormals = screen_skips_subnormals(&self->job);
     self->boxes = run->scratch(run, self->job.boxes, sizeof *self->boxes);
     self->reports = run->scratch(run, self->job.boxes, sizeof *self->reports);
     return self->boxes != NULL && self->reports != NULL &&
@@ -139,7 +145,7 @@ static bool audit(hunter *self, int box) {
     }
     state->probes += counts;
     state->probes_declined += counts && report->probe == SCREEN_LEFT_OUT;
-    bool may_decline = self->rule.normwise || self->rule.may_flush;
+    bool may_decline = self->rule.normwise || screen_skips_subnormals(&self->job);
     if (state->probes_declined > (may_decline ? 32 + state->probes * 3 / 4 : 0)) {
         return distrust(self, &at, "it leaves out points that it should measure");
     }
@@ -159,6 +165,11 @@ static bool take_reports(hunter *self) {
                              : report->worst >= 0 && hunt_would_keep(state, &at, report->worst);
         bool counts = false;
         if (nominated && !confirm(self, box, index, report->worst, &counts)) {
+            return false;
+        }
+        if (report->beyond > 0 && !hunt_found_failure(state) &&
+            !confirm(self, box, report->suspect_index % (uint32_t)self->job.box_points,
+                     report->suspect, &counts)) {
             return false;
         }
         hunt_follow(state, &at, report->worst);

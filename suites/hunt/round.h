@@ -22,6 +22,9 @@ typedef struct hunter {
         results; /* of the whole call for the CPU's screen, and of one point for the GPU's */
 } hunter;
 
+/* Sets all of the job that follows from the rule. `bits` must be set. */
+void screen_job_describe(screen_job *job, const point_rule *rule);
+
 /* Opens and allocates the call that every round repeats. */
 bool hunter_prepare(hunter *self);
 

@@ -13,9 +13,11 @@
 
 #ifdef __CUDACC__
 #define SCREEN_FUNCTION __host__ __device__ inline
+#define SCREEN_ROUND rint
 typedef double screen_real;
 #else
 #define SCREEN_FUNCTION static inline
+#define SCREEN_ROUND rintl
 typedef long double screen_real;
 #endif
 
@@ -33,7 +35,10 @@ typedef struct screen_report {
     double worst; /* infinite for any failure but a plain inaccuracy */
     double probe; /* the error at screen_probe_index */
     uint32_t worst_index;
-    uint32_t beyond; /* how many points are over the limit */
+    uint32_t beyond; /* how many points fail */
+    /* The worst of those. A vendor's bound is in another measure, so it need not be `worst`. */
+    double suspect;
+    uint32_t suspect_index;
 } screen_report;
 
 /* Which points a function is not held to; see reference/complex/freedoms.c. */
@@ -55,7 +60,8 @@ typedef struct screen_job {
     int input_parts, result_parts;
     int boxes, box_points;
     uint64_t seed;
-    double limit;
+    double limit, limit_from_rounded;
+    double at_zero[2]; /* of a real function of one input, at +0 and -0 */
     double largest, smallest_normal, smallest, epsilon; /* of the dtype */
     double wide_noise; /* relative, of the wider type's functions */
 } screen_job;
@@ -165,12 +171,16 @@ SCREEN_FUNCTION bool screen_in_domain(const screen_job *job, const double at[4],
     }
 }
 
+SCREEN_FUNCTION bool screen_is_subnormal(const screen_job *job, double value) {
+    return value != 0 && fabs(value) < job->smallest_normal;
+}
+
 /* Whether a target that flushes could meet a subnormal at this point. */
 SCREEN_FUNCTION bool screen_meets_subnormal(const screen_job *job, const double at[4],
                                             const screen_value *want) {
     bool met = false;
     for (int part = 0; part < 4; part++) {
-        met = met || (at[part] != 0 && fabs(at[part]) < job->smallest_normal);
+        met = met || screen_is_subnormal(job, at[part]);
     }
     double edge = job->smallest_normal + job->limit * job->smallest;
     for (int part = 0; part < 2; part++) {
@@ -180,13 +190,41 @@ SCREEN_FUNCTION bool screen_meets_subnormal(const screen_job *job, const double 
     return met;
 }
 
+/* With several parts, flushing allows too many answers to screen. */
+SCREEN_FUNCTION bool screen_skips_subnormals(const screen_job *job) {
+    return job->may_flush && job->input_parts > 1;
+}
+
+/* Of a real function of one input, for a target that may flush its result or its input. */
+SCREEN_FUNCTION double screen_flushing_error(const screen_job *job, double at, double got,
+                                             screen_real want) {
+    screen_real size = screen_size(want);
+    screen_real excess = size - (job->smallest_normal - job->smallest);
+    if (got == 0 && 2 * size > job->smallest && excess <= job->limit * screen_ulp(job, size)) {
+        return 0;
+    }
+    double error = screen_part_error(job, got, want, size);
+    double bound = fmin(job->limit, job->limit_from_rounded + 0.5);
+    if (error <= bound || !screen_is_subnormal(job, at)) {
+        return error;
+    }
+    double flushed = at < 0 ? job->at_zero[1] : job->at_zero[0];
+    bool passed_through = flushed == 0 && screen_is_subnormal(job, got);
+    return passed_through || screen_part_error(job, got, flushed, fabs(flushed)) <= bound ? 0
+                                                                                          : error;
+}
+
 /* The worst error of any part, or SCREEN_LEFT_OUT. Unused parts are zero. */
 SCREEN_FUNCTION double screen_error(const screen_job *job, const double at[4], const double got[2],
                                     const screen_value *want) {
     screen_real first = screen_size(want->part[0]);
     screen_real second = screen_size(want->part[1]);
-    if (job->may_flush && screen_meets_subnormal(job, at, want)) {
-        return SCREEN_LEFT_OUT;
+    if (screen_skips_subnormals(job)) {
+        if (screen_meets_subnormal(job, at, want)) {
+            return SCREEN_LEFT_OUT;
+        }
+    } else if (job->may_flush) {
+        return screen_flushing_error(job, at[0], got[0], want->part[0]);
     }
     if (job->normwise) {
         if (!(first < job->largest / 4 && second < job->largest / 4) ||
@@ -202,14 +240,47 @@ SCREEN_FUNCTION double screen_error(const screen_job *job, const double at[4], c
     return job->normwise ? error / want->condition : error;
 }
 
-/* Start a report from {SCREEN_LEFT_OUT}. */
-SCREEN_FUNCTION void screen_report_add(screen_report *report, const screen_job *job, uint32_t index,
-                                       double error) {
-    report->beyond += error > job->limit;
-    if (error > report->worst) {
-        report->worst = error;
-        report->worst_index = index;
+/* Follows within_vendor_bound. */
+SCREEN_FUNCTION bool screen_breaks_vendor_bound(const screen_job *job, double got,
+                                                screen_real want) {
+    double ulp = screen_ulp(job, screen_size(want));
+    double rounded = (double)(SCREEN_ROUND(want / ulp) * ulp);
+    return isfinite(got) && fabs(rounded) <= job->largest &&
+           fabs(got - rounded) / screen_ulp(job, fmax(fabs(got), fabs(rounded))) >
+               job->limit_from_rounded;
+}
+
+SCREEN_FUNCTION screen_report screen_report_empty(void) {
+    screen_report report = {SCREEN_LEFT_OUT, SCREEN_LEFT_OUT, 0, 0, SCREEN_LEFT_OUT, 0};
+    return report;
+}
+
+SCREEN_FUNCTION void screen_report_merge(screen_report *report, const screen_report *other) {
+    report->beyond += other->beyond;
+    report->probe = other->probe > report->probe ? other->probe : report->probe;
+    if (other->worst > report->worst) {
+        report->worst = other->worst;
+        report->worst_index = other->worst_index;
     }
+    if (other->suspect > report->suspect) {
+        report->suspect = other->suspect;
+        report->suspect_index = other->suspect_index;
+    }
+}
+
+/* The report on the one point at `index` of its box. */
+SCREEN_FUNCTION screen_report screen_judge(const screen_job *job, uint32_t index, bool is_probe,
+                                           const double at[4], const double got[2],
+                                           const screen_value *want) {
+    double error = screen_error(job, at, got, want);
+    bool fails = error > job->limit;
+    if (error > job->limit_from_rounded) {
+        fails = fails || screen_breaks_vendor_bound(job, got[0], want->part[0]) ||
+                screen_breaks_vendor_bound(job, got[1], want->part[1]);
+    }
+    screen_report report = {error, is_probe ? error : SCREEN_LEFT_OUT, index,
+                            fails, fails ? error : SCREEN_LEFT_OUT,    index};
+    return report;
 }
 
 #endif

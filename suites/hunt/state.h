@@ -27,7 +27,7 @@ typedef struct hunt_lead {
 typedef struct hunt_state {
     double limit;
     char limit_text[64]; /* after the target's promises */
-    bool may_flush;
+    bool skipped_subnormals;
     bool screened_on_gpu;
     uint64_t rounds;
     uint64_t screened;

@@ -1,9 +1,12 @@
 """`assay hunt`, with the CPU's screen."""
 
 import re
+import signal
+import subprocess
+from subprocess import PIPE
 
 import pytest
-from harness import SANITIZED, assay, plugin, run
+from harness import ASSAY, SANITIZED, assay, plugin, run
 
 
 def hunt(function, dtype, target, *options, **keywords):
@@ -26,6 +29,49 @@ def test_a_sweep_finds_the_one_bad_input_and_its_table_replays(tmp_path):
     assert replayed.statuses == ["fail"] + ["pass"] * 4
     assert replayed.results[0]["findings"][0]["input"] == "161"
     assert hunt("sqrt", "bf16", target, "--ulp", 13).returncode == 0
+
+
+def test_the_table_carries_the_limit_that_failed(tmp_path):
+    target = f"{plugin('half_root')}:off=3"
+    done = hunt("sqrt", "bf16", target, "--ulp", 1.5)
+    assert done.returncode == 1, done.stderr
+    (tmp_path / "worst.yaml").write_text(done.stdout)
+    assert run(tmp_path / "worst.yaml", "--target", target).statuses == ["fail"] + ["pass"] * 4
+
+
+@pytest.mark.parametrize(("off", "code"), [(3, 0), (4, 1)])
+def test_a_broken_vendor_bound_is_found_beside_a_larger_error_that_keeps_it(off, code):
+    """Across a power of two, 4.5 ULP of the exact value are only 2.5 of the vendor's."""
+    options = f"at=0x4021,off={off},edge=3,promise=ulp_from_rounded=3"
+    done = hunt("sqrt", "bf16", f"{plugin('half_root')}:{options}")
+    assert done.returncode == code, done.stdout + done.stderr
+    assert worst(done) == pytest.approx(4.5, abs=0.01)
+    assert ("values: [2.52]" in done.stdout) == (code == 1)
+
+
+def test_a_promise_to_flush_excuses_only_flushing():
+    flushing = f"{plugin('half_root')}:flush=1"
+    assert "flushed-subnormal" in hunt("sqrt", "bf16", flushing).stdout
+    done = hunt("sqrt", "bf16", flushing, "--promise", "subnormals=flush")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert worst(done) <= 0.5
+    assert "exhaustive" in done.stdout
+    done = hunt("sqrt", "bf16", f"{flushing},at=0x2B,off=40", "--promise", "subnormals=flush")
+    assert done.returncode == 1, done.stdout + done.stderr
+    assert worst(done) == pytest.approx(40, abs=0.5)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_hunt_prints_its_finds_and_is_no_pass(number):
+    command = [ASSAY, "hunt", "exp", "--dtype", "f64", "--target", "libm", "--seconds", "9"]
+    with subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True) as hunting:
+        assert "worst so far" in hunting.stderr.readline()
+        hunting.send_signal(number)
+        printed, complaint = hunting.communicate()
+    assert hunting.returncode == 3
+    assert printed.count("values:") == 5
+    assert "INTERRUPTED" in printed
+    assert "interrupted" in complaint
 
 
 @pytest.mark.parametrize("seed", [1] if SANITIZED else [1, 2, 3])
@@ -90,6 +136,7 @@ def test_a_wrong_screen_stops_the_hunt():
         ("sin --dtype f64 --target libm --exhaustive", 2, "--seconds"),
         ("conj --dtype c64 --target libm", 2, "rounds nothing"),
         ("sin --dtype f32 --target libm --seconds 0", 2, "--seconds"),
+        ("sin --dtype f32 --target libm --promise subnormal=flush", 2, "subnormals"),
         ("sin --dtype f16 --target libm", 3, "unsupported"),
         ("sin --dtype f32 --target cpu", 3, "assay targets"),
     ],

@@ -1,11 +1,12 @@
-/* sqrt in bf16, correctly rounded but for `off=N` ULPs at one input, with the promise in
- * `promise=NAME=VALUE`. */
+/* sqrt in bf16, correctly rounded but for `off=N` steps at the input whose bits are `at=N`, and
+ * `edge=N` steps at the input below 4. `flush=1` takes other subnormals as zero, and
+ * `promise=NAME=VALUE` is its promise. */
 #include "kernels/common/parts.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { SPOILED_INPUT = 0x4321 }; /* 161 */
+enum { BITS_OF_161 = 0x4321, BITS_BELOW_4 = 0x407F, SIGN = 0x8000, EXPONENT = 0x7F80 };
 
 static assay_status keep_options(assay_session *session) {
     session->state = strdup(session->options);
@@ -30,13 +31,21 @@ static uint16_t root_of(uint16_t input) {
     return isnan(value) ? 0x7FC0 : (uint16_t)((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
 }
 
+static long number(const assay_call *call, const char *name, long fallback) {
+    char given[16];
+    return option_find(call->state, name, given, sizeof given) ? strtol(given, NULL, 0) : fallback;
+}
+
 static assay_status run(assay_call *call) {
-    char off[16] = "0";
-    option_find(call->state, "off", off, sizeof off);
-    const uint16_t *inputs = call->inputs[0].data;
+    long at = number(call, "at", BITS_OF_161);
+    long off = number(call, "off", 0);
+    long edge = number(call, "edge", 0);
+    long flush = number(call, "flush", 0);
     for (int64_t i = 0; i < assay_element_count(call->inputs); i++) {
-        long shift = inputs[i] == SPOILED_INPUT ? strtol(off, NULL, 10) : 0;
-        ((uint16_t *)call->outputs[0].data)[i] = (uint16_t)(root_of(inputs[i]) + shift);
+        uint16_t input = ((const uint16_t *)call->inputs[0].data)[i];
+        long shift = input == at ? off : input == BITS_BELOW_4 ? edge : 0;
+        input &= flush && input != at && (input & EXPONENT) == 0 ? SIGN : UINT16_MAX;
+        ((uint16_t *)call->outputs[0].data)[i] = (uint16_t)(root_of(input) + shift);
     }
     return ASSAY_OK;
 }

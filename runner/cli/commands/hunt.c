@@ -2,6 +2,7 @@
 #include "runner/cli/command.h"
 
 #include "core/memory.h"
+#include "core/number.h"
 #include "runner/cli/function_request.h"
 #include "runner/tables/catalog.h"
 #include "suites/accuracy/operands.h"
@@ -12,6 +13,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -39,6 +41,8 @@ static const option options[] = {
      .help = "try every input however long it takes, or refuse"},
     {"ulp", OPTION_POSITIVE, offsetof(hunt_settings, ulp), "LIMIT", "10",
      .help = "the largest error allowed, unless the target promises less"},
+    {"promise", OPTION_LIST, offsetof(hunt_settings, function.promises), "NAME=VALUE",
+     .help = "declare a promise on the target's behalf, such as subnormals=flush"},
     {"seed", OPTION_UNSIGNED, offsetof(hunt_settings, seed), "N", "1", .help = "of the search"},
     {0},
 };
@@ -50,6 +54,7 @@ typedef struct pursuit {
     double points;
     point *starts;
     size_t start_count;
+    bool interrupted;
     hunt_state state;
 } pursuit;
 
@@ -111,10 +116,27 @@ static void show_progress(const pursuit *job, double before) {
     }
 }
 
+static void do_nothing(int number) {
+    (void)number;
+}
+
+/* The first of these signals only ends the hunt after its slice, so that its finds are printed. */
+static void defer_interrupts(void) {
+    struct sigaction once = {.sa_handler = do_nothing, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &once, NULL);
+    sigaction(SIGTERM, &once, NULL);
+}
+
+static bool has_arrived(int number) {
+    struct sigaction now;
+    return sigaction(number, NULL, &now) == 0 && now.sa_handler != do_nothing;
+}
+
 static outcome pursue(pursuit *job, uint64_t seed, problem *why) {
     const function_request *asked = &job->asked;
     outcome status = OUTCOME_HELD;
-    while (status == OUTCOME_HELD && share_done(job) < 1) {
+    defer_interrupts();
+    while (status == OUTCOME_HELD && share_done(job) < 1 && !job->interrupted) {
         double before = share_done(job);
         json_t *question =
             points_question(asked->function, asked->type, job->starts, job->start_count);
@@ -128,17 +150,23 @@ static outcome pursue(pursuit *job, uint64_t seed, problem *why) {
         }
         json_decref(answer);
         show_progress(job, before);
+        job->interrupted = share_done(job) < 1 && (has_arrived(SIGINT) || has_arrived(SIGTERM));
     }
     fputs(isatty(STDERR_FILENO) ? "\r\033[K" : "", stderr);
     return status;
 }
 
-static void print_row(const function_request *asked, const hunt_find *find, const char *kind) {
+static void print_row(const pursuit *job, const hunt_find *find, const char *kind) {
+    const function_request *asked = &job->asked;
     char *input = operands_format(asked->function->inputs, asked->type, &find->at);
     char *got = operands_format(asked->function->results, asked->type, &find->got);
     char *want = operands_format(asked->function->results, asked->type, &find->want);
-    printf("  - {op: %s, dtype: %s, values: [%s]}  # ", asked->function->name, asked->type->name,
-           input);
+    printf("  - {op: %s, dtype: %s, values: [%s]", asked->function->name, asked->type->name, input);
+    if (job->state.limit != DEFAULT_ULP_LIMIT) {
+        char limit[NUMBER_TEXT_SIZE];
+        printf(", ulp: %s", number_format_real(job->state.limit, limit));
+    }
+    printf("}  # ");
     if (kind != NULL) {
         printf("%s", kind);
     } else {
@@ -155,11 +183,18 @@ static void print_table(const pursuit *job) {
     printf("family: %s\ncases:\n", job->asked.kin->name);
     for (point_failure failure = POINT_INACCURATE + 1; failure < POINT_FAILURE_COUNT; failure++) {
         if (state->failed[failure].found) {
-            print_row(&job->asked, &state->failed[failure], point_failure_name(failure));
+            print_row(job, &state->failed[failure], point_failure_name(failure));
         }
     }
+    /* A point that breaks a vendor's bound need not be among those furthest from the truth. */
+    const hunt_find *inaccurate = &state->failed[POINT_INACCURATE];
+    bool shown = !inaccurate->found;
     for (int i = 0; i < HUNT_WORST_KEPT && state->worst[i].found; i++) {
-        print_row(&job->asked, &state->worst[i], NULL);
+        print_row(job, &state->worst[i], NULL);
+        shown = shown || state->worst[i].error == inaccurate->error;
+    }
+    if (!shown) {
+        print_row(job, inaccurate, NULL);
     }
 }
 
@@ -169,11 +204,14 @@ static void print_summary(const pursuit *job) {
            "\n",
            state->screened, state->screened_on_gpu ? "GPU" : "CPU", state->seconds,
            (double)state->screened / state->seconds, state->audited);
-    if (state->may_flush) {
+    if (state->skipped_subnormals) {
         puts("# subnormal inputs and results were not screened, since the target may flush them");
     }
     printf("# %s: worst error %.6g ULP%s, %s; the limit is %s\n",
-           hunt_found_failure(state) ? "FAIL" : "PASS", hunt_worst(state)->error,
+           hunt_found_failure(state) ? "FAIL"
+           : job->interrupted        ? "INTERRUPTED"
+                                     : "PASS",
+           hunt_worst(state)->error,
            job->asked.function->accuracy == ACCURACY_NORM ? " of the larger part" : "",
            state->screened == job->inputs ? "exhaustive" : "a lower bound", state->limit_text);
 }
@@ -191,6 +229,10 @@ static outcome hunt_and_report(pursuit *job, uint64_t seed, problem *why) {
     if (fflush(stdout) != 0 || ferror(stdout)) {
         problem_environment(why, "cannot write to standard output: %s", strerror(errno));
         return OUTCOME_COULD_NOT;
+    }
+    if (status == OUTCOME_HELD && job->interrupted) {
+        problem_environment(why, "interrupted %.0f%% of the way through", 100 * share_done(job));
+        status = OUTCOME_COULD_NOT;
     }
     return hunt_found_failure(&job->state) ? OUTCOME_FINDINGS : status;
 }
