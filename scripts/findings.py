@@ -27,7 +27,7 @@ INTRODUCTION = """\
 # Findings
 
 What assay shows in the libraries that it has targets for. Each cause has a row in
-[known/](../known), one failure from a real run, and the command that replays it. The limit of ten
+`lib/assay/known`, one failure from a real run, and the command that replays it. The limit of ten
 ULP for each part of a complex result, and the special values of C's Annex G, are
 [assay's standard](families/cmath.md#verdicts), which not every library claims.
 

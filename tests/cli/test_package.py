@@ -136,13 +136,16 @@ def test_the_deb_runs_and_names_its_libraries(tmp_path, sums):
 
 
 @needs("dpkg", "patchelf")
-def test_the_bundle_runs_and_has_a_licence_for_all_that_it_carries(tmp_path, sums):
-    for name in ("assay", "lib", "CMakeCache.txt", "cuda-build.txt"):
+def test_the_bundle_builds_its_example_and_has_a_licence_for_all_that_it_carries(tmp_path):
+    for name in ("assay", "cmake_install.cmake", "CMakeCache.txt", "cuda-build.txt"):
         if (BUILD / name).exists():
             (tmp_path / name).symlink_to(BUILD / name)
     assert call(ROOT / "scripts/bundle", tmp_path).stderr == ""
     bundle = tmp_path / "bundle/assay"
-    assert "3 passed" in call(bundle / "bin/assay", "run", sums, "--target", "cpu").stdout
+    build = tmp_path / "example"
+    call("cmake", "-S", bundle / "examples/project", "-B", build, f"-DCMAKE_PREFIX_PATH={bundle}")
+    call("cmake", "--build", build)
+    assert "0 tests failed out of 1" in call("ctest", "--test-dir", build, "-R", "sums").stdout
     texts = {path.stem: path.read_text() for path in (bundle / "licences").glob("*.txt")}
     carried = [path.name.split(".")[0] for path in (bundle / "lib/assay/libraries").iterdir()]
     carried += ["libeigen", "librandom123"]
