@@ -18,12 +18,12 @@ enum { RED = 31, GREEN = 32, YELLOW = 33 };
 
 json_t *header_lines(const json_t *header) {
     const json_t *targets = json_object_get(header, "targets");
+    size_t planned = (size_t)field_integer(header, "planned");
     json_t *lines = json_array();
-    json_array_append_new(lines, json_sprintf("assay %s, %s tier, seed %s, %lld cases",
-                                              field_text_or(header, "assay", ""),
-                                              field_text_or(header, "tier", ""),
-                                              field_text_or(header, "seed", ""),
-                                              (long long)field_integer(header, "planned")));
+    json_array_append_new(
+        lines, json_sprintf("assay %s, %s tier, seed %s, %zu case%s",
+                            field_text_or(header, "assay", ""), field_text_or(header, "tier", ""),
+                            field_text_or(header, "seed", ""), planned, plural(planned)));
     for (size_t i = 0; i < json_array_size(targets); i++) {
         const json_t *target = json_array_get(targets, i);
         const json_t *place = json_object_get(target, "device");

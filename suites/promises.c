@@ -53,13 +53,19 @@ static const promise_key *find_in_any_family(const char *name) {
     return key;
 }
 
-static bool refuse_unknown(const family *asked, const char *name, problem *why) {
-    const promise_key *const lists[] = {shared_promises, asked->promises};
-    text choices = {0};
-    for (size_t i = 0; i < 2; i++) {
-        for (const promise_key *key = lists[i]; key != NULL && key->name != NULL; key++) {
-            text_add(&choices, "%s%s", choices.length > 0 ? " " : "", key->name);
+static void add_names(text *choices, const promise_key *keys) {
+    for (const promise_key *key = keys; key != NULL && key->name != NULL; key++) {
+        if (choices->length == 0 || !text_has_word(choices->data, key->name)) {
+            text_add(choices, "%s%s", choices->length > 0 ? " " : "", key->name);
         }
+    }
+}
+
+static bool refuse_unknown(const family *asked, const char *name, problem *why) {
+    text choices = {0};
+    add_names(&choices, shared_promises);
+    for (size_t i = 0; families[i] != NULL; i++) {
+        add_names(&choices, asked == NULL || asked == families[i] ? families[i]->promises : NULL);
     }
     text_unknown(why, "promise", name, choices.data);
     free(choices.data);
@@ -74,7 +80,7 @@ static bool read_one(const family *asked, char *pair, bool from_newer_target, js
     }
     *value++ = '\0';
     const promise_key *key = find(shared_promises, pair);
-    key = key != NULL ? key : find(asked->promises, pair);
+    key = key != NULL || asked == NULL ? key : find(asked->promises, pair);
     const promise_key *nearest = key != NULL ? key : find_in_any_family(pair);
     if (nearest == NULL) {
         return from_newer_target || refuse_unknown(asked, pair, why);
@@ -106,10 +112,7 @@ char *promises_of_user(word_list given, problem *why) {
     }
     char *written = text_take(&joined);
     json_t *ignored = json_object();
-    bool sound = true;
-    for (size_t i = 0; sound && families[i] != NULL; i++) {
-        sound = promises_read(families[i], written, false, ignored, why);
-    }
+    bool sound = promises_read(NULL, written, false, ignored, why);
     json_decref(ignored);
     if (!sound) {
         problem_prefix(why, "--promise: ");

@@ -7,7 +7,7 @@
 
 /* Adds the space-separated "name=value" pairs of `written` to the object `promises`, in their
  * settled spelling. A pair that only other families know is dropped. One that no family knows is
- * refused, unless `from_newer_target`. */
+ * refused, unless `from_newer_target`. `asked` is NULL if no family is being asked yet. */
 bool promises_read(const family *asked, const char *written, bool from_newer_target,
                    json_t *promises, problem *why);
 

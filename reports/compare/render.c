@@ -93,7 +93,9 @@ char *comparison_tally(const comparison *compared) {
                      sections[kind].tally);
         }
     }
-    text_add(&tally, "%s", tally.length == 0 ? "no change" : "");
+    if (tally.length == 0) {
+        text_add(&tally, "%s", compared->checked > 0 ? "no change" : "nothing was compared");
+    }
     return text_take(&tally);
 }
 

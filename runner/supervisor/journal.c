@@ -32,7 +32,8 @@ struct journal {
     score counted;
     json_t *resumed;  /* the keys of results from before */
     json_t *retained; /* for the bench table and --write-known */
-    json_t *checked;  /* by label: whether the target has a result that is not a skip */
+    json_t *suite_of; /* by case name, if several suites were named */
+    json_t *checked;  /* by each named target and suite: whether it has a result that is no skip */
     json_t *troubles;
     bool stopped;
     double effort;
@@ -76,13 +77,25 @@ static void flush_output(journal *log) {
     }
 }
 
+static void note_check(journal *log, const char *relation, const char *name, const json_t *result) {
+    char *key = text_format("%s %s", relation, name);
+    json_object_set_new(
+        log->checked, key,
+        json_boolean(field_flag(log->checked, key) || result_status_of(result) != RESULT_SKIP));
+    free(key);
+}
+
 static void show(journal *log, json_t *result) {
     score_add(&log->counted, result);
-    char *label = result_label(result);
-    json_object_set_new(
-        log->checked, label,
-        json_boolean(field_flag(log->checked, label) || result_status_of(result) != RESULT_SKIP));
-    free(label);
+    if (log->settings->targets.count > 0) {
+        char *label = result_label(result);
+        note_check(log, "on", label, result);
+        free(label);
+    }
+    const char *suite = field_text(log->suite_of, result_case_name(result));
+    if (suite != NULL) {
+        note_check(log, "of", suite, result);
+    }
     if (log->as_tap) {
         tap_write_result(stdout, log->header, log->counted.total, result);
     } else {
@@ -100,6 +113,7 @@ static void journal_free(journal *log) {
     json_decref(log->header);
     json_decref(log->resumed);
     json_decref(log->retained);
+    json_decref(log->suite_of);
     json_decref(log->checked);
     json_decref(log->troubles);
     free(log->record_path);
@@ -124,17 +138,22 @@ static void start_output(journal *log, const json_t *earlier) {
     }
 }
 
-journal *journal_open(const run_settings *settings, json_t *header, double effort, problem *why) {
+journal *journal_open(const run_settings *settings, const plan *work, json_t *header, double effort,
+                      problem *why) {
     journal *log = memory_array(1, sizeof *log);
     *log = (journal){.settings = settings,
                      .header = json_incref(header),
                      .resumed = json_object(),
                      .retained = json_array(),
+                     .suite_of = json_object(),
                      .checked = json_object(),
                      .troubles = json_array(),
                      .effort = effort,
                      .began = clock_seconds()};
     pthread_mutex_init(&log->lock, NULL);
+    for (size_t i = 0; settings->suites.count > 1 && i < work->list.count; i++) {
+        field_set_text(log->suite_of, work->list.cases[i].name, work->list.cases[i].suite);
+    }
     json_t *earlier = json_array();
     if (settings->out != NULL) {
         log->record_path = text_format("%s/" RECORD_FILE, settings->out);
@@ -243,19 +262,19 @@ static void finish_record(journal *log, outcome code) {
     }
 }
 
-/* Another target's passes must not hide a named one that skipped everything. A shard may. */
-static void note_idle_targets(journal *log) {
+/* Others' passes must not hide a named target or suite that was all skips. A shard may be. */
+static void note_idle(journal *log) {
     bool whole = field_integer(json_object_get(log->header, "shard"), "count") == 1;
-    if (!whole || log->settings->targets.count == 0 || json_array_size(log->troubles) > 0) {
+    if (!whole || json_array_size(log->troubles) > 0) {
         return;
     }
-    const char *label = NULL;
+    const char *named = NULL;
     json_t *checked = NULL;
-    json_object_foreach(log->checked, label, checked) {
+    json_object_foreach(log->checked, named, checked) {
         if (json_is_false(checked)) {
             json_array_append_new(
                 log->troubles,
-                json_sprintf("nothing was checked on %s: it skipped every case", label));
+                json_sprintf("nothing was checked %s: every case was skipped", named));
         }
     }
 }
@@ -263,7 +282,7 @@ static void note_idle_targets(journal *log) {
 outcome journal_close(journal *log, problem *why) {
     terminal_clear_progress(&log->screen);
     score_add_troubles(&log->counted, (size_t)field_integer(log->header, "planned"), log->troubles);
-    note_idle_targets(log);
+    note_idle(log);
     outcome gate = log->settings->timed ? show_timings(log) : OUTCOME_HELD;
     if (log->settings->write_known != NULL && !log->stopped) {
         write_known(log);

@@ -3,6 +3,7 @@
 #ifndef RUNNER_SUPERVISOR_JOURNAL_H
 #define RUNNER_SUPERVISOR_JOURNAL_H
 
+#include "runner/supervisor/plan.h"
 #include "runner/supervisor/settings.h"
 
 #include <jansson.h>
@@ -15,7 +16,8 @@ bool journal_check_outputs(const run_settings *settings, problem *why);
 
 /* Starts the record, or takes up the one to resume. `effort` is the sum of all that will be passed
  * to journal_advance. Borrows the settings. */
-journal *journal_open(const run_settings *settings, json_t *header, double effort, problem *why);
+journal *journal_open(const run_settings *settings, const plan *work, json_t *header, double effort,
+                      problem *why);
 
 /* Whether a resumed record has a result with the same key. */
 bool journal_has(const journal *log, const json_t *result);

@@ -109,13 +109,16 @@ static bool select_cases(plan *work, const roster *team, const run_settings *set
             free(id);
         }
     }
+    const char *suite = settings->suites.count == 1 ? settings->suites.words[0] : "";
     bool all_used = true;
     for (size_t i = 0; all_used && i < settings->filters.count; i++) {
-        all_used = used[i] || problem_environment(
-                                  why,
-                                  "the filter '%s' matches no case of the %s tier; it must match a "
-                                  "whole id, as '*/sum/*' does, and `assay list` prints the ids",
-                                  settings->filters.words[i], settings->tier);
+        all_used =
+            used[i] ||
+            problem_environment(
+                why,
+                "the filter '%s' matches no case of the %s tier%s%s; it must match a "
+                "whole id, as '*/sum/*' does, and `assay list` prints the ids",
+                settings->filters.words[i], settings->tier, *suite != '\0' ? " of " : "", suite);
     }
     free(used);
     return all_used;
@@ -177,6 +180,12 @@ bool plan_assign(plan *work, const roster *team, const run_settings *settings, p
                                    "nothing to check: the %s tier of these suites has no case for "
                                    "these targets; `assay targets` shows the families of each",
                                    settings->tier);
+    }
+    for (size_t j = 0; settings->filters.count > 0 && j < settings->targets.count; j++) {
+        if (!(busy_entrants(work) >> j & 1)) {
+            return problem_environment(why, "nothing to check: no filter matches a case of '%s'",
+                                       team->entrants[j].label);
+        }
     }
     if (work->shard_count > 1) {
         keep_shard(work);

@@ -55,12 +55,23 @@ static bool within_ceilings(const json_t *row, const json_t *found) {
            field_number(found, "share") <= field_number(row, "max_share");
 }
 
-/* The row that covers a finding. Failing that, the finding is told of a ceiling that it passed. */
+static void add_remark(json_t *found, const char *remark, const json_t *row) {
+    char *message = text_format("%s; %s at %s", field_text_or(found, "message", ""), remark,
+                                field_text(row, "origin"));
+    field_set_text(found, "message", message);
+    free(message);
+}
+
+/* The row that covers a finding. Failing that, the finding is told of a row that nearly did. */
 static const json_t *cover(const matching *match, json_t *found) {
     const json_t *passed = NULL;
+    const json_t *of_other_kind = NULL;
     for (size_t i = 0; i < json_array_size(match->rows); i++) {
         const json_t *row = json_array_get(match->rows, i);
-        if (names_kind(row, found) && applies(match, row)) {
+        if (!names_kind(row, found)) {
+            of_other_kind =
+                !field_flag(row, "bundled") && applies(match, row) ? row : of_other_kind;
+        } else if (applies(match, row)) {
             if (within_ceilings(row, found)) {
                 return row;
             }
@@ -68,11 +79,9 @@ static const json_t *cover(const matching *match, json_t *found) {
         }
     }
     if (passed != NULL) {
-        char *message =
-            text_format("%s; that is past a ceiling of the known finding at %s",
-                        field_text_or(found, "message", ""), field_text(passed, "origin"));
-        field_set_text(found, "message", message);
-        free(message);
+        add_remark(found, "that is past a ceiling of the known finding", passed);
+    } else if (of_other_kind != NULL) {
+        add_remark(found, "this kind is not named by the known finding", of_other_kind);
     }
     return NULL;
 }

@@ -110,6 +110,21 @@ def test_nothing_that_was_named_goes_unchecked(sums):
     could_not(assay(*beside_cpu, "--target", "libm"), "'libm' serves only")
     could_not(assay(*beside_cpu, "--device", 3), "no target runs on a GPU")
     could_not(assay("run", "cmath", sums, "--target", "libm"), "no target serves the suite")
+    could_not(assay(*beside_cpu, "--target", "other=cpu", "--filter", "cpu/*"), "case of 'other'")
+
+
+def test_a_named_suite_of_only_skips(tmp_path):
+    narrow = write_table(tmp_path, "rmath", "{op: sin, dtype: f16}", name="narrow.yaml")
+    wide = write_table(tmp_path, "rmath", "{op: sin, dtype: f32}", name="wide.yaml")
+    could_not(assay("run", narrow, wide, "--target", "libm"), f"nothing was checked of {narrow}")
+    assert assay("run", narrow, wide, "--target", "libm", "--filter", "*/f32*").returncode == 0
+
+
+def test_a_misspelt_promise_is_matched_against_every_family(sums):
+    for given, meant in [("acumulator=f16", "accumulator"), ("tie=first", "ties")]:
+        done = assay("run", sums, "--target", "cpu", "--promise", given)
+        assert done.returncode == 2
+        assert meant in done.stderr
 
 
 @pytest.mark.parametrize("name", ["results.jsonl", "results.tap", "junit.xml", "report.html"])

@@ -48,6 +48,12 @@ def test_a_crash_must_be_named(sums, tmp_path):
     assert run_known(sums, known_file(tmp_path, kind="exit"), "forks-and-dies").code == 0
 
 
+def test_a_row_of_another_kind_is_pointed_out(sums, tmp_path):
+    done = run_known(sums, known_file(tmp_path, kind="wrong-vaule"))
+    assert done.code == 1
+    assert "this kind is not named by the known finding at" in done.stdout
+
+
 def test_a_ceiling_does_not_cover_a_failure_of_no_size(sums, tmp_path):
     known = known_file(tmp_path, kind="input-modified", max_error=1)
     assert run_known(sums, known, "changes-input").code == 1

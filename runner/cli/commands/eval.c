@@ -116,7 +116,7 @@ static outcome run(const void *settings, word_list operands, problem *why) {
 const command command_eval = {
     .name = "eval",
     .operands = "FUNCTION [NUMBER...]",
-    .summary = "print a function's correctly rounded value, and a target's errors",
+    .summary = "Print a function's correctly rounded value, and a target's errors",
     .details =
         "Takes one point from the arguments, or one a line from standard input: RE IM for each\n"
         "complex input, in decimal or hex, or as inf or nan. When piped, prints a line a point:\n"

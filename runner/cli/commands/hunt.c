@@ -252,7 +252,7 @@ static outcome run(const void *given, word_list operands, problem *why) {
 const command command_hunt = {
     .name = "hunt",
     .operands = "FUNCTION",
-    .summary = "search for the input where a target's function is worst",
+    .summary = "Search for the input where a target's function is worst",
     .details =
         "Tries every input of a function of one f16, bf16 or f32; otherwise searches, and the\n"
         "result is a lower bound. Prints the worst inputs as a table that `assay run` takes.\n"
