@@ -170,6 +170,11 @@ bool element_parse(const dtype *type, const char *source, element *value, proble
 }
 
 static const char *format_part(const dtype *real, double value, char buffer[NUMBER_TEXT_SIZE]) {
+    /* No result's sign is checked in a NaN, but a library may go by an input's. */
+    if (isnan(value) && signbit(value)) {
+        snprintf(buffer, NUMBER_TEXT_SIZE, "-nan");
+        return buffer;
+    }
     if (real->id == DTYPE_F64 || !isfinite(value) || (value == rint(value) && fabs(value) < 1e15)) {
         return number_format_real(value, buffer);
     }
