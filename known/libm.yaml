@@ -9,3 +9,11 @@ findings:
     witness: libm/cmath/tan/c128/values=c6c24d6387ecb55f
     reason: At the double nearest to a multiple of pi/2, glibc's cosine is off by 8 ULP, and ctan
       divides by its square.
+
+  - id: "libm/rmath/tan/f64/values=9c09f3045cc04db0"
+    kind: inaccurate
+    version: ">=2.36 <2.37"
+    max_error: 15
+    witness: libm/rmath/tan/f64/values=9c09f3045cc04db0
+    reason: At the double nearest to a multiple of pi/2, glibc's argument reduction loses digits,
+      and tan is off by 14 ULP.

@@ -80,12 +80,45 @@ static double power_for(float_source *source, double x) {
     return source_sign(source, x < 0 ? rint(power) : power);
 }
 
+/* A power of two or a number of few digits, which is often an integer. */
+static double round_number(float_source *source) {
+    double size =
+        source_integer(source, 0, 1) == 0 ? source_binades(source, -4, 24) : source_any(source);
+    int exponent = 0;
+    double fraction = frexp(size, &exponent);
+    int digits = source_integer(source, 1, source->type->precision / 2);
+    return ldexp(trunc(ldexp(fraction, digits)), exponent - digits);
+}
+
+/* Libraries keep paths of their own for these. Of two inputs, one is often special, NaN of either
+ * sign included, while the other is round or from any region. */
+static point round_point(float_source *source, const math_function *function) {
+    point at = {{with_sign(source, round_number(source))}};
+    if (function->inputs.count == 1) {
+        at.part[0] = source_integer(source, 0, 127) == 0 ? -NAN : at.part[0];
+        return at;
+    }
+    int chosen = source_integer(source, 0, 1);
+    sampler *sample = source_integer(source, 0, 1) == 0
+                          ? round_number
+                          : sampler_of("mixed", source_integer(source, 0, 1000));
+    at.part[1 - chosen] = source_sign(source, sample(source));
+    point fixed =
+        grid_point(&special, 1, source->type, source_integer(source, 0, (int)special.count - 1));
+    at.part[chosen] = source_sign(source, source_integer(source, 0, 3) == 0 ? round_number(source)
+                                                                            : fixed.part[0]);
+    return at;
+}
+
 point real_region_point(const char *region, const math_function *function, const dtype *type,
                         uint64_t seed, int64_t index) {
     if (text_equal(region, "special")) {
         return grid_point(&special, function->inputs.count, type, index);
     }
     float_source source = {.type = type, .seed = seed, .index = (uint64_t)index};
+    if (text_equal(region, "round")) {
+        return round_point(&source, function);
+    }
     sampler *sample = sampler_of(region, index);
     point at = {{with_sign(&source, sample(&source))}};
     if (text_equal(function->name, "pow")) {

@@ -4,7 +4,8 @@
 
 #include "reference/function.h"
 
-#define REAL_REGION_NAMES "special ordinary moderate wide near-one half-pi exp-edges extremes mixed"
+#define REAL_REGION_NAMES                                                                          \
+    "special ordinary moderate wide near-one half-pi exp-edges extremes mixed round"
 
 int64_t real_grid_size(const char *region, const math_function *function);
 point real_region_point(const char *region, const math_function *function, const dtype *type,

@@ -7,7 +7,7 @@ define:
   all: &all [*unary, atan2, hypot, pow, divide]
   # Those that CUDA has in 16 bits.
   short: &short [exp, log, log2, log10, sin, cos, tanh, sqrt, divide]
-  regions: &regions [ordinary, moderate, wide, near-one, half-pi, exp-edges, extremes]
+  regions: &regions [ordinary, moderate, wide, near-one, half-pi, exp-edges, extremes, round]
 cases:
   - {op: *all, dtype: [f32, f64], region: [special, mixed], samples: 512}
   - {op: *short, dtype: [f16, bf16], region: [special, mixed], samples: 512}
