@@ -49,13 +49,24 @@ __global__ void sum_by_wide_loads(const float *input, int64_t count, float *outp
     }
 }
 
-__global__ void sum_by_atomics(const float *input, int64_t count, float *output) {
+__device__ float share_of_sum(const float *input, int64_t count) {
     float sum = 0;
     for (int64_t i = int64_t{blockIdx.x} * THREADS + threadIdx.x; i < count;
          i += int64_t{gridDim.x} * THREADS) {
         sum += input[i];
     }
-    sum = block_sum(sum);
+    return block_sum(sum);
+}
+
+__global__ void sum_by_block(const float *input, int64_t count, float *sums) {
+    float sum = share_of_sum(input, count);
+    if (threadIdx.x == 0) {
+        sums[blockIdx.x] = sum;
+    }
+}
+
+__global__ void sum_by_atomics(const float *input, int64_t count, float *output) {
+    float sum = share_of_sum(input, count);
     /* The atomic flushes subnormals, but that is another fault. */
     if (threadIdx.x == 0 && gridDim.x == 1) {
         *output = sum;
@@ -97,6 +108,26 @@ assay_status default_stream(const assay_target *sound, assay_call *call) {
     return status;
 }
 
+assay_status room_for_partials(const assay_target *sound, assay_call *call) {
+    if (!is_plain_sum(call)) {
+        return sound->workspace_size(call);
+    }
+    call->workspace_size = THREADS * sizeof(float);
+    return ASSAY_OK;
+}
+
+assay_status second_pass_astray(const assay_target *sound, assay_call *call) {
+    if (!is_plain_sum(call)) {
+        return sound->run(call);
+    }
+    auto *partials = static_cast<float *>(call->workspace);
+    sum_by_block<<<THREADS, THREADS, 0, static_cast<cudaStream_t>(call->stream)>>>(
+        static_cast<const float *>(call->inputs[0].data), assay_element_count(&call->inputs[0]),
+        partials);
+    sum_by_block<<<1, THREADS>>>(partials, THREADS, static_cast<float *>(call->outputs[0].data));
+    return launch_status(call);
+}
+
 } // namespace
 
 PLANTED_FAULTS(reduce) = {
@@ -107,5 +138,8 @@ PLANTED_FAULTS(reduce) = {
      promise_any_order, nullptr},
     {"default-stream", "stream", "reduce", "works on the default stream, not the one given",
      default_stream, nullptr, nullptr},
+    {"second-pass-default-stream", "stream", "reduce",
+     "merges its blocks' sums on the default stream", second_pass_astray, promise_any_order,
+     room_for_partials},
     {},
 };

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { ATTRIBUTES_MAX = 32 };
+enum { ATTRIBUTES_MAX = 32, OUTPUTS_MAX = 32 };
 
 /* Runs `call` with one attribute replaced. Of two with one name, a target finds the first. */
 static assay_status run_with(const assay_target *sound, const assay_call *call,
@@ -95,22 +95,31 @@ static assay_status too_wide(const assay_target *sound, assay_call *call) {
     return run_with(sound, call, (assay_attribute){"stddev", ASSAY_REALS, 1, &stddev});
 }
 
+static void round_to_counts(const assay_tensor *output, double rate) {
+    for (int64_t i = 0; i < output->shape[0]; i++) {
+        float normal = 0;
+        memcpy(&normal, (uint32_t *)output->data + i, sizeof normal);
+        ((uint32_t *)output->data)[i] = (uint32_t)fmax(round(rate + sqrt(rate) * normal), 0);
+    }
+}
+
 static assay_status poisson_as_normal(const assay_target *sound, assay_call *call) {
     double rate = attribute_real(call, "rate", 1);
-    if (!assay_op_is(call, "rng.poisson") || rate < 30 || call->output_count > 1 ||
+    if (!assay_op_is(call, "rng.poisson") || rate < 30 || call->output_count > OUTPUTS_MAX ||
         !assay_dtype_is(call->outputs, ASSAY_UINT, 32)) {
         return sound->run(call);
     }
-    assay_tensor output = call->outputs[0];
-    output.dtype.code = ASSAY_FLOAT;
+    assay_tensor outputs[OUTPUTS_MAX];
+    for (int32_t i = 0; i < call->output_count; i++) {
+        outputs[i] = call->outputs[i];
+        outputs[i].dtype.code = ASSAY_FLOAT;
+    }
     assay_call changed = *call;
     changed.op = "rng.normal";
-    changed.outputs = &output;
+    changed.outputs = outputs;
     assay_status status = sound->run(&changed);
-    for (int64_t i = 0; i < output.shape[0]; i++) {
-        float normal = 0;
-        memcpy(&normal, (uint32_t *)output.data + i, sizeof normal);
-        ((uint32_t *)output.data)[i] = (uint32_t)fmax(round(rate + sqrt(rate) * normal), 0);
+    for (int32_t i = 0; i < call->output_count; i++) {
+        round_to_counts(&outputs[i], rate);
     }
     return status;
 }
