@@ -34,7 +34,8 @@ struct trial {
     verdict *verdict;
     uint64_t seed; /* of this case's inputs */
     bool on_gpu;
-    bool timed; /* the last call will be timed: make it a representative one */
+    bool timed;         /* the last call will be timed: make it a representative one */
+    bool finite_poison; /* set by a family that calls only once on each input: see `call` */
 
     /* The work in the last call, for `bench`. `allocate` sets them to the tensors' total bytes
      * and the largest element count; a family may correct them afterwards. */
@@ -74,7 +75,8 @@ struct trial {
 
     /* Poisons the outputs, dirties the workspace, calls the target and waits for it; then checks
      * the guard bands and that inputs are unchanged. The poison is a NaN in odd-numbered calls
-     * since `begin` and a large finite value in the others, and the dirt differs likewise. */
+     * since `begin` and a large finite value in the others or with `finite_poison`, and the dirt
+     * differs likewise. */
     bool (*call)(trial *run);
 
     /* Copies `count` elements from logical index `first`, packed in logical order, whether the

@@ -17,8 +17,12 @@ pattern stage_poison(int call_number) {
     return poison;
 }
 
+static pattern current_poison(const stage *staged) {
+    return stage_poison(staged->face.finite_poison ? 0 : staged->calls);
+}
+
 bool stage_is_poison(const trial *run, const dtype *type, const void *value) {
-    pattern poison = stage_poison(((const stage *)run)->calls);
+    pattern poison = current_poison((const stage *)run);
     return memcmp(value, poison.bytes, type->size) == 0 ||
            memcmp(value, poison.bytes + (type->size == 1), type->size) == 0;
 }
@@ -44,7 +48,7 @@ bool stage_prepare(stage *staged) {
 static bool set_trap(stage *staged, staged_tensor *tensor) {
     device *place = staged->place;
     const guarded *memory = &tensor->memory;
-    pattern poison = stage_poison(staged->calls);
+    pattern poison = current_poison(staged);
     if (tensor->role == TENSOR_OUTPUT) {
         return place->paint(place, memory->storage, memory->size, &poison);
     }
@@ -59,7 +63,7 @@ static bool set_trap(stage *staged, staged_tensor *tensor) {
 
 static bool set_traps(stage *staged) {
     device *place = staged->place;
-    pattern dirt = stage_poison(staged->calls);
+    pattern dirt = current_poison(staged);
     bool set = place->paint(place, staged->workspace.storage, staged->workspace.size, &dirt);
     for (int i = 0; set && i < staged->tensor_count; i++) {
         set = set_trap(staged, &staged->tensors[i]);

@@ -1,7 +1,9 @@
 #include "suites/accuracy/call.h"
 
+#include "core/clock.h"
 #include "suites/accuracy/operands.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct tile {
@@ -74,10 +76,65 @@ bool point_call_read(const point_call *call, int64_t first, int64_t count,
     return true;
 }
 
-bool point_call_once(point_call *call, const point *points, result_block *block) {
-    return point_call_open(call) && point_call_load(call, points, call->size) &&
-           call->run->call(call->run) && point_call_block(call, call->size, block) &&
+static bool holds_poison(const point_call *call, const result_block *block, int output,
+                         int64_t index) {
+    return call->run->is_poison(call->run, block->type, result_block_element(block, output, index));
+}
+
+void point_call_note_poison(const point_call *call, const result_block *block, int64_t index,
+                            judgement *judged) {
+    for (int part = 0; part < RESULT_PARTS_MAX; part++) {
+        if (judged->failure[part] != POINT_HELD &&
+            holds_poison(call, block, part / dtype_parts(block->type), index)) {
+            judged->failure[part] = POINT_UNWRITTEN;
+        }
+    }
+}
+
+static bool call_and_read(point_call *call, result_block *block) {
+    double began = clock_seconds();
+    bool called = call->run->call(call->run);
+    call->seconds = fmin(call->seconds, clock_seconds() - began);
+    return called && point_call_block(call, call->size, block) &&
            point_call_read(call, 0, call->size, block);
+}
+
+/* The two calls had different poisons, so a result that was not written differs too. */
+static bool check_repeated(const point_call *call, const result_block *first,
+                           const result_block *second, int64_t index) {
+    trial *run = call->run;
+    for (int output = 0; output < first->outputs; output++) {
+        if (memcmp(result_block_element(first, output, index),
+                   result_block_element(second, output, index), first->type->size) == 0) {
+            continue;
+        }
+        if (holds_poison(call, second, output, index)) {
+            return verdict_fail(run->verdict, &(finding){.kind = "unwritten"},
+                                "a result was left unwritten");
+        }
+        if (trial_promised(run, "deterministic", "yes")) {
+            return point_call_fail_nondeterministic(call);
+        }
+    }
+    return true;
+}
+
+bool point_call_fail_nondeterministic(const point_call *call) {
+    return verdict_fail(call->run->verdict, &(finding){.kind = "nondeterministic"},
+                        "two calls on the same input gave different bits, against the promise "
+                        "deterministic=yes");
+}
+
+bool point_call_evaluate(point_call *call, const point *points, int64_t count,
+                         result_block *block) {
+    result_block again;
+    call->seconds = INFINITY;
+    bool sound = point_call_open(call) && point_call_load(call, points, count) &&
+                 call_and_read(call, block) && call_and_read(call, &again);
+    for (int64_t i = 0; sound && i < call->size; i++) {
+        sound = check_repeated(call, block, &again, i);
+    }
+    return sound;
 }
 
 point result_block_point(const result_block *block, int64_t index) {

@@ -3,7 +3,7 @@
 #ifndef SUITES_ACCURACY_CALL_H
 #define SUITES_ACCURACY_CALL_H
 
-#include "reference/function.h"
+#include "suites/accuracy/judge.h"
 #include "suites/trial.h"
 
 enum { OPERANDS_MAX = 2 };
@@ -18,6 +18,7 @@ typedef struct point_call {
     int64_t misalignment;
     int inputs[OPERANDS_MAX];
     int outputs[OPERANDS_MAX];
+    double seconds; /* that a call took in point_call_evaluate, at the least */
 } point_call;
 
 /* Consecutive elements of each output, packed. */
@@ -39,8 +40,15 @@ bool point_call_block(const point_call *call, int64_t count, result_block *block
 bool point_call_read(const point_call *call, int64_t first, int64_t count,
                      const result_block *block);
 
-/* All of the steps, for one call on `size` points. */
-bool point_call_once(point_call *call, const point *points, result_block *block);
+/* All of the steps. It calls twice, and fails the verdict if a result is left unwritten, or varies
+ * against a promise. */
+bool point_call_evaluate(point_call *call, const point *points, int64_t count, result_block *block);
+
+bool point_call_fail_nondeterministic(const point_call *call);
+
+/* Renames as unwritten the failures of a result that still holds the last call's poison. */
+void point_call_note_poison(const point_call *call, const result_block *block, int64_t index,
+                            judgement *judged);
 
 point result_block_point(const result_block *block, int64_t index);
 

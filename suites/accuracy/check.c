@@ -47,14 +47,7 @@ static bool make_room(point_check *check) {
 
 /* Tallies the result at `index` of a block, which belongs to point `index % count`. */
 static void record(point_check *check, const result_block *block, int64_t index, judgement judged) {
-    const trial *run = check->call->run;
-    for (int part = 0; part < RESULT_PARTS_MAX; part++) {
-        int output = part / dtype_parts(block->type);
-        if (judged.failure[part] != POINT_HELD &&
-            run->is_poison(run, block->type, result_block_element(block, output, index))) {
-            judged.failure[part] = POINT_UNWRITTEN;
-        }
-    }
+    point_call_note_poison(check->call, block, index, &judged);
     point got = result_block_point(block, index);
     int64_t which = index % check->count;
     point_tally_add(&check->tally, &check->points[which], &check->truths[which], &got, &judged);
@@ -144,9 +137,7 @@ static void report_repeatability(const point_check *check, bool repeated) {
         }
     } else if (trial_promised(run, "deterministic", "yes") &&
                check->tally.failed[POINT_UNWRITTEN].count == 0) {
-        verdict_fail(run->verdict, &(finding){.kind = "nondeterministic"},
-                     "two calls on the same input gave different bits, against the promise "
-                     "deterministic=yes");
+        point_call_fail_nondeterministic(check->call);
     }
 }
 

@@ -24,13 +24,18 @@ point points_item(const json_t *points, size_t index) {
     return at;
 }
 
-json_t *points_question(const math_function *function, const dtype *type, const point *points,
-                        size_t count) {
+json_t *points_list(const point *points, size_t count) {
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
         json_array_append_new(list, point_to_json(&points[i]));
     }
-    return json_pack("{s:s, s:s, s:o}", "op", function->name, "dtype", type->name, "points", list);
+    return list;
+}
+
+json_t *points_question(const math_function *function, const dtype *type, const point *points,
+                        size_t count) {
+    return json_pack("{s:s, s:s, s:o}", "op", function->name, "dtype", type->name, "points",
+                     points_list(points, count));
 }
 
 json_t *points_answer(point_call *call, const json_t *list) {
@@ -40,7 +45,7 @@ json_t *points_answer(point_call *call, const json_t *list) {
         points[i] = points_item(list, (size_t)i);
     }
     result_block results;
-    if (points == NULL || !point_call_once(call, points, &results)) {
+    if (points == NULL || !point_call_evaluate(call, points, call->size, &results)) {
         return NULL;
     }
     json_t *answer = json_array();

@@ -15,7 +15,8 @@ bool points_question_read(const json_t *question, trial *run, const point_family
                           point_call *call);
 json_t *points_answer(point_call *call, const json_t *list);
 
-/* The point at `index` of an answer. */
+/* Points as a new list, and the one at `index` of a list, such as an answer. */
+json_t *points_list(const point *points, size_t count);
 point points_item(const json_t *points, size_t index);
 
 #endif

@@ -10,8 +10,8 @@
  * sweep that is cut short has still been everywhere. */
 void boxes_for_sweep(const hunt_state *state, const screen_job *job, screen_box *boxes);
 
-/* Some cover all finite inputs, some lie around fresh points of the named regions, and the rest
- * around the leads, at every scale. */
+/* Some cover all finite inputs or the round ones, some lie around fresh points of the named
+ * regions, and the rest around the leads and the worst finds, at every scale. */
 void boxes_for_search(const hunt_state *state, const point_family *kin, const point_rule *rule,
                       const screen_job *job, screen_box *boxes);
 

@@ -4,6 +4,7 @@
 #include "suites/accuracy/check.h"
 #include "suites/accuracy/operands.h"
 #include "suites/hunt/host_screen.h"
+#include "suites/hunt/hunt.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,8 @@ static screen_domain domain_of(const math_function *function) {
 void screen_job_describe(screen_job *job, const point_rule *rule) {
     const dtype *type = rule->type;
     snprintf(job->function, sizeof job->function, "%s", rule->function->name);
+    job->bits = 8 * (int)type->component->size;
+    job->in_order = hunt_input_count(rule->function, type) > 0;
     job->is_complex = type->kind == KIND_COMPLEX;
     job->normwise = rule->normwise;
     job->may_flush = rule->may_flush;
@@ -46,31 +49,38 @@ void screen_job_describe(screen_job *job, const point_rule *rule) {
     job->wide_noise = job->bits < 64 ? 0x1p-50 : 0x1p-60;
 }
 
+point_call hunter_call(const hunter *self, int64_t size) {
+    return (point_call){.run = self->run,
+                        .family = self->kin->name,
+                        .function = self->rule.function,
+                        .type = self->rule.type,
+                        .size = size};
+}
+
+bool hunter_plan(hunter *self) {
+    self->job = (screen_job){.boxes = self->state->boxes, .box_points = self->state->box_points};
+    screen_job_describe(&self->job, &self->rule);
+    self->boxes = self->run->scratch(self->run, self->job.boxes, sizeof *self->boxes);
+    return self->boxes != NULL;
+}
+
 bool hunter_prepare(hunter *self) {
     trial *run = self->run;
-    int bits = 8 * (int)self->rule.type->component->size;
-    bool on_gpu = self->state->screened_on_gpu = run->on_gpu && bits == 32;
-    self->job = (screen_job){.in_order = self->in_order,
-                             .bits = bits,
-                             .boxes = on_gpu       ? 4096
-                                      : bits == 16 ? 256
-                                                   : 1024,
-                             .box_points = on_gpu ? 8192 : 256};
-    self->call = (point_call){.run = run,
-                              .family = self->kin->name,
-                              .function = self->rule.function,
-                              .type = self->rule.type,
-                              .size = (int64_t)self->job.boxes * self->job.box_points};
+    hunt_state *state = self->state;
+    /* A NaN would pass for the result wherever that is NaN. */
+    run->finite_poison = true;
+    self->call = hunter_call(self, (int64_t)state->boxes * state->box_points);
     if (!point_call_open(&self->call)) {
         return false;
     }
     point_rule_follow_promises(&self->rule, run);
-    screen_job_describe(&self->job, &self->rule);
-    self->state->skipped_subnormals = screen_skips_subnormals(&self->job);
-    self->boxes = run->scratch(run, self->job.boxes, sizeof *self->boxes);
-    self->reports = run->scratch(run, self->job.boxes, sizeof *self->reports);
-    return self->boxes != NULL && self->reports != NULL &&
-           point_call_block(&self->call, on_gpu ? 1 : self->call.size, &self->results) &&
+    self->reports = run->scratch(run, state->boxes, sizeof *self->reports);
+    if (self->reports == NULL || !hunter_plan(self)) {
+        return false;
+    }
+    state->skipped_subnormals = screen_skips_subnormals(&self->job);
+    return point_call_block(&self->call, state->screened_on_gpu ? 1 : self->call.size,
+                            &self->results) &&
            run->allocate(run);
 }
 
@@ -119,6 +129,7 @@ static bool confirm(hunter *self, int box, uint32_t index, double screened, bool
     point got = result_block_point(&self->results, 0);
     truth want = function_truth(self->rule.function, self->rule.type, &at);
     judgement judged = judge_point(&self->rule, &at, &want, &got);
+    point_call_note_poison(&self->call, &self->results, 0, &judged);
     hunt_record(self->state, &at, &got, &want, &judged);
     self->state->audited++;
     *counts = judged.counts;
@@ -189,14 +200,19 @@ static bool call_and_screen(hunter *self) {
            host_screen_measure(&self->call, job, self->boxes, &self->results, self->reports);
 }
 
-bool hunter_round(hunter *self) {
+void hunter_choose_boxes(hunter *self) {
     hunt_state *state = self->state;
     self->job.seed = screen_hash(self->run->seed, ++state->rounds);
-    if (self->in_order) {
+    if (self->job.in_order) {
         boxes_for_sweep(state, &self->job, self->boxes);
     } else {
         boxes_for_search(state, self->kin, &self->rule, &self->job, self->boxes);
     }
+}
+
+bool hunter_round(hunter *self) {
+    hunt_state *state = self->state;
+    hunter_choose_boxes(self);
     bool sound = call_and_screen(self) && take_reports(self);
     for (uint64_t i = 0; sound && i < AUDITS_PER_ROUND; i++) {
         sound = audit(self, (int)(screen_hash(self->job.seed + 1, i) % (uint64_t)self->job.boxes));

@@ -6,27 +6,35 @@
 #include "suites/accuracy/call.h"
 #include "suites/hunt/boxes.h"
 
-/* The caller sets the members down to `in_order`. */
+/* The caller sets the members down to `rule`. */
 typedef struct hunter {
     trial *run;
     const point_family *kin;
     hunt_state *state;
+    const json_t *starts; /* the stored worst cases; may be NULL */
     point_rule rule;
-    bool in_order;
 
     point_call call;
     screen_job job;
     screen_box *boxes;
     screen_report *reports;
-    result_block
-        results; /* of the whole call for the CPU's screen, and of one point for the GPU's */
+    /* Of the whole call for the CPU's screen, and of one point for the GPU's. */
+    result_block results;
 } hunter;
 
-/* Sets all of the job that follows from the rule. `bits` must be set. */
+/* Sets all of the job that follows from the rule. */
 void screen_job_describe(screen_job *job, const point_rule *rule);
 
-/* Opens and allocates the call that every round repeats. */
+/* A call of the hunted function that is not yet open. */
+point_call hunter_call(const hunter *self, int64_t size);
+
+/* Does what hunter_choose_boxes needs. hunter_prepare does it too, and also opens and allocates the
+ * call that every round repeats. Both need the survey to be done. */
+bool hunter_plan(hunter *self);
 bool hunter_prepare(hunter *self);
+
+/* Moves on to the next round's inputs. */
+void hunter_choose_boxes(hunter *self);
 
 bool hunter_round(hunter *self);
 

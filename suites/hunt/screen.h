@@ -29,6 +29,7 @@ typedef long double screen_real;
 typedef struct screen_box {
     uint64_t least[4];
     uint64_t width[4];
+    uint64_t cleared[4]; /* bits of each part that are then set to zero, which makes it round */
 } screen_box;
 
 typedef struct screen_report {
@@ -91,7 +92,7 @@ SCREEN_FUNCTION uint64_t screen_input_bits(const screen_job *job, const screen_b
     uint64_t step = job->in_order ? index : screen_hash(job->seed, 4 * position + (uint64_t)part);
     uint64_t place = box->least[part] + (step & (box->width[part] - 1));
     uint64_t sign = UINT64_C(1) << (job->bits - 1);
-    return (place & sign) != 0 ? place ^ sign : place ^ (2 * sign - 1);
+    return ((place & sign) != 0 ? place ^ sign : place ^ (2 * sign - 1)) & ~box->cleared[part];
 }
 
 SCREEN_FUNCTION screen_real screen_size(screen_real value) {

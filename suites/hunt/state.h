@@ -29,6 +29,7 @@ typedef struct hunt_state {
     char limit_text[64]; /* after the target's promises */
     bool skipped_subnormals;
     bool screened_on_gpu;
+    int boxes, box_points; /* of each round; 0 until the survey is done */
     uint64_t rounds;
     uint64_t screened;
     uint64_t beyond; /* by the screen's count */
@@ -39,6 +40,10 @@ typedef struct hunt_state {
     hunt_find failed[POINT_FAILURE_COUNT];
     hunt_lead leads[HUNT_LEADS];
 } hunt_state;
+
+static inline bool hunt_is_surveyed(const hunt_state *state) {
+    return state->boxes > 0;
+}
 
 /* Whether a point with this error would be among the worst. */
 bool hunt_would_keep(const hunt_state *state, const point *at, double error);

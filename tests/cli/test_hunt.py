@@ -74,16 +74,66 @@ def test_an_interrupted_hunt_prints_its_finds_and_is_no_pass(number):
     assert "interrupted" in complaint
 
 
-@pytest.mark.parametrize("seed", [1] if SANITIZED else [1, 2, 3])
-def test_a_search_climbs_a_narrow_hill(seed):
-    done = hunt("sqrt", "c64", f"{plugin('narrow_error')}:seed={seed}", "--points", "3e6")
+@pytest.mark.parametrize(
+    ("options", "bits", "shown"),
+    [
+        ("does=crash", 0x4321, "161"),
+        ("does=crash", 0x7F80, "inf"),
+        ("does=skip", 0xFF80, "-inf"),
+        ("does=hang", 0xB000, "-4.66e-10"),  # the sweep's last, so that few halves hang
+    ],
+)
+def test_the_input_at_which_a_target_fails_is_found(tmp_path, options, bits, shown):
+    target = f"{plugin('half_root')}:{options},at={bits}"
+    timeout = ["--timeout", 2] if "hang" in options else []
+    done = hunt("sqrt", "bf16", target, *timeout)
+    assert done.returncode == 1
+    assert f"at the input {shown}, " in done.stderr
+    (tmp_path / "worst.yaml").write_text(done.stdout)
+    replayed = run(tmp_path / "worst.yaml", "--target", target, *timeout)
+    assert replayed.statuses[0] in ("fail", "crash", "timeout")
+    assert set(replayed.statuses[1:]) <= {"pass"}
+
+
+def test_a_sweep_sees_an_unwritten_result_that_should_be_nan():
+    done = hunt("sqrt", "bf16", f"{plugin('half_root')}:does=skip,at=0xC321")
+    assert done.returncode == 1
+    assert "values: [-161], size: 4099}  # unwritten" in done.stdout
+    assert "found: unwritten" in done.stdout
+
+
+def test_finds_outlast_a_later_refusal():
+    target = f"{plugin('half_root')}:does=refuse"
+    assert hunt("sqrt", "bf16", target).returncode == 3
+    done = hunt("sqrt", "bf16", target, "--ulp", 0.25)
+    assert done.returncode == 1
+    assert "values:" in done.stdout
+    assert "not this one" in done.stderr
+
+
+@pytest.mark.parametrize("does", ["crash", "skip"])
+def test_eval_names_the_point_at_which_a_target_fails(does):
+    target = f"{plugin('half_root')}:does={does}"
+    done = assay("eval", "sqrt", "--dtype", "bf16", "--target", target, input="1\n4\n161\n9\n")
+    assert done.returncode == 1
+    assert [float.fromhex(line.split()[1]) for line in done.stdout.splitlines()] == [1, 2]
+    assert "at the input 161, " in done.stderr
+
+
+@pytest.mark.skipif(SANITIZED, reason="slow, and other tests search under the sanitizers")
+@pytest.mark.parametrize(("shape", "seed"), [("peak", 1), ("peak", 2), ("cone", 3), ("cone", 4)])
+def test_a_search_climbs_a_narrow_hill(shape, seed):
+    """The points are about three seconds' worth on two cores."""
+    target = f"{plugin('narrow_error')}:seed={seed},shape={shape}"
+    done = hunt("sqrt", "c64", target, "--points", 2e7, "--ulp", 9.5)
     assert done.returncode == 1, done.stdout + done.stderr
-    assert worst(done) > 10
+    assert worst(done) > 9.5
     assert "a lower bound" in done.stdout
 
 
 def test_sampling_alone_misses_that_hill():
-    assert run("cmath", "--target", plugin("narrow_error"), "--filter", "*/sqrt/*").code == 0
+    options = ("--filter", "*/sqrt/*", "--promise", "ulp=9.5")
+    assert run("cmath", "--target", plugin("narrow_error"), *options).code == 0
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
 /* sqrt in bf16, correctly rounded but for `off=N` steps at the input whose bits are `at=N`, and
- * `edge=N` steps at the input below 4. `flush=1` takes other subnormals as zero, and
+ * `edge=N` steps at the input below 4. `does=crash|hang|refuse|skip` misbehaves at that
+ * input instead. `flush=1` takes other subnormals as zero, and
  * `promise=NAME=VALUE` is its promise. */
 #include "kernels/common/parts.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { BITS_OF_161 = 0x4321, BITS_BELOW_4 = 0x407F, SIGN = 0x8000, EXPONENT = 0x7F80 };
 
@@ -40,10 +42,24 @@ static assay_status run(assay_call *call) {
     long at = number(call, "at", BITS_OF_161);
     long off = number(call, "off", 0);
     long edge = number(call, "edge", 0);
+    char does[16] = "";
+    option_find(call->state, "does", does, sizeof does);
     long flush = number(call, "flush", 0);
     for (int64_t i = 0; i < assay_element_count(call->inputs); i++) {
         uint16_t input = ((const uint16_t *)call->inputs[0].data)[i];
         long shift = input == at ? off : input == BITS_BELOW_4 ? edge : 0;
+        if (input == at && strcmp(does, "refuse") == 0) {
+            return assay_explain(call, ASSAY_UNSUPPORTED, "not this one");
+        }
+        if (input == at && strcmp(does, "skip") == 0) {
+            continue;
+        }
+        if (input == at && strcmp(does, "crash") == 0) {
+            abort();
+        }
+        if (input == at && strcmp(does, "hang") == 0) {
+            sleep(10);
+        }
         input &= flush && input != at && (input & EXPONENT) == 0 ? SIGN : UINT16_MAX;
         ((uint16_t *)call->outputs[0].data)[i] = (uint16_t)(root_of(input) + shift);
     }

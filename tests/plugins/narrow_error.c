@@ -1,5 +1,6 @@
 /* sqrt in c64, correctly rounded but for a hill of error at a place that `seed=N` picks. The hill
- * covers 10^-5 of all bit patterns, and passes 10 ULP only within 10^-11 of them. */
+ * covers 10^-5 of all bit patterns, and passes 9.5 ULP only within 10^-11 of them. It is a peak, or
+ * with `shape=cone` a cone, whose last step but one is 10^4 times as wide as its top. */
 #include "kernels/common/parts.h"
 
 #include <complex.h>
@@ -8,6 +9,7 @@
 
 typedef struct hill {
     double centre[2]; /* as bit patterns */
+    int is_cone;
 } hill;
 
 static assay_status open_hill(assay_session *session) {
@@ -22,19 +24,23 @@ static assay_status open_hill(assay_session *session) {
         word = (word ^ word >> 29) * 0xD1342543DE82EF95U + 0x9E3779B97F4A7C15U;
         place->centre[part] = (double)((word >> 63 << 31) + 0x1000000 + (word >> 20) % 0x7D000000);
     }
+    place->is_cone = strstr(session->options, "shape=cone") != NULL;
     session->state = place;
     return ASSAY_OK;
 }
 
-/* In ULPs: it grows by the same step each time the distance halves, and is 9 at the inner radius.
- */
+/* In whole ULPs, and 10 from the inner radius on. */
 static uint32_t height(const hill *place, const uint32_t bits[2]) {
     const double outer = 0x1p32 * sqrt(1e-5 / M_PI);
     const double inner = 0x1p32 * sqrt(1e-11 / M_PI);
     double across = bits[0] - place->centre[0];
     double up = bits[1] - place->centre[1];
     double distance = sqrt(across * across + up * up) + 1;
-    return distance < outer ? (uint32_t)(9.999 * log(outer / distance) / log(outer / inner)) : 0;
+    if (distance >= outer) {
+        return 0;
+    }
+    return (uint32_t)(10 * (place->is_cone ? (outer - distance) / (outer - inner)
+                                           : log(outer / distance) / log(outer / inner)));
 }
 
 static assay_status supports(assay_call *call) {

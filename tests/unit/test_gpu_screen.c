@@ -30,7 +30,7 @@ static bool is_screened_rightly(const point_rule *rule, const screen_job *job, c
 
 static void check_function(const point_family *kin, const math_function *function, dtype_id id) {
     point_rule rule = point_rule_default(function, &dtypes[id]);
-    screen_job job = {.bits = 32};
+    screen_job job = {0};
     screen_job_describe(&job, &rule);
     int64_t special = kin->grid_size("special", function);
     int screened = 0;

@@ -35,16 +35,36 @@ static outcome print_batch(evaluation *job, const json_t *answer, problem *why) 
     return OUTCOME_HELD;
 }
 
-static outcome finish_batch(evaluation *job, problem *why) {
-    const function_request *asked = &job->asked;
+static json_t *question_about(const void *context, int64_t first, int64_t count) {
+    const evaluation *job = context;
+    return points_question(job->asked.function, job->asked.type, job->batch + first, (size_t)count);
+}
+
+static outcome answer_batch(evaluation *job, problem *why) {
     json_t *answer = NULL;
     outcome status = OUTCOME_HELD;
-    if (asked->link != NULL && job->waiting > 0) {
-        json_t *question = points_question(asked->function, asked->type, job->batch, job->waiting);
-        status = function_request_ask(asked, question, 0, &answer, why);
+    if (job->asked.link != NULL && job->waiting > 0) {
+        json_t *question = question_about(job, 0, (int64_t)job->waiting);
+        status = function_request_ask(&job->asked, question, 0, &answer, why);
     }
     status = status == OUTCOME_HELD ? print_batch(job, answer, why) : status;
     json_decref(answer);
+    return status;
+}
+
+/* If the target fails at one point, that is named and those before it are still answered. */
+static outcome finish_batch(evaluation *job, problem *why) {
+    outcome status = answer_batch(job, why);
+    if (status == OUTCOME_FINDINGS && job->waiting > 1) {
+        int64_t culprit = function_request_find_culprit(&job->asked, question_about, job,
+                                                        (int64_t)job->waiting, 0);
+        if (culprit >= 0) {
+            problem ignored;
+            function_request_blame(&job->asked, &job->batch[culprit], why);
+            job->waiting = (size_t)culprit;
+            answer_batch(job, &ignored);
+        }
+    }
     job->waiting = 0;
     return status;
 }

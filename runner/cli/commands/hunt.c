@@ -1,17 +1,15 @@
 /* assay hunt: the worst error of one function of one target. */
 #include "runner/cli/command.h"
 
+#include "core/clock.h"
 #include "core/memory.h"
-#include "core/number.h"
-#include "runner/cli/function_request.h"
+#include "runner/cli/hunt_table.h"
 #include "runner/tables/catalog.h"
-#include "suites/accuracy/operands.h"
 #include "suites/accuracy/question.h"
 #include "suites/accuracy/values.h"
 #include "suites/hunt/hunt.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -22,6 +20,7 @@
 
 static const double default_seconds = 10;
 static const double slice_seconds = 1;
+static const double retracing_seconds = 15;
 
 typedef struct hunt_settings {
     function_settings function;
@@ -34,7 +33,7 @@ typedef struct hunt_settings {
 
 static const option options[] = {
     {"seconds", OPTION_POSITIVE, offsetof(hunt_settings, seconds), "S",
-     .help = "stop after this long (default 10, or when every input has been tried)"},
+     .help = "stop after this long; without it a search takes 10 and a sweep goes to its end"},
     {"points", OPTION_POSITIVE, offsetof(hunt_settings, points), "N",
      .help = "stop after this many points, which makes a search repeatable"},
     {"exhaustive", OPTION_FLAG, offsetof(hunt_settings, exhaustive),
@@ -49,11 +48,12 @@ static const option options[] = {
 
 typedef struct pursuit {
     function_request asked;
-    uint64_t inputs; /* 0 if they cannot all be tried */
-    double seconds;  /* when to stop; either may be infinite */
+    double seconds; /* when to stop; either may be infinite */
     double points;
     point *starts;
     size_t start_count;
+    uint64_t seed;
+    double last_mark; /* of the progress shown */
     bool interrupted;
     hunt_state state;
 } pursuit;
@@ -68,17 +68,18 @@ static bool set_goal(pursuit *job, const hunt_settings *settings, size_t operand
                            "%s rounds nothing, so it has no worst error; use `assay run cmath`",
                            asked->function->name);
     }
-    job->inputs = hunt_input_count(asked->function, asked->type);
-    if (settings->exhaustive && job->inputs == 0) {
+    uint64_t inputs = hunt_input_count(asked->function, asked->type);
+    if (settings->exhaustive && inputs == 0) {
         return problem_set(why, "%s in %s has too many inputs for --exhaustive; use --seconds",
                            asked->function->name, asked->type->name);
     }
     job->points = settings->points > 0 && !settings->exhaustive ? settings->points : INFINITY;
-    job->points = job->inputs > 0 ? fmin(job->points, (double)job->inputs) : job->points;
+    job->points = inputs > 0 ? fmin(job->points, (double)inputs) : job->points;
     job->seconds = isinf(job->points) ? default_seconds : INFINITY;
     job->seconds =
         settings->seconds > 0 && !settings->exhaustive ? settings->seconds : job->seconds;
     job->state.limit = settings->ulp;
+    job->seed = settings->seed;
     return true;
 }
 
@@ -105,15 +106,24 @@ static double share_done(const pursuit *job) {
     return fmax(job->state.seconds / job->seconds, (double)job->state.screened / job->points);
 }
 
-/* A terminal gets one line that is rewritten, and a log gets a line for each tenth. */
-static void show_progress(const pursuit *job, double before) {
+/* However short the time, there is one round. */
+static bool is_done(const pursuit *job) {
+    return job->state.rounds > 0 && share_done(job) >= 1;
+}
+
+/* A terminal gets one line that is rewritten, and a log a line for each tenth, and at growing
+ * intervals in between. */
+static void show_progress(pursuit *job) {
     bool terminal = isatty(STDERR_FILENO);
     double done = share_done(job);
-    if (done < 1 && (terminal || floor(10 * done) > floor(10 * before))) {
-        fprintf(stderr, "%s%3.0f%%  %.3g points, worst so far %.6g ULP%s", terminal ? "\r" : "",
-                100 * done, (double)job->state.screened, hunt_worst(&job->state)->error,
-                terminal ? "\033[K" : "\n");
+    double mark = floor(10 * done) + floor(sqrt(job->state.seconds / 2));
+    if (job->state.rounds > 0 && done < 1 && (terminal || mark > job->last_mark)) {
+        double left = job->state.seconds * (1 / done - 1);
+        fprintf(stderr, "%s%3.0f%%  %.3g points, worst so far %.6g ULP, %.0f s to go%s",
+                terminal ? "\r" : "", 100 * done, (double)job->state.screened,
+                hunt_worst(&job->state)->error, left, terminal ? "\033[K" : "\n");
     }
+    job->last_mark = mark;
 }
 
 static void do_nothing(int number) {
@@ -132,99 +142,82 @@ static bool has_arrived(int number) {
     return sigaction(number, NULL, &now) == 0 && now.sa_handler != do_nothing;
 }
 
-static outcome pursue(pursuit *job, uint64_t seed, problem *why) {
-    const function_request *asked = &job->asked;
+static json_t *new_question(const pursuit *job) {
+    return points_question(job->asked.function, job->asked.type, job->starts, job->start_count);
+}
+
+static outcome advance(pursuit *job, const function_request *asked, double seconds, problem *why) {
+    json_t *question = new_question(job);
+    hunt_question(question, &job->state, seconds, job->points);
+    json_t *answer = NULL;
+    outcome status = function_request_ask(asked, question, job->seed, &answer, why);
+    if (status == OUTCOME_HELD && !hunt_state_from_json(answer, &job->state)) {
+        problem_environment(why, "the worker is from another build of assay");
+        status = OUTCOME_COULD_NOT;
+    }
+    json_decref(answer);
+    return status;
+}
+
+static outcome pursue(pursuit *job, problem *why) {
     outcome status = OUTCOME_HELD;
     defer_interrupts();
-    while (status == OUTCOME_HELD && share_done(job) < 1 && !job->interrupted) {
-        double before = share_done(job);
-        json_t *question =
-            points_question(asked->function, asked->type, job->starts, job->start_count);
-        hunt_question(question, &job->state, fmin(slice_seconds, job->seconds - job->state.seconds),
-                      job->points);
-        json_t *answer = NULL;
-        status = function_request_ask(asked, question, seed, &answer, why);
-        if (status == OUTCOME_HELD && !hunt_state_from_json(answer, &job->state)) {
-            problem_environment(why, "the worker is from another build of assay");
-            status = OUTCOME_COULD_NOT;
-        }
-        json_decref(answer);
-        show_progress(job, before);
-        job->interrupted = share_done(job) < 1 && (has_arrived(SIGINT) || has_arrived(SIGTERM));
+    while (status == OUTCOME_HELD && !is_done(job) && !job->interrupted) {
+        double left = job->seconds - job->state.seconds;
+        status = advance(job, &job->asked, fmin(slice_seconds, left), why);
+        show_progress(job);
+        job->interrupted = !is_done(job) && (has_arrived(SIGINT) || has_arrived(SIGTERM));
     }
     fputs(isatty(STDERR_FILENO) ? "\r\033[K" : "", stderr);
     return status;
 }
 
-static void print_row(const pursuit *job, const hunt_find *find, const char *kind) {
+static json_t *question_about_suspects(const void *context, int64_t first, int64_t count) {
+    const pursuit *job = context;
+    json_t *question = new_question(job);
+    hunt_suspects_question(question, &job->state, first, count);
+    return question;
+}
+
+/* The slice in which the target failed is lost with it. This repeats it a round at a time, which
+ * brings back its finds, and then looks for the input. */
+static bool find_culprit(pursuit *job, point *culprit) {
     const function_request *asked = &job->asked;
-    char *input = operands_format(asked->function->inputs, asked->type, &find->at);
-    char *got = operands_format(asked->function->results, asked->type, &find->got);
-    char *want = operands_format(asked->function->results, asked->type, &find->want);
-    printf("  - {op: %s, dtype: %s, values: [%s]", asked->function->name, asked->type->name, input);
-    if (job->state.limit != DEFAULT_ULP_LIMIT) {
-        char limit[NUMBER_TEXT_SIZE];
-        printf(", ulp: %s", number_format_real(job->state.limit, limit));
+    function_request hurried = function_request_hurried(asked);
+    double deadline = clock_seconds() + retracing_seconds;
+    problem ignored;
+    outcome status = OUTCOME_HELD;
+    while (status == OUTCOME_HELD && (double)job->state.screened < job->points &&
+           clock_seconds() < deadline) {
+        status = advance(job, &hurried, 0, &ignored);
     }
-    printf("}  # ");
-    if (kind != NULL) {
-        printf("%s", kind);
-    } else {
-        printf("%.6g ULP", find->error);
-    }
-    printf(": got %s, want %s\n", got, want);
-    free(input);
-    free(got);
-    free(want);
+    int64_t size = hunt_step_size(&job->state, asked->kin, asked->function, job->start_count);
+    int64_t index =
+        status == OUTCOME_FINDINGS
+            ? function_request_find_culprit(asked, question_about_suspects, job, size, job->seed)
+            : -1;
+    json_t *answer = NULL;
+    bool found = index >= 0 && function_request_ask(asked, question_about_suspects(job, index, 0),
+                                                    job->seed, &answer, &ignored) == OUTCOME_HELD;
+    *culprit = points_item(answer, 0);
+    json_decref(answer);
+    return found;
 }
 
-static void print_table(const pursuit *job) {
-    const hunt_state *state = &job->state;
-    printf("family: %s\ncases:\n", job->asked.kin->name);
-    for (point_failure failure = POINT_INACCURATE + 1; failure < POINT_FAILURE_COUNT; failure++) {
-        if (state->failed[failure].found) {
-            print_row(job, &state->failed[failure], point_failure_name(failure));
-        }
+static outcome hunt_and_report(pursuit *job, problem *why) {
+    outcome status = pursue(job, why);
+    point culprit;
+    bool blamed = status == OUTCOME_FINDINGS && !job->interrupted && find_culprit(job, &culprit);
+    if (blamed) {
+        function_request_blame(&job->asked, &culprit, why);
     }
-    /* A point that breaks a vendor's bound need not be among those furthest from the truth. */
-    const hunt_find *inaccurate = &state->failed[POINT_INACCURATE];
-    bool shown = !inaccurate->found;
-    for (int i = 0; i < HUNT_WORST_KEPT && state->worst[i].found; i++) {
-        print_row(job, &state->worst[i], NULL);
-        shown = shown || state->worst[i].error == inaccurate->error;
+    /* What MPFR found before any trouble is still true. */
+    bool failed = hunt_found_failure(&job->state);
+    if (status == OUTCOME_HELD || blamed || failed) {
+        hunt_print_table(&job->asked, &job->state, blamed ? &culprit : NULL);
     }
-    if (!shown) {
-        print_row(job, inaccurate, NULL);
-    }
-}
-
-static void print_summary(const pursuit *job) {
-    const hunt_state *state = &job->state;
-    printf("# screened %" PRIu64 " points on the %s in %.2f s, %.3g a second; MPFR audited %" PRIu64
-           "\n",
-           state->screened, state->screened_on_gpu ? "GPU" : "CPU", state->seconds,
-           (double)state->screened / state->seconds, state->audited);
-    if (state->skipped_subnormals) {
-        puts("# subnormal inputs and results were not screened, since the target may flush them");
-    }
-    printf("# %s: worst error %.6g ULP%s, %s; the limit is %s\n",
-           hunt_found_failure(state) ? "FAIL"
-           : job->interrupted        ? "INTERRUPTED"
-                                     : "PASS",
-           hunt_worst(state)->error,
-           job->asked.function->accuracy == ACCURACY_NORM ? " of the larger part" : "",
-           state->screened == job->inputs ? "exhaustive" : "a lower bound", state->limit_text);
-}
-
-static outcome hunt_and_report(pursuit *job, uint64_t seed, problem *why) {
-    outcome status = pursue(job, seed, why);
-    /* What was found before a crash is still true. */
-    if (status == OUTCOME_COULD_NOT || job->state.rounds == 0) {
-        return status;
-    }
-    print_table(job);
     if (status == OUTCOME_HELD) {
-        print_summary(job);
+        hunt_print_summary(&job->asked, &job->state, !job->interrupted);
     }
     if (fflush(stdout) != 0 || ferror(stdout)) {
         problem_environment(why, "cannot write to standard output: %s", strerror(errno));
@@ -234,7 +227,7 @@ static outcome hunt_and_report(pursuit *job, uint64_t seed, problem *why) {
         problem_environment(why, "interrupted %.0f%% of the way through", 100 * share_done(job));
         status = OUTCOME_COULD_NOT;
     }
-    return hunt_found_failure(&job->state) ? OUTCOME_FINDINGS : status;
+    return failed ? OUTCOME_FINDINGS : status;
 }
 
 static outcome run(const void *given, word_list operands, problem *why) {
@@ -242,7 +235,7 @@ static outcome run(const void *given, word_list operands, problem *why) {
     pursuit *job = memory_array(1, sizeof *job);
     bool ready = function_request_open(&job->asked, &settings->function, operands, EXAMPLE, why) &&
                  set_goal(job, settings, operands.count, why) && load_starts(job, why);
-    outcome status = ready ? hunt_and_report(job, settings->seed, why) : problem_outcome(why);
+    outcome status = ready ? hunt_and_report(job, why) : problem_outcome(why);
     function_request_close(&job->asked);
     free(job->starts);
     free(job);
