@@ -43,8 +43,8 @@ template <class Real> CMATH_INLINE Complex<Real> rect_of_special(Real radius, Re
 }
 
 /* r cos phi + i r sin phi, with the special values of Python's cmath.
- * Worst known c64: 0.500008 ULP at 0x1.655b68p+0, 0x1.925d9ep-1
- * Worst known c128: 0.5007 ULP at 0x1.0f92df070a51cp+0, 0x1.921c82bd9bea5p-1 */
+ * Worst known c64: 0.500009 ULP at 0x1.69d012p-17, 0x1.9215d2p-1
+ * Worst known c128: 0.5011 ULP at 0x1.69a0d392112d3p+243, 0x1.922a897fb8122p-1 */
 template <class Real> CMATH_INLINE Complex<Real> rect(Real radius, Real angle) {
     Complex<Real> given = {radius, angle};
     if (lacks_size_or_angle(given)) {
@@ -60,7 +60,7 @@ template <class Real> CMATH_INLINE Complex<Real> rect(Real radius, Real angle) {
 
 /* e^x cos y + i e^x sin y.
  * Worst known c64: 0.500009 ULP at 0x1.07933ep+0+0x1.91573p-1i
- * Worst known c128: 0.5010 ULP at 0x1.02af5ab99646ap+0+0x1.91f43db100a3cp-1i */
+ * Worst known c128: 0.5011 ULP at -0x1.d284ca15bfa52p+7+0x1.629b7a433c7fcp+9i */
 template <class Real> CMATH_INLINE Complex<Real> exp(Complex<Real> z) {
     if (lacks_size_or_angle(z)) {
         Real radius = z.re == -INFINITY ? 0 : z.re == INFINITY ? INFINITY : NAN;
@@ -77,8 +77,8 @@ template <class Number> CMATH_INLINE Complex<Number> sinh_of(Complex<Number> z) 
 }
 
 /* sinh x cos y + i cosh x sin y.
- * Worst known c64: 0.500007 ULP at 0x1.230bc2p+0+0x1.916606p-1i
- * Worst known c128: 0.5010 ULP at 0x1.21da4c39e6e95p+0+0x1.922e82a26611dp-1i */
+ * Worst known c64: 0.500009 ULP at 0x1.68b744p-27+0x1.9219d8p-1i
+ * Worst known c128: 0.5011 ULP at 0x1.65086a09c7e99p-10+0x1.922e828654cf4p-1i */
 template <class Real> CMATH_INLINE Complex<Real> sinh(Complex<Real> z) {
     if (lacks_size_or_angle(z)) {
         return by_oddness(z, {std::isinf(z.re) ? INFINITY : zero_or_nan(z.re), zero_or_nan(z.im)});
@@ -94,7 +94,7 @@ template <class Number> CMATH_INLINE Complex<Number> cosh_of(Complex<Number> z) 
 
 /* cosh x cos y + i sinh x sin y.
  * Worst known c64: 0.500009 ULP at 0x1.b4761ep-1+0x1.920cfp-1i
- * Worst known c128: 0.5010 ULP at 0x1.bbbc93e765c64p-1+0x1.924ac5c45d86p-1i */
+ * Worst known c128: 0.5011 ULP at 0x1.697209d207154p-19+0x1.921f5efa92fccp-1i */
 template <class Real> CMATH_INLINE Complex<Real> cosh(Complex<Real> z) {
     Complex<Real> value = {std::isinf(z.re) ? INFINITY : NAN, z.re == 0 ? 0 : zero_or_nan(z.im)};
     if (!lacks_size_or_angle(z)) {
@@ -111,8 +111,8 @@ template <class Number> CMATH_INLINE Complex<Number> tanh_of(Complex<Number> z) 
 }
 
 /* (sinh x cosh x + i sin y cos y) / (sinh^2 x + cos^2 y).
- * Worst known c64: 0.500015 ULP at 0x1.f1e624p-7+0x1.9173dcp-1i
- * Worst known c128: 0.5020 ULP at 0x1.fda87493b206ap-6+0x1.92a9a766894bbp-1i */
+ * Worst known c64: 0.500018 ULP at 0x1.ff641p-22+0x1.920ff4p-1i
+ * Worst known c128: 0.5021 ULP at 0x1.fe4a0453cf3d3p-16+0x1.9275579fc61p-1i */
 template <class Real> CMATH_INLINE Complex<Real> tanh(Complex<Real> z) {
     if (lacks_size_or_angle(z)) {
         return by_oddness(z, std::isinf(z.re)

@@ -26,7 +26,7 @@ template <class Number> CMATH_INLINE Complex<Number> asin_of(Complex<Number> z) 
 }
 
 /* a + ib: see Arc.
- * Worst known c64: 0.500014 ULP at 0x1.5830dcp-3+0x1.60c47p-3i
+ * Worst known c64: 0.500015 ULP at 0x1.45955ep-18+0x1.64a956p-3i
  * Worst known c128: 0.5001 ULP at 0x1.00772d4e27365p-2+0x1.595235f87c4b4p-3i */
 template <class Real> CMATH_INLINE Complex<Real> asin(Complex<Real> z) {
     Complex<Real> folded = first_quadrant(z);
@@ -48,7 +48,7 @@ template <class Number> CMATH_INLINE Complex<Number> acosh_of(Complex<Number> z)
 }
 
 /* b + i (pi/2 - a), the angle being taken directly as that of (x, u): see Arc.
- * Worst known c64: 0.500014 ULP at 0x1.1c6fa2p-2+0x1.57505p-3i
+ * Worst known c64: 0.500015 ULP at 0x1.45955ep-18-0x1.64a956p-3i
  * Worst known c128: 0.5001 ULP at 0x1.fed3447c1f50ep-3+0x1.5a4facc1a7a5ap-3i */
 template <class Real> CMATH_INLINE Complex<Real> acosh(Complex<Real> z) {
     if (!is_finite(z)) {
@@ -77,7 +77,7 @@ template <class Real> CMATH_INLINE Complex<Real> atanh_of_special(Complex<Real> 
 }
 
 /* log(1 + 4x / |z - 1|^2) / 4, and half the angle of (1 - |z|^2, 2y).
- * Worst known c64: 0.500014 ULP at 0x1.6edc72p+3+0x1.9bf34cp-1i
+ * Worst known c64: 0.500015 ULP at -0x1.620206p-4+0x1.bc852cp-17i
  * Worst known c128: 0.5001 ULP at 0x1.a7e434d78287bp-2+0x1.e93d4a99a3e1p+0i */
 template <class Real> CMATH_INLINE Complex<Real> atanh(Complex<Real> z) {
     Complex<Real> folded = first_quadrant(z);

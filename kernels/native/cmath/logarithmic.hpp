@@ -44,7 +44,7 @@ template <class Real> CMATH_INLINE Complex<Real> log_of_special(Complex<Real> z,
 }
 
 /* log(|z|^2) / 2 + i phase z, near the unit circle from |z|^2 - 1.
- * Worst known c64: 0.500011 ULP at 0x1.295f2p+0+0x1.f8db7cp-3i
+ * Worst known c64: 0.500015 ULP at 0x1.7b5e0ap-9-0x1.306fa6p+0i
  * Worst known c128: 0.5001 ULP at 0x1.2eb133fa75c5bp+0+0x1.fde88d9bf852p-4i */
 template <class Real> CMATH_INLINE Complex<Real> log(Complex<Real> z) {
     return is_regular(z) ? evaluate([](auto v) { return log_of(v); }, z) : log_of_special(z);
@@ -56,7 +56,7 @@ template <class Number> CMATH_INLINE Complex<Number> log10_of(Complex<Number> z)
 }
 
 /* The unrounded log, times 1 / log 10.
- * Worst known c64: 0.500011 ULP at 0x1.2e023p+0+0x1.1c0c38p-3i
+ * Worst known c64: 0.500013 ULP at 0x1.611544p-20+0x1.ae8a2ap-1i
  * Worst known c128: 0.5001 ULP at 0x1.2ec2ee31aa7fp+0+0x1.ff66f1e8412f7p-4i */
 template <class Real> CMATH_INLINE Complex<Real> log10(Complex<Real> z) {
     auto formula = [](auto v) { return log10_of(v); };
@@ -68,10 +68,10 @@ template <class Real> CMATH_RARE Complex<Real> rare_log(Complex<Real> z) {
 }
 
 /* The quotient of the unrounded logs. A part that cancels is accurate only beside the other.
- * Worst known c64: 0.500000 ULP at 0x1p+0-0x1p-149i,
- *                                  0x1.fffffep-1-0x1.4p-147i
- * Worst known c128: 0.5000 ULP at 0x1.2f941a9f3e76dp+3-0x1.ffffffffffffep-1i,
- *                                 0x1.59f22d978926fp-15+0x1.fffffff8b2057p-1i */
+ * Worst known c64: 0.500022 ULP at 0x1.ae8a5cp-1+0x1.982372p-33i,
+ *                                  -0x1.03669ep-78-0x1.1dc8c6p-32i
+ * Worst known c128: 0.5002 ULP at -0x1.998ff4a05f175p-5+0x1.c0516adc01c47p-2i,
+ *                                 0x1.2fee898c0ee52p+0-0x1.19b6a7073e97bp-4i */
 template <class Real> CMATH_INLINE Complex<Real> log_base(Complex<Real> z, Complex<Real> base) {
     if (!is_regular(z) || !is_regular(base) || (base.re == 1 && base.im == 0)) {
         return div_of_special(rare_log(z), rare_log(base));
