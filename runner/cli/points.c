@@ -64,7 +64,7 @@ static void print_parts(FILE *file, const math_function *function, const dtype *
     for (int part = 0; part < operand_parts(function->results, type); part++) {
         double value = result->part[part];
         fprintf(file, function->results.kind == OPERAND_FLAG ? "%s%g" : "%s%a", part > 0 ? " " : "",
-                isnan(value) ? NAN : value);
+                value);
     }
 }
 

@@ -142,5 +142,5 @@ point result_block_point(const result_block *block, int64_t index) {
     for (int output = 0; output < block->outputs; output++) {
         operand_load(block->type, result_block_element(block, output, index), output, &got);
     }
-    return got;
+    return result_of_parts(got.part[0], got.part[1]);
 }

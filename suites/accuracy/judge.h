@@ -4,6 +4,8 @@
 
 #include "reference/function.h"
 
+#include <math.h>
+
 typedef enum point_failure {
     POINT_HELD,
     POINT_INACCURATE,
@@ -64,9 +66,14 @@ static inline double judgement_error(const judgement *judged) {
     return judged->error[0] > judged->error[1] ? judged->error[0] : judged->error[1];
 }
 
+/* The sign of a NaN means nothing in a result, so none is shown. */
+static inline point result_of_parts(double first, double second) {
+    return (point){{isnan(first) ? NAN : first, isnan(second) ? NAN : second}};
+}
+
 /* The correctly rounded result. */
 static inline point truth_rounded(const truth *want) {
-    return (point){{want->part[0].rounded, want->part[1].rounded}};
+    return result_of_parts(want->part[0].rounded, want->part[1].rounded);
 }
 
 #endif

@@ -16,11 +16,23 @@ static uint64_t neighbourhood(const point *at) {
     return key;
 }
 
-/* The entry that a point competes with: its neighbourhood's, or else the last. */
+/* One fault fills many neighbourhoods and their mirror images. To leave room for others, the worst
+ * points are told apart only by how many digits their parts' exponents have. */
+static uint64_t district(const point *at) {
+    uint64_t key = 0;
+    for (int part = 0; part < POINT_PARTS_MAX; part++) {
+        int exponent =
+            isfinite(at->part[part]) && at->part[part] != 0 ? ilogb(at->part[part]) : 4095;
+        key = key << 8 | (uint64_t)(2 * ilogb(abs(exponent) + 1) + (exponent < 0));
+    }
+    return key;
+}
+
+/* The entry that a point competes with: its district's, or else the last. */
 static int rival_of(const hunt_state *state, const point *at) {
     int rival = 0;
     while (rival < HUNT_WORST_KEPT - 1 && state->worst[rival].found &&
-           neighbourhood(&state->worst[rival].at) != neighbourhood(at)) {
+           district(&state->worst[rival].at) != district(at)) {
         rival++;
     }
     return rival;

@@ -36,7 +36,7 @@ typedef struct hunt_state {
     uint64_t audited;
     uint64_t probes, probes_declined; /* that the rule covers, and that the screen left out */
     double seconds;
-    hunt_find worst[HUNT_WORST_KEPT]; /* by error, each from another neighbourhood */
+    hunt_find worst[HUNT_WORST_KEPT]; /* by error, each of another magnitude */
     hunt_find failed[POINT_FAILURE_COUNT];
     hunt_lead leads[HUNT_LEADS];
 } hunt_state;

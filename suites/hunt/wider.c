@@ -37,6 +37,11 @@ static long double dividel(long double x, long double y) {
     return x / y;
 }
 
+/* Such a power is even. glibc's powl gives infinity for minus infinity to the power -2^63. */
+static long double wide_power(long double x, long double y) {
+    return powl(fabsl(y) >= 0x1p53 ? fabsl(x) : x, y);
+}
+
 static screen_value value_of(widest z) {
     return (screen_value){{creall(z), cimagl(z)}, 1};
 }
@@ -99,7 +104,7 @@ static const wider_function real_functions[] = {
     {"cbrt", .real = {cbrt, cbrtl}},
     {"atan2", .pair = {atan2, atan2l}},
     {"hypot", .pair = {hypot, hypotl}},
-    {"pow", .pair = {pow, powl}},
+    {"pow", .pair = {pow, wide_power}},
     {"divide", .pair = {divide, dividel}},
     {0},
 };

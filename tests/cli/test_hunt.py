@@ -6,7 +6,7 @@ import subprocess
 from subprocess import PIPE
 
 import pytest
-from harness import ASSAY, SANITIZED, assay, plugin, run
+from harness import ASSAY, SANITIZED, assay, has_target, plugin, run
 
 
 def hunt(function, dtype, target, *options, **keywords):
@@ -195,3 +195,14 @@ def test_refusals_say_what_to_do(arguments, code, hint):
     done = assay("hunt", *arguments.split())
     assert (done.returncode, done.stdout) == (code, "")
     assert hint in done.stderr
+
+
+@pytest.mark.skipif(not has_target("thrust-host"), reason="needs the CUDA Toolkit")
+def test_one_fault_does_not_crowd_out_another():
+    """Thrust's log is worst at subnormals, in every quadrant, and also wrong near the unit circle."""
+    done = hunt("log", "c64", "thrust-host", "--points", 1e6)
+    if done.returncode == 0:
+        pytest.skip("this Thrust has neither fault")
+    inputs = [complex(z + "j") for z in re.findall(r"values: \[(\S+\d)i\]", done.stdout)]
+    assert any(abs(z) < 1e-38 for z in inputs)
+    assert any(abs(abs(z) - 1) < 1e-3 for z in inputs)
