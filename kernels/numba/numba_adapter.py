@@ -129,7 +129,7 @@ def function_kernel(family: str, op: str, operand_count: int) -> Any:
     return cuda.jit(polar if op == "polar" else unary if operand_count == 1 else binary)
 
 
-@offers("cmath", " ".join(CMATH))
+@offers("cmath", " ".join(CMATH), promises="rect=python")
 @offers("rmath", " ".join(RMATH), dtypes="f32 f64")
 def evaluate(*operands: Any, call: Call, out: tuple[Any, ...]) -> None:
     kernel = function_kernel(call.family, call.op, len(operands))
