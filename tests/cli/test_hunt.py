@@ -127,7 +127,7 @@ def test_a_search_climbs_a_narrow_hill(shape, seed):
     target = f"{plugin('narrow_error')}:seed={seed},shape={shape}"
     done = hunt("sqrt", "c64", target, "--points", 2e7, "--ulp", 9.5)
     assert done.returncode == 1, done.stdout + done.stderr
-    assert worst(done) > 9.5
+    assert worst(done) > 10
     assert "a lower bound" in done.stdout
 
 

@@ -57,7 +57,8 @@ static assay_status run(assay_call *call) {
         uint32_t result[2];
         memcpy(given, &inputs[i], sizeof given);
         memcpy(result, &root, sizeof result);
-        result[0] += height(call->state, given);
+        /* Toward zero, since steps past a power of two would count double. */
+        result[fabsf(cimagf(root)) > crealf(root)] -= height(call->state, given);
         memcpy((float complex *)call->outputs[0].data + i, result, sizeof result);
     }
     return ASSAY_OK;
