@@ -109,6 +109,15 @@ static outcome carry_out(lane *shared, problem *why) {
             shared->team->notices,
             json_string("the default targets run under the bundled known findings"));
     }
+    const json_t *doubtful = shared->settings->timed
+                                 ? NULL
+                                 : known_find_absent_witness(shared->known, &shared->work->list);
+    if (doubtful != NULL) {
+        json_array_append_new(
+            shared->team->notices,
+            json_sprintf("%s: the witness %s is no case of these suites; is it misspelt?",
+                         field_text(doubtful, "origin"), field_text(doubtful, "witness")));
+    }
     json_t *header = header_make(shared->settings, shared->team, shared->work);
     set_known_digest(header, shared->known);
     shared->log = journal_open(shared->settings, shared->work, header, total_effort(shared), why);

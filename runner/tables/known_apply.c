@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct matching {
     const json_t *rows;
@@ -129,4 +130,32 @@ void known_apply(const json_t *rows, const json_t *target, json_t *result) {
         mark_fixed(&match, result);
     }
     free(match.declared_id);
+}
+
+static bool witness_is_absent(const json_t *row, const case_list *list) {
+    const char *witness = field_text(row, "witness");
+    const char *slash = strchr(witness, '/');
+    for (size_t i = 0; slash != NULL && i < list->count; i++) {
+        if (text_equal(slash + 1, list->cases[i].name)) {
+            return false;
+        }
+    }
+    bool has_others = false;
+    for (size_t i = 0; !has_others && i < list->count; i++) {
+        char *id = text_format("%.*s/%s", (int)strcspn(witness, "/"), witness, list->cases[i].name);
+        has_others = any_matches(json_object_get(row, "id"), id);
+        free(id);
+    }
+    return has_others;
+}
+
+const json_t *known_find_absent_witness(const json_t *rows, const case_list *list) {
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        if (!field_flag(row, "bundled") && field_text(row, "witness") != NULL &&
+            witness_is_absent(row, list)) {
+            return row;
+        }
+    }
+    return NULL;
 }

@@ -54,6 +54,13 @@ def test_a_row_of_another_kind_is_pointed_out(sums, tmp_path):
     assert "this kind is not named by the known finding at" in done.stdout
 
 
+@pytest.mark.parametrize(("witness", "noted"), [(WITNESS, False), (WITNESS + "3", True)])
+def test_a_witness_that_is_no_case_is_pointed_out(sums, tmp_path, witness, noted):
+    done = run_known(sums, known_file(tmp_path, witness=witness))
+    assert done.code == 0
+    assert (f"known.yaml:3: the witness {witness} is no case" in done.stdout) == noted
+
+
 def test_a_ceiling_does_not_cover_a_failure_of_no_size(sums, tmp_path):
     known = known_file(tmp_path, kind="input-modified", max_error=1)
     assert run_known(sums, known, "changes-input").code == 1
