@@ -199,7 +199,7 @@ def test_refusals_say_what_to_do(arguments, code, hint):
 
 @pytest.mark.skipif(not has_target("thrust-host"), reason="needs the CUDA Toolkit")
 def test_one_fault_does_not_crowd_out_another():
-    """Thrust's log is worst at subnormals, in every quadrant, and also wrong near the unit circle."""
+    """Thrust's log is worst at subnormals, in every quadrant, and wrong near the unit circle."""
     done = hunt("log", "c64", "thrust-host", "--points", 1e6)
     if done.returncode == 0:
         pytest.skip("this Thrust has neither fault")

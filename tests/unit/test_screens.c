@@ -32,9 +32,9 @@ static bool check_point(const screen_under_test *screen, const point *at) {
     truth want = function_truth(rule->function, rule->type, at);
     point got = truth_rounded(&want);
     judgement judged = judge_point(rule, at, &want, &got);
-    screen_value value =
-        screen->on_gpu ? gpu_screen_value(job->function, job->is_complex, at->part)
-                       : wider_value(wider_find(job->function, job->is_complex), job->bits, at->part);
+    screen_value value = screen->on_gpu ? gpu_screen_value(job->function, job->is_complex, at->part)
+                                        : wider_value(wider_find(job->function, job->is_complex),
+                                                      job->bits, at->part);
     double error = screen_error(job, at->part, got.part, &value);
     if (error == SCREEN_LEFT_OUT) {
         return false;
