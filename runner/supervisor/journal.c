@@ -24,6 +24,7 @@
 struct journal {
     pthread_mutex_t lock;
     const run_settings *settings;
+    const case_list *cases;
     json_t *header;
     char *record_path;
     FILE *record;
@@ -32,7 +33,6 @@ struct journal {
     score counted;
     json_t *resumed;  /* the keys of results from before */
     json_t *retained; /* for the bench table and --write-known */
-    json_t *suite_of; /* by case name, if several suites were named */
     json_t *checked;  /* by each named target and suite: whether it has a result that is no skip */
     json_t *troubles;
     bool stopped;
@@ -78,24 +78,36 @@ static void flush_output(journal *log) {
 }
 
 static void note_check(journal *log, const char *relation, const char *name, const json_t *result) {
-    char *key = text_format("%s %s", relation, name);
+    char *named = text_format("%s %s", relation, name);
+    char *key = text_valid_utf8(named);
+    free(named);
     json_object_set_new(
         log->checked, key,
         json_boolean(field_flag(log->checked, key) || result_status_of(result) != RESULT_SKIP));
     free(key);
 }
 
-static void show(journal *log, json_t *result) {
-    score_add(&log->counted, result);
+static void note_checks(journal *log, const json_t *result) {
     if (log->settings->targets.count > 0) {
         char *label = result_label(result);
         note_check(log, "on", label, result);
         free(label);
     }
-    const char *suite = field_text(log->suite_of, result_case_name(result));
-    if (suite != NULL) {
-        note_check(log, "of", suite, result);
+    const char *name = result_case_name(result);
+    const json_t *place = json_object_get(log->cases->places, name);
+    if (log->settings->suites.count > 1 && place != NULL) {
+        note_check(log, "of", log->cases->cases[json_integer_value(place)].suite, result);
+        const char *suite = NULL;
+        json_t *ignored = NULL;
+        json_object_foreach(json_object_get(log->cases->sharers, name), suite, ignored) {
+            note_check(log, "of", suite, result);
+        }
     }
+}
+
+static void show(journal *log, json_t *result) {
+    score_add(&log->counted, result);
+    note_checks(log, result);
     if (log->as_tap) {
         tap_write_result(stdout, log->header, log->counted.total, result);
     } else {
@@ -113,7 +125,6 @@ static void journal_free(journal *log) {
     json_decref(log->header);
     json_decref(log->resumed);
     json_decref(log->retained);
-    json_decref(log->suite_of);
     json_decref(log->checked);
     json_decref(log->troubles);
     free(log->record_path);
@@ -142,18 +153,16 @@ journal *journal_open(const run_settings *settings, const plan *work, json_t *he
                       problem *why) {
     journal *log = memory_array(1, sizeof *log);
     *log = (journal){.settings = settings,
+                     .cases = &work->list,
                      .header = json_incref(header),
                      .resumed = json_object(),
                      .retained = json_array(),
-                     .suite_of = json_object(),
+
                      .checked = json_object(),
                      .troubles = json_array(),
                      .effort = effort,
                      .began = clock_seconds()};
     pthread_mutex_init(&log->lock, NULL);
-    for (size_t i = 0; settings->suites.count > 1 && i < work->list.count; i++) {
-        field_set_text(log->suite_of, work->list.cases[i].name, work->list.cases[i].suite);
-    }
     json_t *earlier = json_array();
     if (settings->out != NULL) {
         log->record_path = text_format("%s/" RECORD_FILE, settings->out);

@@ -15,7 +15,7 @@ typedef struct journal journal;
 bool journal_check_outputs(const run_settings *settings, problem *why);
 
 /* Starts the record, or takes up the one to resume. `effort` is the sum of all that will be passed
- * to journal_advance. Borrows the settings. */
+ * to journal_advance. Borrows the settings and the plan. */
 journal *journal_open(const run_settings *settings, const plan *work, json_t *header, double effort,
                       problem *why);
 

@@ -181,10 +181,12 @@ bool plan_assign(plan *work, const roster *team, const run_settings *settings, p
                                    "these targets; `assay targets` shows the families of each",
                                    settings->tier);
     }
-    for (size_t j = 0; settings->filters.count > 0 && j < settings->targets.count; j++) {
+    for (size_t j = 0; j < settings->targets.count; j++) {
         if (!(busy_entrants(work) >> j & 1)) {
-            return problem_environment(why, "nothing to check: no filter matches a case of '%s'",
-                                       team->entrants[j].label);
+            return problem_environment(
+                why, "nothing to check: the %s tier%s no case for the target '%s'", settings->tier,
+                settings->filters.count > 0 ? " and the filters leave" : " has",
+                team->entrants[j].label);
         }
     }
     if (work->shard_count > 1) {

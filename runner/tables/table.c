@@ -40,6 +40,15 @@ static tier lower(tier left, tier right) {
     return left < right ? left : right;
 }
 
+static void note_sharer(case_list *list, const char *name, const char *suite) {
+    if (json_object_get(list->sharers, name) == NULL) {
+        json_object_set_new(list->sharers, name, json_object());
+    }
+    char *valid = text_valid_utf8(suite);
+    json_object_set_new(json_object_get(list->sharers, name), valid, json_null());
+    free(valid);
+}
+
 /* Takes over `made`. A repeat keeps the smaller tiers, and any `expect`, which is not in the name.
  */
 static void add_case(loading *load, const row *swept, test_case *made) {
@@ -54,6 +63,10 @@ static void add_case(loading *load, const row *swept, test_case *made) {
         return;
     }
     listed_case *earlier = &list->cases[json_integer_value(place)];
+    if (earlier->suite != load->suite) {
+        note_sharer(list, name, earlier->suite);
+        note_sharer(list, name, load->suite);
+    }
     /* A replay names one suite, which must have the case in the run's tier. */
     if (swept->gpu_tier < earlier->gpu_tier || swept->host_tier < earlier->host_tier) {
         earlier->suite = load->suite;
@@ -128,6 +141,7 @@ static bool visit_rows(loading *load, const document *file, row_visitor *visit, 
 bool table_load(case_list *list, const char *path, const char *suite, problem *why) {
     if (list->places == NULL) {
         list->places = json_object();
+        list->sharers = json_object();
     }
     document file;
     loading load = {list, suite};
@@ -145,5 +159,6 @@ void case_list_free(case_list *list) {
     }
     free(list->cases);
     json_decref(list->places);
+    json_decref(list->sharers);
     *list = (case_list){0};
 }

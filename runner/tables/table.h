@@ -25,6 +25,7 @@ typedef struct case_list {
     listed_case *cases;
     size_t count;
     json_t *places;  /* name to index */
+    json_t *sharers; /* name to the set of suites that have it, for a case that came twice */
     double expanded; /* cases so far, and the bytes of their data, for the limits */
     double data_bytes;
 } case_list;
