@@ -169,9 +169,9 @@ bool element_parse(const dtype *type, const char *source, element *value, proble
                                       : parse_part(type, source, value, 0, why);
 }
 
-static const char *format_part(const dtype *real, double value, char buffer[NUMBER_TEXT_SIZE]) {
-    /* No result's sign is checked in a NaN, but a library may go by an input's. */
-    if (isnan(value) && signbit(value)) {
+static const char *format_part(const dtype *real, double value, bool signs_nan,
+                               char buffer[NUMBER_TEXT_SIZE]) {
+    if (signs_nan && isnan(value) && signbit(value)) {
         snprintf(buffer, NUMBER_TEXT_SIZE, "-nan");
         return buffer;
     }
@@ -190,7 +190,8 @@ static const char *format_part(const dtype *real, double value, char buffer[NUMB
     return buffer;
 }
 
-const char *element_format(const dtype *type, const void *source, char buffer[ELEMENT_TEXT_SIZE]) {
+static const char *format(const dtype *type, const void *source, bool signs_nan,
+                          char buffer[ELEMENT_TEXT_SIZE]) {
     char real[NUMBER_TEXT_SIZE];
     char imaginary[NUMBER_TEXT_SIZE];
     if (type->kind == KIND_SIGNED) {
@@ -198,12 +199,21 @@ const char *element_format(const dtype *type, const void *source, char buffer[EL
     } else if (type->kind == KIND_UNSIGNED) {
         snprintf(buffer, ELEMENT_TEXT_SIZE, "%" PRIu64, element_load_bits(type, source));
     } else if (type->kind == KIND_FLOAT) {
-        format_part(type, element_load_real(type, source, 0), buffer);
+        format_part(type, element_load_real(type, source, 0), signs_nan, buffer);
     } else {
-        format_part(type->component, element_load_real(type, source, 0), real);
-        format_part(type->component, element_load_real(type, source, 1), imaginary);
+        format_part(type->component, element_load_real(type, source, 0), signs_nan, real);
+        format_part(type->component, element_load_real(type, source, 1), signs_nan, imaginary);
         snprintf(buffer, ELEMENT_TEXT_SIZE, "%.40s%s%.40si", real, imaginary[0] == '-' ? "" : "+",
                  imaginary);
     }
     return buffer;
+}
+
+const char *element_format(const dtype *type, const void *source, char buffer[ELEMENT_TEXT_SIZE]) {
+    return format(type, source, false, buffer);
+}
+
+const char *element_format_input(const dtype *type, const void *source,
+                                 char buffer[ELEMENT_TEXT_SIZE]) {
+    return format(type, source, true, buffer);
 }

@@ -31,4 +31,9 @@ bool element_parse(const dtype *type, const char *source, element *value, proble
 /* The shortest text that element_parse reads back as the same value. Returns `buffer`. */
 const char *element_format(const dtype *type, const void *source, char buffer[ELEMENT_TEXT_SIZE]);
 
+/* The same, but with the sign of a NaN: no result's is checked, but a library may go by an input's.
+ */
+const char *element_format_input(const dtype *type, const void *source,
+                                 char buffer[ELEMENT_TEXT_SIZE]);
+
 #endif

@@ -96,7 +96,8 @@ void case_set_shape(test_case *subject, const char *key, int rank, const int64_t
 
 static void add_element(text *built, const dtype *type, const void *value) {
     char buffer[ELEMENT_TEXT_SIZE];
-    text_add(built, "%s%s", built->length > 0 ? "\n" : "", element_format(type, value, buffer));
+    text_add(built, "%s%s", built->length > 0 ? "\n" : "",
+             element_format_input(type, value, buffer));
 }
 
 void case_set_elements(test_case *subject, const char *key, const dtype *type, const void *elements,

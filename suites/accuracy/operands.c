@@ -26,7 +26,8 @@ char *operands_format(operand_list list, const dtype *type, const point *at) {
         element value;
         char buffer[ELEMENT_TEXT_SIZE];
         operand_store(each, at, operand, &value);
-        text_add(&built, "%s%s", operand > 0 ? ", " : "", element_format(each, &value, buffer));
+        text_add(&built, "%s%s", operand > 0 ? ", " : "",
+                 element_format_input(each, &value, buffer));
     }
     return text_take(&built);
 }

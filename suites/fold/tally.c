@@ -81,7 +81,7 @@ static void describe_view(text *built, const layout *form) {
 static void describe_element(text *built, const row *subject, int64_t index, bool with_index) {
     char buffer[ELEMENT_TEXT_SIZE];
     element value = row_element(subject, index);
-    text_add(built, "%s", element_format(subject->data->type, &value, buffer));
+    text_add(built, "%s", element_format_input(subject->data->type, &value, buffer));
     if (with_index) {
         text_add(built, " at %" PRId64, index);
     }

@@ -110,7 +110,7 @@ def test_nothing_that_was_named_goes_unchecked(sums):
     could_not(assay(*beside_cpu, "--target", "libm"), "'libm' serves only")
     could_not(assay(*beside_cpu, "--device", 3), "no target runs on a GPU")
     could_not(assay("run", "cmath", sums, "--target", "libm"), "no target serves the suite")
-    could_not(assay(*beside_cpu, "--target", "other=cpu", "--filter", "cpu/*"), "case of 'other'")
+    could_not(assay(*beside_cpu, "--target", "other=cpu", "--filter", "cpu/*"), "for the target 'other'")
 
 
 def test_a_named_suite_of_only_skips(tmp_path):
@@ -118,6 +118,21 @@ def test_a_named_suite_of_only_skips(tmp_path):
     wide = write_table(tmp_path, "rmath", "{op: sin, dtype: f32}", name="wide.yaml")
     could_not(assay("run", narrow, wide, "--target", "libm"), f"nothing was checked of {narrow}")
     assert assay("run", narrow, wide, "--target", "libm", "--filter", "*/f32*").returncode == 0
+    both = write_table(tmp_path, "rmath", "{op: sin, dtype: [f16, f32]}", name="both.yaml")
+    assert assay("run", wide, both, "--target", "libm").returncode == 0
+    could_not(assay("run", both, narrow, "--target", "libm"), f"nothing was checked of {narrow}")
+
+
+def test_a_named_target_that_the_tier_leaves_idle(tmp_path, sums):
+    full = write_table(tmp_path, "rmath", "{op: sin, dtype: f32, tier: full}", name="full.yaml")
+    could_not(assay("run", full, sums, "--target", "libm", "--target", "cpu"), "target 'libm'")
+
+
+def test_a_nan_has_its_sign_in_values_but_not_in_expect(tmp_path):
+    rows = ["{op: add, dtype: c64, values: [1], operand: -nan, expect: [-nan]}"]
+    assert run(write_table(tmp_path, "atomics", *rows), "--target", "cpu").code == 0
+    rows = [f"{{op: sqrt, dtype: f32, values: [{x}], expect: [-nan]}}" for x in ("nan", "-nan")]
+    assert run(write_table(tmp_path, "rmath", *rows), "--target", "libm").statuses == ["pass"] * 2
 
 
 def test_a_misspelt_promise_is_matched_against_every_family(sums):
