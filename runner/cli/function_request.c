@@ -2,16 +2,13 @@
 
 #include "core/fields.h"
 #include "reports/result.h"
-#include "suites/accuracy/operands.h"
 #include "suites/cmath/points.h"
 #include "suites/promises.h"
 #include "suites/rmath/points.h"
 
 #include <limits.h>
-#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
-
-static const double hurried_timeout = 5;
 
 const option function_options[] = {
     {"dtype", OPTION_TEXT, offsetof(function_settings, dtype), "D",
@@ -76,14 +73,15 @@ bool function_request_open(function_request *asked, const function_settings *set
            (settings->target == NULL || open_target(asked, why));
 }
 
-outcome function_request_ask(const function_request *asked, json_t *question, uint64_t seed,
+outcome function_request_ask(function_request *asked, json_t *question, uint64_t seed,
                              json_t **answer, problem *why) {
     json_t *result = link_ask(asked->link, asked->kin->name, question, seed, asked->timeout);
     json_decref(question);
     *answer = json_incref(json_object_get(result, "answer"));
     outcome status = OUTCOME_HELD;
+    const json_t *found = json_array_get(json_object_get(result, "findings"), 0);
+    snprintf(asked->failure, sizeof asked->failure, "%s", field_text_or(found, "kind", ""));
     if (*answer == NULL) {
-        const json_t *found = json_array_get(json_object_get(result, "findings"), 0);
         problem_set(why, "no result for %s in %s from %s (%s): %s", asked->function->name,
                     asked->type->name, asked->settings->target,
                     field_text_or(result, "status", "error"),
@@ -94,40 +92,8 @@ outcome function_request_ask(const function_request *asked, json_t *question, ui
     return status;
 }
 
-function_request function_request_hurried(const function_request *asked) {
-    function_request hurried = *asked;
-    hurried.timeout = fmin(asked->timeout, hurried_timeout);
-    return hurried;
-}
-
-static bool fails_on(const function_request *asked, json_t *question, uint64_t seed) {
-    json_t *answer = NULL;
-    problem ignored;
-    outcome status = function_request_ask(asked, question, seed, &answer, &ignored);
-    json_decref(answer);
-    return status == OUTCOME_FINDINGS;
-}
-
-int64_t function_request_find_culprit(const function_request *asked, range_question *about,
-                                      const void *context, int64_t count, uint64_t seed) {
-    function_request hurried = function_request_hurried(asked);
-    int64_t first = 0;
-    while (count > 1) {
-        int64_t half = count / 2;
-        if (fails_on(&hurried, about(context, first, half), seed)) {
-            count = half;
-        } else {
-            first += half;
-            count -= half;
-        }
-    }
-    return fails_on(&hurried, about(context, first, 1), seed) ? first : -1;
-}
-
-void function_request_blame(const function_request *asked, const point *culprit, problem *why) {
-    char *input = operands_format(asked->function->inputs, asked->type, culprit);
-    problem_prefix(why, "at the input %s, ", input);
-    free(input);
+bool function_request_timed_out(const function_request *asked) {
+    return text_equal(asked->failure, result_status_name(RESULT_TIMEOUT));
 }
 
 void function_request_close(function_request *asked) {

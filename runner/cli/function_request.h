@@ -27,6 +27,7 @@ typedef struct function_request {
     target_spec target;
     char *promises;
     double timeout;
+    char failure[32];  /* the kind of finding that the last question ended in, or "" */
     worker_link *link; /* NULL without --target */
 } function_request;
 
@@ -36,23 +37,10 @@ bool function_request_open(function_request *asked, const function_settings *set
                            word_list operands, const char *example, problem *why);
 
 /* Takes over `question`. Unless there is a new `answer`, `why` has the cause. */
-outcome function_request_ask(const function_request *asked, json_t *question, uint64_t seed,
+outcome function_request_ask(function_request *asked, json_t *question, uint64_t seed,
                              json_t **answer, problem *why);
 
-/* The same request, but waiting only as long as a sound target needs for a slice or a batch. Do not
- * close it. */
-function_request function_request_hurried(const function_request *asked);
-
-/* A new question about `count` of some points, from `first`. */
-typedef json_t *range_question(const void *context, int64_t first, int64_t count);
-
-/* After the target has failed on `count` points: the index of the first that makes it fail alone,
- * found by halving, or -1. */
-int64_t function_request_find_culprit(const function_request *asked, range_question *about,
-                                      const void *context, int64_t count, uint64_t seed);
-
-/* Adds to `why` the input at which the target failed. */
-void function_request_blame(const function_request *asked, const point *culprit, problem *why);
+bool function_request_timed_out(const function_request *asked);
 
 void function_request_close(function_request *asked);
 

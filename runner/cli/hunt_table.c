@@ -54,10 +54,13 @@ static void print_find(listing *rows, const hunt_find *find, point_failure failu
 
 void hunt_print_table(const function_request *asked, const hunt_state *state,
                       const point *culprit) {
+    if (culprit == NULL && !hunt_is_surveyed(state)) {
+        return;
+    }
     listing rows = {.asked = asked, .state = state};
     printf("family: %s\ncases:\n", asked->kin->name);
     if (culprit != NULL && start_row(&rows, culprit)) {
-        puts("the target fails here");
+        puts(asked->failure);
     }
     for (point_failure failure = POINT_INACCURATE + 1; failure < POINT_FAILURE_COUNT; failure++) {
         print_find(&rows, &state->failed[failure], failure);
@@ -72,7 +75,15 @@ void hunt_print_table(const function_request *asked, const hunt_state *state,
     }
 }
 
-void hunt_print_summary(const function_request *asked, const hunt_state *state, bool finished) {
+void hunt_print_summary(const function_request *asked, const hunt_state *state, outcome ending) {
+    const char *word = ending == OUTCOME_FINDINGS || hunt_found_failure(state) ? "FAIL"
+                       : ending == OUTCOME_HELD                                ? "PASS"
+                                                                               : "INTERRUPTED";
+    const char *fatal = ending == OUTCOME_FINDINGS ? asked->failure : NULL;
+    if (!hunt_is_surveyed(state)) {
+        printf("# %s: %s in the first call\n", word, fatal != NULL ? fatal : "still");
+        return;
+    }
     printf("# screened %" PRIu64 " points on the %s in %.2f s, %.3g a second; MPFR audited %" PRIu64
            "\n",
            state->screened, state->screened_on_gpu ? "GPU" : "CPU", state->seconds,
@@ -80,11 +91,9 @@ void hunt_print_summary(const function_request *asked, const hunt_state *state, 
     if (state->skipped_subnormals) {
         puts("# subnormal inputs and results were not screened, since the target may flush them");
     }
-    bool exhaustive = finished && state->screened > 0 &&
-                      state->screened == hunt_input_count(asked->function, asked->type);
-    const char *if_none = finished ? "PASS" : "INTERRUPTED";
-    printf("# %s: worst error %.6g ULP%s, %s; the limit is %s",
-           hunt_found_failure(state) ? "FAIL" : if_none, hunt_worst(state)->error,
+    bool exhaustive =
+        state->screened > 0 && state->screened == hunt_input_count(asked->function, asked->type);
+    printf("# %s: worst error %.6g ULP%s, %s; the limit is %s", word, hunt_worst(state)->error,
            asked->function->accuracy == ACCURACY_NORM ? " of the larger part" : "",
            exhaustive ? "exhaustive" : "a lower bound", state->limit_text);
     const char *separator = "; found:";
@@ -93,6 +102,9 @@ void hunt_print_summary(const function_request *asked, const hunt_state *state, 
             printf("%s %s", separator, point_failure_name(failure));
             separator = ",";
         }
+    }
+    if (fatal != NULL) {
+        printf("%s %s", separator, fatal);
     }
     putchar('\n');
 }

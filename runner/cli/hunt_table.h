@@ -8,7 +8,8 @@
 /* `culprit` is an input at which the target gave no result, or NULL. */
 void hunt_print_table(const function_request *asked, const hunt_state *state, const point *culprit);
 
-/* `finished` is whether the hunt got as far as it was asked to. */
-void hunt_print_summary(const function_request *asked, const hunt_state *state, bool finished);
+/* `ending` is OUTCOME_HELD if the hunt got as far as it was asked to, and OUTCOME_FINDINGS if the
+ * target failed to answer. */
+void hunt_print_summary(const function_request *asked, const hunt_state *state, outcome ending);
 
 #endif

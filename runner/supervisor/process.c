@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "runner/supervisor/interrupt.h"
 #include "runner/worker/worker.h"
 
 #include <errno.h>
@@ -17,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_REPLY = 1 << 30 };
+enum { LONGEST_REPLY = 1 << 30, GRACE_SECONDS = 2 };
 
 static char **environment_with(const char *const *settings) {
     size_t inherited = 0;
@@ -156,6 +157,9 @@ void process_stop(process *child, double grace) {
 static exchange_end converse(process *child, const char *unsent, double deadline, text *received) {
     size_t remaining = strlen(unsent);
     while (received->length == 0 || received->data[received->length - 1] != '\n') {
+        if (interrupt_arrived()) {
+            deadline = fmin(deadline, clock_seconds() + GRACE_SECONDS);
+        }
         double left = deadline - clock_seconds();
         struct pollfd watched[] = {{child->channel, remaining > 0 ? POLLIN | POLLOUT : POLLIN, 0},
                                    {child->printed, POLLIN, 0}};

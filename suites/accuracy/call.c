@@ -109,7 +109,8 @@ static bool check_repeated(const point_call *call, const result_block *first,
             continue;
         }
         if (holds_poison(call, second, output, index)) {
-            return verdict_fail(run->verdict, &(finding){.kind = "unwritten"},
+            return call->finds_unwritten ||
+                   verdict_fail(run->verdict, &(finding){.kind = "unwritten"},
                                 "a result was left unwritten");
         }
         if (trial_promised(run, "deterministic", "yes")) {
@@ -127,12 +128,12 @@ bool point_call_fail_nondeterministic(const point_call *call) {
 
 bool point_call_evaluate(point_call *call, const point *points, int64_t count,
                          result_block *block) {
-    result_block again;
+    result_block first;
     call->seconds = INFINITY;
     bool sound = point_call_open(call) && point_call_load(call, points, count) &&
-                 call_and_read(call, block) && call_and_read(call, &again);
+                 call_and_read(call, &first) && call_and_read(call, block);
     for (int64_t i = 0; sound && i < call->size; i++) {
-        sound = check_repeated(call, block, &again, i);
+        sound = check_repeated(call, &first, block, i);
     }
     return sound;
 }

@@ -8,7 +8,7 @@
 
 enum { OPERANDS_MAX = 2 };
 
-/* The caller sets the members down to `misalignment`. */
+/* The caller sets the members down to `finds_unwritten`. */
 typedef struct point_call {
     trial *run;
     const char *family;
@@ -16,6 +16,7 @@ typedef struct point_call {
     const dtype *type;
     int64_t size;
     int64_t misalignment;
+    bool finds_unwritten; /* the caller of point_call_evaluate looks for those results itself */
     int inputs[OPERANDS_MAX];
     int outputs[OPERANDS_MAX];
     double seconds; /* that a call took in point_call_evaluate, at the least */
@@ -40,8 +41,8 @@ bool point_call_block(const point_call *call, int64_t count, result_block *block
 bool point_call_read(const point_call *call, int64_t first, int64_t count,
                      const result_block *block);
 
-/* All of the steps. It calls twice, and fails the verdict if a result is left unwritten, or varies
- * against a promise. */
+/* All of the steps. It calls twice, gives the second results, and fails the verdict if a result is
+ * left unwritten, or varies against a promise. */
 bool point_call_evaluate(point_call *call, const point *points, int64_t count, result_block *block);
 
 bool point_call_fail_nondeterministic(const point_call *call);

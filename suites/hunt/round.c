@@ -54,7 +54,8 @@ point_call hunter_call(const hunter *self, int64_t size) {
                         .family = self->kin->name,
                         .function = self->rule.function,
                         .type = self->rule.type,
-                        .size = size};
+                        .size = size,
+                        .finds_unwritten = true};
 }
 
 bool hunter_plan(hunter *self) {

@@ -53,7 +53,7 @@ void hunt_record(hunt_state *state, const point *at, const point *got, const tru
     bool plain = judged->counts;
     for (int part = 0; judged->counts && part < RESULT_PARTS_MAX; part++) {
         point_failure failure = judged->failure[part];
-        find.error = judged->error[part];
+        find.error = failure == POINT_UNWRITTEN ? INFINITY : judged->error[part];
         if (failure != POINT_HELD && beats(find.error, &state->failed[failure])) {
             state->failed[failure] = find;
         }

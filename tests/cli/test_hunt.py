@@ -79,7 +79,6 @@ def test_an_interrupted_hunt_prints_its_finds_and_is_no_pass(number):
     [
         ("does=crash", 0x4321, "161"),
         ("does=crash", 0x7F80, "inf"),
-        ("does=skip", 0xFF80, "-inf"),
         ("does=hang", 0xB000, "-4.66e-10"),  # the sweep's last, so that few halves hang
     ],
 )
@@ -89,17 +88,19 @@ def test_the_input_at_which_a_target_fails_is_found(tmp_path, options, bits, sho
     done = hunt("sqrt", "bf16", target, *timeout)
     assert done.returncode == 1
     assert f"at the input {shown}, " in done.stderr
+    assert done.stdout.splitlines()[-1].startswith("# FAIL")
     (tmp_path / "worst.yaml").write_text(done.stdout)
     replayed = run(tmp_path / "worst.yaml", "--target", target, *timeout)
     assert replayed.statuses[0] in ("fail", "crash", "timeout")
     assert set(replayed.statuses[1:]) <= {"pass"}
 
 
-def test_a_sweep_sees_an_unwritten_result_that_should_be_nan():
-    done = hunt("sqrt", "bf16", f"{plugin('half_root')}:does=skip,at=0xC321")
+@pytest.mark.parametrize(("bits", "shown"), [(0xC321, "-161"), (0xFF80, "-inf")])
+def test_a_sweep_sees_an_unwritten_result_that_should_be_nan(bits, shown):
+    done = hunt("sqrt", "bf16", f"{plugin('half_root')}:does=skip,at={bits}")
     assert done.returncode == 1
-    assert "values: [-161], size: 4099}  # unwritten" in done.stdout
-    assert "found: unwritten" in done.stdout
+    assert f"values: [{shown}], size: 4099}}  # unwritten" in done.stdout
+    assert "exhaustive; the limit is 10 ULP; found: unwritten" in done.stdout
 
 
 def test_finds_outlast_a_later_refusal():

@@ -1,15 +1,18 @@
 """Faults of real functions that a hunt or the tables must find, as small NumPy adapters."""
 
 import re
+import subprocess
 import sys
+import time
+from subprocess import PIPE
 
 import pytest
-from harness import SANITIZED, assay, run
+from harness import ASSAY, SANITIZED, assay, run
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="an interpreter cannot load the ASan worker")
 
 ADAPTER = """\
-import itertools, time
+import itertools, os, time
 import numpy as np
 from assay_bridge import offers
 MEMORY = "host"
@@ -89,3 +92,31 @@ def test_a_slow_target_gets_smaller_rounds(tmp_path):
     done = hunt("sqrt", target, "--seconds", 0.01)
     assert done.returncode == 0, done.stderr
     assert 0 < int(re.search(r"screened (\d+)", done.stdout)[1]) <= 10_000
+
+
+def test_a_fault_in_the_tail_alone_is_found(tmp_path):
+    target = adapter(tmp_path, "sqrt", "np.arange(x.size) >= x.size // 16 * 16", "right + 1")
+    done = hunt("sqrt", target, "--points", 1)
+    assert done.returncode == 1
+    assert replay(tmp_path, done, target).code == 1
+
+
+def test_no_input_is_blamed_for_a_fault_of_length(tmp_path):
+    done = hunt("sqrt", adapter(tmp_path, "sqrt", "bool(x.size % 2 and os.abort())"))
+    assert (done.returncode, done.stdout) == (1, "# FAIL: crash in the first call\n")
+    assert "at the input" not in done.stderr
+
+
+def test_a_hang_does_not_outlast_an_interrupt(tmp_path):
+    marker = tmp_path / "hanging"
+    hangs = f"bool(x.size > 9999 and (os.mkdir('{marker}') or time.sleep(30))) | (x == 2)"
+    command = [ASSAY, "hunt", "sqrt", "--dtype", "f64", *adapter(tmp_path, "sqrt", hangs)]
+    with subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True) as hunting:
+        while not marker.exists() and hunting.poll() is None:
+            time.sleep(0.05)
+        hunting.terminate()
+        hunting.terminate()
+        printed, complaint = hunting.communicate()
+    assert hunting.returncode == 1
+    assert "values: [2]" in printed
+    assert "with the target not answering" in complaint

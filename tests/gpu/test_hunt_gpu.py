@@ -1,5 +1,8 @@
 """CUDA's real functions, and hunting with the GPU's screen."""
 
+import importlib.util
+import sys
+
 import pytest
 from harness import assay, run
 
@@ -32,3 +35,31 @@ def test_the_reference_kernels_survive_a_search():
     done = hunt("acos", "c64", "native", "--points", "1e9")
     assert done.returncode == 0, done.stdout + done.stderr
     assert "on the GPU" in done.stdout
+
+
+def test_a_sweep_under_a_promise_to_flush_covers_the_subnormals():
+    done = hunt("sqrt", "f32", "cudamath-fast")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "exhaustive" in done.stdout
+    assert "not screened" not in done.stdout
+
+
+@pytest.mark.skipif(importlib.util.find_spec("torch") is None, reason="torch is not installed")
+@pytest.mark.parametrize(
+    ("flaw", "shown"),
+    [
+        ("assert not hit.any()", "at the input 1234.5, "),
+        ("right[hit] *= 1.001", "values: [1234.5]"),
+    ],
+)
+def test_one_float_of_all_is_found(tmp_path, flaw, shown):
+    adapter = tmp_path / "flawed.py"
+    adapter.write_text(
+        "import torch, assay_bridge\n"
+        "MEMORY = 'cuda'\nas_array = torch.from_dlpack\n"
+        "@assay_bridge.offers('rmath', 'sqrt')\n"
+        f"def root(x):\n    hit, right = x == 1234.5, x.sqrt()\n    {flaw}\n    return right\n"
+    )
+    done = hunt("sqrt", "f32", adapter, "--python", sys.executable)
+    assert done.returncode == 1, done.stdout + done.stderr
+    assert shown in done.stdout + done.stderr

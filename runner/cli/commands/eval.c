@@ -2,7 +2,7 @@
 #include "runner/cli/command.h"
 
 #include "core/memory.h"
-#include "runner/cli/function_request.h"
+#include "runner/cli/culprit.h"
 #include "runner/cli/points.h"
 #include "suites/accuracy/question.h"
 
@@ -56,11 +56,10 @@ static outcome answer_batch(evaluation *job, problem *why) {
 static outcome finish_batch(evaluation *job, problem *why) {
     outcome status = answer_batch(job, why);
     if (status == OUTCOME_FINDINGS && job->waiting > 1) {
-        int64_t culprit = function_request_find_culprit(&job->asked, question_about, job,
-                                                        (int64_t)job->waiting, 0);
+        int64_t culprit = culprit_find(&job->asked, question_about, job, (int64_t)job->waiting, 0);
         if (culprit >= 0) {
             problem ignored;
-            function_request_blame(&job->asked, &job->batch[culprit], why);
+            culprit_blame(&job->asked, &job->batch[culprit], why);
             job->waiting = (size_t)culprit;
             answer_batch(job, &ignored);
         }

@@ -3,7 +3,9 @@
 
 #include "core/clock.h"
 #include "core/memory.h"
+#include "runner/cli/culprit.h"
 #include "runner/cli/hunt_table.h"
+#include "runner/supervisor/interrupt.h"
 #include "runner/tables/catalog.h"
 #include "suites/accuracy/question.h"
 #include "suites/accuracy/values.h"
@@ -11,7 +13,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -54,7 +55,6 @@ typedef struct pursuit {
     size_t start_count;
     uint64_t seed;
     double last_mark; /* of the progress shown */
-    bool interrupted;
     hunt_state state;
 } pursuit;
 
@@ -126,27 +126,11 @@ static void show_progress(pursuit *job) {
     job->last_mark = mark;
 }
 
-static void do_nothing(int number) {
-    (void)number;
-}
-
-/* The first of these signals only ends the hunt after its slice, so that its finds are printed. */
-static void defer_interrupts(void) {
-    struct sigaction once = {.sa_handler = do_nothing, .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &once, NULL);
-    sigaction(SIGTERM, &once, NULL);
-}
-
-static bool has_arrived(int number) {
-    struct sigaction now;
-    return sigaction(number, NULL, &now) == 0 && now.sa_handler != do_nothing;
-}
-
 static json_t *new_question(const pursuit *job) {
     return points_question(job->asked.function, job->asked.type, job->starts, job->start_count);
 }
 
-static outcome advance(pursuit *job, const function_request *asked, double seconds, problem *why) {
+static outcome advance(pursuit *job, function_request *asked, double seconds, problem *why) {
     json_t *question = new_question(job);
     hunt_question(question, &job->state, seconds, job->points);
     json_t *answer = NULL;
@@ -160,15 +144,20 @@ static outcome advance(pursuit *job, const function_request *asked, double secon
 }
 
 static outcome pursue(pursuit *job, problem *why) {
+    double slice = fmin(slice_seconds, job->asked.timeout / 2);
     outcome status = OUTCOME_HELD;
-    defer_interrupts();
-    while (status == OUTCOME_HELD && !is_done(job) && !job->interrupted) {
-        double left = job->seconds - job->state.seconds;
-        status = advance(job, &job->asked, fmin(slice_seconds, left), why);
+    interrupt_defer();
+    while (status == OUTCOME_HELD && !is_done(job) && !interrupt_arrived()) {
+        status = advance(job, &job->asked, fmin(slice, job->seconds - job->state.seconds), why);
         show_progress(job);
-        job->interrupted = !is_done(job) && (has_arrived(SIGINT) || has_arrived(SIGTERM));
     }
     fputs(isatty(STDERR_FILENO) ? "\r\033[K" : "", stderr);
+    bool cut_off = interrupt_arrived() && function_request_timed_out(&job->asked);
+    if (cut_off || (status == OUTCOME_HELD && !is_done(job))) {
+        problem_environment(why, "interrupted %.0f%% of the way through%s", 100 * share_done(job),
+                            cut_off ? ", with the target not answering" : "");
+        return OUTCOME_COULD_NOT;
+    }
     return status;
 }
 
@@ -182,22 +171,23 @@ static json_t *question_about_suspects(const void *context, int64_t first, int64
 /* The slice in which the target failed is lost with it. This repeats it a round at a time, which
  * brings back its finds, and then looks for the input. */
 static bool find_culprit(pursuit *job, point *culprit) {
-    const function_request *asked = &job->asked;
-    function_request hurried = function_request_hurried(asked);
+    const function_request *failed = &job->asked;
+    fprintf(stderr, "the target failed (%s); looking for the input\n", failed->failure);
+    function_request probe = culprit_probe(failed);
     double deadline = clock_seconds() + retracing_seconds;
     problem ignored;
     outcome status = OUTCOME_HELD;
     while (status == OUTCOME_HELD && (double)job->state.screened < job->points &&
-           clock_seconds() < deadline) {
-        status = advance(job, &hurried, 0, &ignored);
+           clock_seconds() < deadline && !interrupt_arrived()) {
+        status = advance(job, &probe, 0, &ignored);
     }
-    int64_t size = hunt_step_size(&job->state, asked->kin, asked->function, job->start_count);
-    int64_t index =
-        status == OUTCOME_FINDINGS
-            ? function_request_find_culprit(asked, question_about_suspects, job, size, job->seed)
-            : -1;
+    int64_t size = hunt_step_size(&job->state, failed->kin, failed->function, job->start_count);
+    int64_t index = status == OUTCOME_FINDINGS
+                        ? culprit_find(failed, question_about_suspects, job, size, job->seed)
+                        : -1;
     json_t *answer = NULL;
-    bool found = index >= 0 && function_request_ask(asked, question_about_suspects(job, index, 0),
+    probe = *failed;
+    bool found = index >= 0 && function_request_ask(&probe, question_about_suspects(job, index, 0),
                                                     job->seed, &answer, &ignored) == OUTCOME_HELD;
     *culprit = points_item(answer, 0);
     json_decref(answer);
@@ -207,25 +197,19 @@ static bool find_culprit(pursuit *job, point *culprit) {
 static outcome hunt_and_report(pursuit *job, problem *why) {
     outcome status = pursue(job, why);
     point culprit;
-    bool blamed = status == OUTCOME_FINDINGS && !job->interrupted && find_culprit(job, &culprit);
+    bool blamed = status == OUTCOME_FINDINGS && find_culprit(job, &culprit);
     if (blamed) {
-        function_request_blame(&job->asked, &culprit, why);
+        culprit_blame(&job->asked, &culprit, why);
     }
     /* What MPFR found before any trouble is still true. */
     bool failed = hunt_found_failure(&job->state);
-    if (status == OUTCOME_HELD || blamed || failed) {
+    if (status != OUTCOME_COULD_NOT || failed || interrupt_arrived()) {
         hunt_print_table(&job->asked, &job->state, blamed ? &culprit : NULL);
-    }
-    if (status == OUTCOME_HELD) {
-        hunt_print_summary(&job->asked, &job->state, !job->interrupted);
+        hunt_print_summary(&job->asked, &job->state, status);
     }
     if (fflush(stdout) != 0 || ferror(stdout)) {
         problem_environment(why, "cannot write to standard output: %s", strerror(errno));
         return OUTCOME_COULD_NOT;
-    }
-    if (status == OUTCOME_HELD && job->interrupted) {
-        problem_environment(why, "interrupted %.0f%% of the way through", 100 * share_done(job));
-        status = OUTCOME_COULD_NOT;
     }
     return failed ? OUTCOME_FINDINGS : status;
 }

@@ -1,0 +1,21 @@
+#include "runner/supervisor/interrupt.h"
+
+#include <signal.h>
+#include <stddef.h>
+
+/* A handler can reach nothing else. */
+static volatile sig_atomic_t arrived;
+
+static void note(int number) {
+    arrived = number;
+}
+
+void interrupt_defer(void) {
+    struct sigaction noted = {.sa_handler = note, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &noted, NULL);
+    sigaction(SIGTERM, &noted, NULL);
+}
+
+bool interrupt_arrived(void) {
+    return arrived != 0;
+}
