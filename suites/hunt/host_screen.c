@@ -1,5 +1,6 @@
 #include "suites/hunt/host_screen.h"
 
+#include "suites/hunt/screen_error.h"
 #include "suites/hunt/wider.h"
 
 typedef struct filling {

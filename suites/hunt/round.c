@@ -5,6 +5,7 @@
 #include "suites/accuracy/operands.h"
 #include "suites/hunt/host_screen.h"
 #include "suites/hunt/hunt.h"
+#include "suites/hunt/screen_error.h"
 
 #include <stdio.h>
 #include <stdlib.h>

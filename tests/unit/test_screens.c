@@ -6,6 +6,7 @@
 #include "reference/real_functions.h"
 #include "suites/cmath/points.h"
 #include "suites/hunt/round.h"
+#include "suites/hunt/screen_error.h"
 #include "suites/hunt/wider.h"
 #include "suites/rmath/points.h"
 #include "tests/unit/gpu_screen_on_host.h"
