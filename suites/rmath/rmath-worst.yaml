@@ -11,7 +11,7 @@ cases:
   - {op: [sin, cos, tan], dtype: f32, values: [0x1.f37c8ap+95]}
   - {op: [sin, cos, tan], dtype: f64, values: [0x1.6ac5b262ca1ffp+849], tier: full}
 
-  # The worst that searches have found in CUDA 13.0, where no sweep can try every input.
+  # Among the worst that searches have found in CUDA 13.0, where no sweep can try every input.
   - {op: atan2, dtype: f32, values: [1.1849071e+30, 2.3388068e+30], tier: standard}
   - {op: hypot, dtype: f32, values: [3.9685153e+28, -3.964616e+28], tier: standard}
   - {op: pow, dtype: f32, values: [1.3818213, 274.34143], tier: standard}
