@@ -110,7 +110,9 @@ def test_nothing_that_was_named_goes_unchecked(sums):
     could_not(assay(*beside_cpu, "--target", "libm"), "'libm' serves only")
     could_not(assay(*beside_cpu, "--device", 3), "no target runs on a GPU")
     could_not(assay("run", "cmath", sums, "--target", "libm"), "no target serves the suite")
-    could_not(assay(*beside_cpu, "--target", "other=cpu", "--filter", "cpu/*"), "for the target 'other'")
+    could_not(
+        assay(*beside_cpu, "--target", "other=cpu", "--filter", "cpu/*"), "for the target 'other'"
+    )
 
 
 def test_a_named_suite_of_only_skips(tmp_path):
