@@ -120,7 +120,8 @@ static outcome carry_out(lane *shared, problem *why) {
     }
     json_t *header = header_make(shared->settings, shared->team, shared->work);
     set_known_digest(header, shared->known);
-    shared->log = journal_open(shared->settings, shared->work, header, total_effort(shared), why);
+    shared->log =
+        journal_open(shared->settings, &shared->work->list, header, total_effort(shared), why);
     json_decref(header);
     if (shared->log == NULL) {
         return problem_outcome(why);

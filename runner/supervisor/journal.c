@@ -149,15 +149,14 @@ static void start_output(journal *log, const json_t *earlier) {
     }
 }
 
-journal *journal_open(const run_settings *settings, const plan *work, json_t *header, double effort,
-                      problem *why) {
+journal *journal_open(const run_settings *settings, const case_list *cases, json_t *header,
+                      double effort, problem *why) {
     journal *log = memory_array(1, sizeof *log);
     *log = (journal){.settings = settings,
-                     .cases = &work->list,
+                     .cases = cases,
                      .header = json_incref(header),
                      .resumed = json_object(),
                      .retained = json_array(),
-
                      .checked = json_object(),
                      .troubles = json_array(),
                      .effort = effort,

@@ -3,8 +3,8 @@
 #ifndef RUNNER_SUPERVISOR_JOURNAL_H
 #define RUNNER_SUPERVISOR_JOURNAL_H
 
-#include "runner/supervisor/plan.h"
 #include "runner/supervisor/settings.h"
+#include "runner/tables/table.h"
 
 #include <jansson.h>
 
@@ -15,9 +15,9 @@ typedef struct journal journal;
 bool journal_check_outputs(const run_settings *settings, problem *why);
 
 /* Starts the record, or takes up the one to resume. `effort` is the sum of all that will be passed
- * to journal_advance. Borrows the settings and the plan. */
-journal *journal_open(const run_settings *settings, const plan *work, json_t *header, double effort,
-                      problem *why);
+ * to journal_advance. Borrows the settings and the cases. */
+journal *journal_open(const run_settings *settings, const case_list *cases, json_t *header,
+                      double effort, problem *why);
 
 /* Whether a resumed record has a result with the same key. */
 bool journal_has(const journal *log, const json_t *result);

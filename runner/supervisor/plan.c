@@ -175,14 +175,15 @@ bool plan_assign(plan *work, const roster *team, const run_settings *settings, p
         !select_cases(work, team, settings, why)) {
         return false;
     }
-    if (busy_entrants(work) == 0) {
+    uint32_t busy_in_any_shard = busy_entrants(work);
+    if (busy_in_any_shard == 0) {
         return problem_environment(why,
                                    "nothing to check: the %s tier of these suites has no case for "
                                    "these targets; `assay targets` shows the families of each",
                                    settings->tier);
     }
     for (size_t j = 0; j < settings->targets.count; j++) {
-        if (!(busy_entrants(work) >> j & 1)) {
+        if (!(busy_in_any_shard >> j & 1)) {
             return problem_environment(
                 why, "nothing to check: the %s tier%s no case for the target '%s'", settings->tier,
                 settings->filters.count > 0 ? " and the filters leave" : " has",

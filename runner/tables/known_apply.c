@@ -135,10 +135,8 @@ void known_apply(const json_t *rows, const json_t *target, json_t *result) {
 static bool witness_is_absent(const json_t *row, const case_list *list) {
     const char *witness = field_text(row, "witness");
     const char *slash = strchr(witness, '/');
-    for (size_t i = 0; slash != NULL && i < list->count; i++) {
-        if (text_equal(slash + 1, list->cases[i].name)) {
-            return false;
-        }
+    if (slash != NULL && json_object_get(list->places, slash + 1) != NULL) {
+        return false;
     }
     bool has_others = false;
     for (size_t i = 0; !has_others && i < list->count; i++) {
