@@ -1,16 +1,16 @@
-# Appends to `variable` a C definition of `array`: the named files of html/, joined, then a zero.
+# Appends to `variable` a C definition of `array`: the named files of render/html/, joined, then a zero.
 function(assay_embed variable array)
   set(bytes "")
   foreach(name IN LISTS ARGN)
-    file(READ "html/${name}" digits HEX)
+    file(READ "render/html/${name}" digits HEX)
     string(APPEND bytes "${digits}")
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "html/${name}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "render/html/${name}")
   endforeach()
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
   set(${variable} "${${variable}}const unsigned char ${array}[] = {${bytes}0};\n" PARENT_SCOPE)
 endfunction()
 
-set(assets "#include \"reports/html/assets.h\"\n")
+set(assets "#include \"reports/render/html/assets.h\"\n")
 assay_embed(assets html_styles report.css)
 assay_embed(assets html_scripts elements.js cases.js accuracy.js charts.js speed.js page.js)
 file(CONFIGURE OUTPUT assets.c CONTENT "${assets}")

@@ -24,7 +24,7 @@ typedef enum tensor_role {
  * of some megabytes: share one among threads. Gaps in the view are the callee's to fill too. */
 typedef void tensor_filler(void *context, int64_t first, int64_t count, void *chunk);
 
-/* See suites/hunt/screen.h. */
+/* See suites/engines/hunt/screen.h. */
 typedef struct screen_job screen_job;
 typedef struct screen_box screen_box;
 typedef struct screen_report screen_report;

@@ -1,6 +1,6 @@
 #include "runner/cli/against_options.h"
 
-#include "reports/fleet/join.h"
+#include "reports/gates/fleet/join.h"
 
 const option against_options[] = {
     {"against", OPTION_LIST, offsetof(against_settings, against), "OLD",

@@ -2,8 +2,8 @@
 #ifndef RUNNER_CLI_AGAINST_OPTIONS_H
 #define RUNNER_CLI_AGAINST_OPTIONS_H
 
-#include "reports/compare/comparison.h"
-#include "reports/fleet/places.h"
+#include "reports/gates/compare/comparison.h"
+#include "reports/gates/fleet/places.h"
 #include "runner/cli/command.h"
 
 /* The first member of a command's settings. */

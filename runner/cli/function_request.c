@@ -1,10 +1,10 @@
 #include "runner/cli/function_request.h"
 
 #include "core/fields.h"
-#include "reports/result.h"
-#include "suites/cmath/points.h"
+#include "reports/record/result.h"
+#include "suites/families/cmath/points.h"
+#include "suites/families/rmath/points.h"
 #include "suites/promises.h"
-#include "suites/rmath/points.h"
 
 #include <limits.h>
 #include <stdio.h>

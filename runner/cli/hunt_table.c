@@ -1,8 +1,8 @@
 #include "runner/cli/hunt_table.h"
 
 #include "core/number.h"
-#include "suites/accuracy/operands.h"
-#include "suites/hunt/hunt.h"
+#include "suites/engines/accuracy/operands.h"
+#include "suites/engines/hunt/hunt.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

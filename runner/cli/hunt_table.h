@@ -3,7 +3,7 @@
 #define RUNNER_CLI_HUNT_TABLE_H
 
 #include "runner/cli/function_request.h"
-#include "suites/hunt/state.h"
+#include "suites/engines/hunt/state.h"
 
 /* `culprit` is an input at which the target gave no result, or NULL. */
 void hunt_print_table(const function_request *asked, const hunt_state *state, const point *culprit);

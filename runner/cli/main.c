@@ -1,4 +1,4 @@
-#include "reports/escape.h"
+#include "reports/render/escape.h"
 #include "runner/cli/help.h"
 #include "runner/cli/options.h"
 

@@ -1,8 +1,8 @@
 #include "runner/cli/points.h"
 
 #include "core/element.h"
-#include "suites/accuracy/judge.h"
-#include "suites/accuracy/operands.h"
+#include "suites/engines/accuracy/judge.h"
+#include "suites/engines/accuracy/operands.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * takes one box. Boxes and reports are small, so the kernels reach them in the staging memory. */
 #include "runner/device/cuda_device.cuh"
 #include "runner/device/screen_formulas.cuh"
-#include "suites/hunt/screen_error.h"
+#include "suites/engines/hunt/screen_error.h"
 
 namespace {
 

@@ -40,7 +40,7 @@ typedef struct device_interval {
 
 typedef enum traffic { TRAFFIC_READ, TRAFFIC_COPY, TRAFFIC_WRITE, TRAFFIC_KINDS } traffic;
 
-/* See suites/hunt/screen.h. */
+/* See suites/engines/hunt/screen.h. */
 typedef struct screen_job screen_job;
 typedef struct screen_box screen_box;
 typedef struct screen_report screen_report;

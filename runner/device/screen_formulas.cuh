@@ -4,7 +4,7 @@
 #ifndef RUNNER_DEVICE_SCREEN_FORMULAS_CUH
 #define RUNNER_DEVICE_SCREEN_FORMULAS_CUH
 
-#include "suites/hunt/screen.h"
+#include "suites/engines/hunt/screen.h"
 
 namespace screen_formulas {
 

@@ -3,7 +3,7 @@
 #include "core/digest.h"
 #include "core/fields.h"
 #include "core/memory.h"
-#include "reports/compare/speed.h"
+#include "reports/gates/compare/speed.h"
 #include "runner/supervisor/header.h"
 #include "runner/supervisor/lane.h"
 #include "runner/tables/known.h"

@@ -2,7 +2,7 @@
 
 #include "core/digest.h"
 #include "core/fields.h"
-#include "reports/record.h"
+#include "reports/record/record.h"
 #include "runner/device/machine.h"
 #include "runner/home.h"
 

@@ -1,6 +1,6 @@
 #include "core/clock.h"
 #include "core/fields.h"
-#include "reports/result.h"
+#include "reports/record/result.h"
 #include "runner/supervisor/lane.h"
 #include "runner/supervisor/shrink.h"
 #include "runner/tables/known.h"

@@ -1,5 +1,5 @@
 #include "core/fields.h"
-#include "reports/result.h"
+#include "reports/record/result.h"
 #include "runner/supervisor/lane.h"
 #include "suites/family.h"
 

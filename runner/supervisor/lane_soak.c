@@ -1,7 +1,7 @@
 #include "core/clock.h"
 #include "core/fields.h"
 #include "core/memory.h"
-#include "reports/result.h"
+#include "reports/record/result.h"
 #include "runner/supervisor/lane.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "core/fields.h"
 #include "core/memory.h"
-#include "reports/result.h"
+#include "reports/record/result.h"
 #include "runner/supervisor/lane.h"
 
 #include <math.h>

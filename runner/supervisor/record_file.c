@@ -1,8 +1,8 @@
 #include "runner/supervisor/record_file.h"
 
 #include "core/memory.h"
-#include "reports/folder.h"
-#include "reports/reading.h"
+#include "reports/record/reading.h"
+#include "reports/render/folder.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "runner/supervisor/selftest.h"
 
 #include "core/fields.h"
-#include "reports/result.h"
+#include "reports/record/result.h"
 #include "runner/supervisor/link.h"
 #include "runner/tables/lineup.h"
 #include "suites/family.h"

@@ -3,7 +3,7 @@
 #include "core/clock.h"
 #include "core/fields.h"
 #include "core/text.h"
-#include "reports/result.h"
+#include "reports/record/result.h"
 #include "suites/family.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "core/fields.h"
 #include "core/text.h"
-#include "reports/known_file.h"
-#include "reports/result.h"
+#include "reports/record/result.h"
+#include "reports/render/known_file.h"
 #include "runner/tables/known.h"
 #include "runner/tables/version_range.h"
 

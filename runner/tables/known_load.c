@@ -1,7 +1,7 @@
 #include "core/fields.h"
 #include "core/number.h"
 #include "core/text.h"
-#include "reports/known_file.h"
+#include "reports/render/known_file.h"
 #include "runner/home.h"
 #include "runner/tables/document.h"
 #include "runner/tables/known.h"

@@ -11,8 +11,8 @@ static const double warm_up_seconds = 0.01;
 static const double hold_limit = 0.05;
 
 typedef struct sampler {
-    stage *staged;
-    const yardstick *scale;
+    worker_trial *live;
+    const ceiling *scale;
     bool warm_cache;
     bool own_stream;
     bool held;
@@ -24,12 +24,12 @@ typedef struct sampler {
     size_t taken;
 } sampler;
 
-static bool restore_cells(stage *staged) {
-    for (int i = 0; i < staged->tensor_count; i++) {
-        const staged_tensor *tensor = &staged->tensors[i];
+static bool restore_cells(worker_trial *live) {
+    for (int i = 0; i < live->tensor_count; i++) {
+        const trial_tensor *tensor = &live->tensors[i];
         if (tensor->role == TENSOR_CELLS &&
-            !staged->place->copy(staged->place, tensor->memory.storage, tensor->snapshot.storage,
-                                 tensor->memory.size)) {
+            !live->place->copy(live->place, tensor->memory.storage, tensor->snapshot.storage,
+                               tensor->memory.size)) {
             return false;
         }
     }
@@ -39,24 +39,24 @@ static bool restore_cells(stage *staged) {
 /* An unheld stream still gets a hold that expires at once, since that reads the clock's speed, and
  * is then drained, so that all of the launch cost is in every sample. */
 static bool open_interval(const sampler *timer) {
-    device *place = timer->staged->place;
-    return restore_cells(timer->staged) && place->wait(place) &&
+    device *place = timer->live->place;
+    return restore_cells(timer->live) && place->wait(place) &&
            place->hold(place, timer->held ? hold_limit : 0) &&
-           (timer->warm_cache || yardstick_flush(timer->scale, place)) &&
+           (timer->warm_cache || ceiling_flush(timer->scale, place)) &&
            (timer->held || place->wait(place)) && place->start(place);
 }
 
 static bool measure_once(sampler *timer, device_interval *measured) {
-    stage *staged = timer->staged;
-    device *place = staged->place;
-    if (!stage_prepare(staged) || !stage_accept_device(staged, open_interval(timer))) {
+    worker_trial *live = timer->live;
+    device *place = live->place;
+    if (!trial_prepare(live) || !trial_accept_device(live, open_interval(timer))) {
         return false;
     }
-    assay_status status = plugin_call(staged->target, staged->target->table.run, &staged->call);
+    assay_status status = plugin_call(live->target, live->target->table.run, &live->call);
     bool closed = (!timer->own_stream || place->wait(place)) && place->stop(place);
     place->let_go(place);
-    if (!stage_accept_device(staged, closed && place->elapsed(place, measured)) ||
-        !stage_accept_status(staged, status, "run")) {
+    if (!trial_accept_device(live, closed && place->elapsed(place, measured)) ||
+        !trial_accept_status(live, status, "run")) {
         return false;
     }
     measured->hold_expired = measured->hold_expired && timer->held;
@@ -98,8 +98,8 @@ static bool collect_samples(sampler *timer, int batch_size) {
         double seconds[BATCH_MAX];
         timer->in_batch = 0;
         if (!benchmark_run_batch(take_sample, timer, batch_size, seconds)) {
-            return verdict_status(timer->staged->face.verdict) == RESULT_PASS &&
-                   verdict_error(timer->staged->face.verdict, "Google Benchmark ran no batch");
+            return verdict_status(timer->live->face.verdict) == RESULT_PASS &&
+                   verdict_error(timer->live->face.verdict, "Google Benchmark ran no batch");
         }
         for (int i = 0; i < batch_size; i++) {
             if (timer->usable[i]) {
@@ -109,7 +109,7 @@ static bool collect_samples(sampler *timer, int batch_size) {
         timer->taken += (size_t)batch_size;
     }
     return timer->kept > 0 ||
-           verdict_error(timer->staged->face.verdict,
+           verdict_error(timer->live->face.verdict,
                          "all %zu samples were taken at a throttled clock or a stalled launch",
                          timer->taken);
 }
@@ -120,29 +120,29 @@ static json_t *timing_to_json(const sampler *timer, double control) {
         /* No clock here resolves a tenth of a nanosecond, and the record is shorter without. */
         json_array_append_new(samples, json_real(rint(timer->samples[i] * 1e10) / 1e10));
     }
-    const trial *run = &timer->staged->face;
+    const trial *run = &timer->live->face;
     return json_pack("{s:f, s:f, s:s, s:b, s:f, s:f, s:[{s:o, s:I, s:f}]}", "bytes",
                      run->bytes_moved, "items", run->items, "cache",
                      timer->warm_cache ? "warm" : "cold", "held", timer->held, "ceiling",
-                     yardstick_ceiling(timer->scale), "copy_ceiling",
-                     timer->scale->rates[TRAFFIC_COPY], "rounds", "samples", samples, "dropped",
+                     ceiling_rate(timer->scale), "copy_ceiling", timer->scale->rates[TRAFFIC_COPY],
+                     "rounds", "samples", samples, "dropped",
                      (json_int_t)(timer->taken - timer->kept), "control", control);
 }
 
-json_t *timing_measure(stage *staged, yardstick *scale, bool warm_cache) {
-    trial *run = &staged->face;
-    device *place = staged->place;
-    if (staged->calls == 0) {
+json_t *timing_measure(worker_trial *live, ceiling *scale, bool warm_cache) {
+    trial *run = &live->face;
+    device *place = live->place;
+    if (live->calls == 0) {
         verdict_skip(run->verdict, "the case ends in no call that could be timed");
         return NULL;
     }
-    if (!yardstick_prepare(scale, place)) {
+    if (!ceiling_prepare(scale, place)) {
         verdict_error(run->verdict, "cannot measure the device's ceiling: %s", place->error);
         return NULL;
     }
     bool own_stream = trial_promised(run, "stream", "own");
     sampler timer = {
-        .staged = staged,
+        .live = live,
         .scale = scale,
         .warm_cache = warm_cache,
         .own_stream = own_stream,
@@ -151,10 +151,10 @@ json_t *timing_measure(stage *staged, yardstick *scale, bool warm_cache) {
     double before = 0;
     double after = 0;
     double sample_cost = 0;
-    bool measured = stage_accept_device(staged, yardstick_control(scale, place, &before)) &&
+    bool measured = trial_accept_device(live, ceiling_control(scale, place, &before)) &&
                     warm_up(&timer, &sample_cost) &&
                     collect_samples(&timer, stopping_batch_size(sample_cost)) &&
-                    stage_accept_device(staged, yardstick_control(scale, place, &after));
+                    trial_accept_device(live, ceiling_control(scale, place, &after));
     plugin_reclaim_threads();
     return measured ? timing_to_json(&timer, fmax(before, after)) : NULL;
 }

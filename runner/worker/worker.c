@@ -17,8 +17,8 @@ typedef struct worker {
     plugin target;
     device *host;
     device *place;
-    stage *staged;
-    yardstick scale;
+    worker_trial *live;
+    ceiling scale;
     ballast held;
     char *user_promises;
 } worker;
@@ -62,30 +62,30 @@ static json_t *open_target(worker *self, const json_t *request, problem *why) {
         return NULL;
     }
     self->user_promises = text_copy(field_text_or(request, "promises", ""));
-    self->staged = stage_create(&self->target, self->place, self->host,
-                                !field_flag(request, "no_guards"), self->user_promises);
+    self->live = trial_create(&self->target, self->place, self->host,
+                              !field_flag(request, "no_guards"), self->user_promises);
     json_t *reply = json_pack("{s:o}", "device", device_to_json(self->place));
     field_set_text(reply, "version", self->target.version);
     return reply;
 }
 
 /* Ends a trial and gives its result, with `extra`, if that is not NULL, under `name`. */
-static json_t *conclude(stage *staged, verdict *judged, const char *name, json_t *extra) {
+static json_t *conclude(worker_trial *live, verdict *judged, const char *name, json_t *extra) {
     json_t *result = verdict_to_json(judged);
-    if (staged->device_faulted) {
+    if (live->device_faulted) {
         field_set_text(result, "status", result_status_name(RESULT_CRASH));
     }
-    if (json_object_size(staged->promises) > 0) {
-        json_object_set(result, "promises", staged->promises);
+    if (json_object_size(live->promises) > 0) {
+        json_object_set(result, "promises", live->promises);
     }
     if (extra != NULL) {
         json_object_set_new(result, name, extra);
     }
-    if (staged->untrusted) {
+    if (live->untrusted) {
         /* Cleaning up could crash, and hide the finding behind its consequence. */
         json_object_set_new(result, "restart", json_true());
     } else {
-        stage_leave(staged);
+        trial_leave(live);
     }
     verdict_free(judged);
     return result;
@@ -102,14 +102,14 @@ static json_t *check(worker *self, const json_t *request, problem *why) {
     }
     verdict judged = {0};
     bool timed = field_flag(request, "timed");
-    subject.family->check(&subject, stage_enter(self->staged, subject.family, &judged,
+    subject.family->check(&subject, trial_enter(self->live, subject.family, &judged,
                                                 case_seed(&subject, seed_of(request)), timed));
     json_t *timing = NULL;
     if (timed && verdict_status(&judged) == RESULT_PASS) {
-        timing = timing_measure(self->staged, &self->scale, field_flag(request, "warm_cache"));
+        timing = timing_measure(self->live, &self->scale, field_flag(request, "warm_cache"));
     }
     case_free(&subject);
-    return conclude(self->staged, &judged, "timing", timing);
+    return conclude(self->live, &judged, "timing", timing);
 }
 
 /* The questions are "health", and for a soak "fill" and "verify". */
@@ -142,9 +142,9 @@ static json_t *ask(worker *self, const json_t *request, problem *why) {
     verdict judged = {0};
     json_t *answer =
         asked->answer(json_object_get(request, "question"),
-                      stage_enter(self->staged, asked, &judged, seed_of(request), false));
+                      trial_enter(self->live, asked, &judged, seed_of(request), false));
     verdict_compared(&judged, answer != NULL);
-    return conclude(self->staged, &judged, "answer", answer);
+    return conclude(self->live, &judged, "answer", answer);
 }
 
 static json_t *serve(worker *self, const json_t *request) {
@@ -161,7 +161,7 @@ static json_t *serve(worker *self, const json_t *request) {
     problem_environment(&why, "the worker cannot serve this request now");
     for (size_t i = 0; i < COUNT_OF(handlers); i++) {
         if (text_equal(handlers[i].name, field_text(request, "request")) &&
-            (self->staged != NULL || !handlers[i].needs_open_target)) {
+            (self->live != NULL || !handlers[i].needs_open_target)) {
             reply = handlers[i].handle(self, request, &why);
         }
     }
@@ -173,10 +173,10 @@ static json_t *serve(worker *self, const json_t *request) {
 }
 
 static void shut_down(worker *self) {
-    stage_destroy(self->staged);
+    trial_destroy(self->live);
     plugin_close(&self->target);
     if (self->place != NULL) {
-        yardstick_free(&self->scale, self->place);
+        ceiling_free(&self->scale, self->place);
         ballast_free(&self->held, self->place);
     }
     if (self->place != NULL && self->place != self->host) {

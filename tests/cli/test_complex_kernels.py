@@ -9,7 +9,7 @@ import pytest
 from complex_kernels import BOUND, method_rows, region_rows
 from harness import ROOT, SANITIZED, assay, run, write_table
 
-SOURCES = ROOT / "kernels/native/cmath"
+SOURCES = ROOT / "kernels/reference/native/cmath"
 WORST_KNOWN = re.compile(
     r"Worst known (c\d+): ([\d.]+) ULP at (.+?)(?= \* Worst| \*/)(?=.*?CMATH_INLINE \S+ (\w+)\()",
     re.DOTALL,

@@ -309,7 +309,7 @@ def test_the_offers_of_a_gpu_adapter_load(adapt, name):
         for module in "torch cupy cupyx jax jax.numpy numba numba.cuda numba_cuda".split():
             sys.modules[module] = unittest.mock.MagicMock(__version__="1")
         offers("reduce", "sum")(lambda x: x.sum())
-        runpy.run_path({str(ROOT / "kernels" / name / f"{name}_adapter.py")!r})
+        runpy.run_path({str(ROOT / "kernels/adapters" / name / f"{name}_adapter.py")!r})
     """
     done = adapt(source)
     assert done.statuses == ["pass"], done

@@ -1,11 +1,11 @@
 /* Any file is refused with a message, or gives results that keep the reader's promises and from
  * which every report can be made. */
-#include "reports/record.h"
+#include "reports/record/record.h"
 
 #include "core/fields.h"
 #include "core/text.h"
-#include "reports/folder.h"
-#include "reports/result.h"
+#include "reports/record/result.h"
+#include "reports/render/folder.h"
 #include "tests/fuzz/reader.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_GPU_SCREEN_ON_HOST_H
 #define TESTS_UNIT_GPU_SCREEN_ON_HOST_H
 
-#include "suites/hunt/screen.h"
+#include "suites/engines/hunt/screen.h"
 
 #ifdef __cplusplus
 extern "C"

@@ -1,5 +1,5 @@
 #include "core/fields.h"
-#include "reports/bench_table.h"
+#include "reports/render/bench_table.h"
 #include "tests/unit/check.h"
 
 #include <stdlib.h>

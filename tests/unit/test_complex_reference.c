@@ -4,7 +4,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "reference/complex/functions.h"
-#include "suites/cmath/regions.h"
+#include "suites/families/cmath/regions.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Seeded simulations of both gates. They print the rates of docs/performance.md, which were taken
  * with ASSAY_SIMULATIONS=20 times as many trials as a test run makes. */
 #include "core/text.h"
-#include "reports/compare/comparison.h"
-#include "reports/history/review.h"
+#include "reports/gates/compare/comparison.h"
+#include "reports/gates/history/review.h"
 #include "tests/unit/check.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The long integer behind native's sum_exact, against mpfr_sum. */
 #include "tests/unit/check.h"
 
-#include "kernels/native/reduce/exact_total.h"
+#include "kernels/reference/native/reduce/exact_total.h"
 
 #include <float.h>
 #include <math.h>

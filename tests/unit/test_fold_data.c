@@ -1,7 +1,7 @@
 /* The generated inputs of reduce and argmax: where they land, and what they guarantee. */
 #include "core/memory.h"
-#include "suites/fold/feed.h"
-#include "suites/fold/plan.h"
+#include "suites/engines/fold/feed.h"
+#include "suites/engines/fold/plan.h"
 #include "tests/unit/check.h"
 
 #include <math.h>

@@ -3,11 +3,11 @@
 
 /* The planner is part of a plugin, and there is no library of it to link in every build. */
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "kernels/native/fold/column_shapes.c"
-#include "kernels/native/fold/grid.c"
-#include "kernels/native/fold/layout.c"
-#include "kernels/native/fold/plan.c"
-#include "kernels/native/fold/shapes.c"
+#include "kernels/reference/native/fold/column_shapes.c"
+#include "kernels/reference/native/fold/grid.c"
+#include "kernels/reference/native/fold/layout.c"
+#include "kernels/reference/native/fold/plan.c"
+#include "kernels/reference/native/fold/shapes.c"
 // NOLINTEND(bugprone-suspicious-include)
 
 enum { RANK_MAX = FOLD_TENSOR_RANK_MAX, KERNELS = FOLD_GENERAL + 1 };

@@ -2,8 +2,8 @@
 #include "tests/unit/check.h"
 
 #include "reference/complex/functions.h"
-#include "suites/accuracy/tally.h"
-#include "suites/cmath/numba.h"
+#include "suites/engines/accuracy/tally.h"
+#include "suites/families/cmath/numba.h"
 
 #include <float.h>
 #include <math.h>

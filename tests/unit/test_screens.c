@@ -4,11 +4,11 @@
 
 #include "reference/complex/functions.h"
 #include "reference/real_functions.h"
-#include "suites/cmath/points.h"
-#include "suites/hunt/round.h"
-#include "suites/hunt/screen_error.h"
-#include "suites/hunt/wider.h"
-#include "suites/rmath/points.h"
+#include "suites/engines/hunt/round.h"
+#include "suites/engines/hunt/screen_error.h"
+#include "suites/engines/hunt/wider.h"
+#include "suites/families/cmath/points.h"
+#include "suites/families/rmath/points.h"
 #include "tests/unit/gpu_screen_on_host.h"
 
 enum { SAMPLES = 3000 };

@@ -1,4 +1,4 @@
-#include "reports/compare/speed.h"
+#include "reports/gates/compare/speed.h"
 #include "runner/cli/run_options.h"
 #include "runner/supervisor/campaign.h"
 

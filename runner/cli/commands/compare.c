@@ -1,6 +1,6 @@
 #include "core/text.h"
-#include "reports/compare/load.h"
-#include "reports/compare/render.h"
+#include "reports/gates/compare/load.h"
+#include "reports/render/comparison_table.h"
 #include "runner/cli/command.h"
 
 /* Keeps a comment within the 65,536 characters that GitHub takes. */

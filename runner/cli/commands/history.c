@@ -1,10 +1,10 @@
 #include "core/memory.h"
 #include "core/text.h"
-#include "reports/compare/load.h"
-#include "reports/compare/speed.h"
-#include "reports/figures.h"
-#include "reports/history/review.h"
-#include "reports/html.h"
+#include "reports/gates/compare/load.h"
+#include "reports/gates/compare/speed.h"
+#include "reports/gates/history/review.h"
+#include "reports/render/figures.h"
+#include "reports/render/html.h"
 #include "runner/cli/command.h"
 
 #include <stdlib.h>

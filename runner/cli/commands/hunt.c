@@ -7,9 +7,9 @@
 #include "runner/cli/hunt_table.h"
 #include "runner/supervisor/interrupt.h"
 #include "runner/tables/catalog.h"
-#include "suites/accuracy/question.h"
-#include "suites/accuracy/values.h"
-#include "suites/hunt/hunt.h"
+#include "suites/engines/accuracy/question.h"
+#include "suites/engines/accuracy/values.h"
+#include "suites/engines/hunt/hunt.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "reports/fleet/verdict_page.h"
+#include "reports/render/verdict_page.h"
 #include "runner/cli/against_options.h"
 #include "runner/supervisor/link.h"
 #include "runner/supervisor/qualification.h"

@@ -1,6 +1,6 @@
-#include "reports/fleet/join.h"
-#include "reports/fleet/verdict_page.h"
-#include "reports/record.h"
+#include "reports/gates/fleet/join.h"
+#include "reports/record/record.h"
+#include "reports/render/verdict_page.h"
 #include "runner/cli/against_options.h"
 #include "runner/supervisor/record_file.h"
 

@@ -2,7 +2,7 @@
 
 #include "core/fields.h"
 #include "core/memory.h"
-#include "reports/grid.h"
+#include "reports/render/grid.h"
 #include "runner/cli/command.h"
 #include "runner/supervisor/link.h"
 #include "runner/tables/table.h"

@@ -1,5 +1,5 @@
 #include "core/fields.h"
-#include "reports/grid.h"
+#include "reports/render/grid.h"
 #include "runner/cli/command.h"
 #include "runner/supervisor/link.h"
 

@@ -1,0 +1,24 @@
+/* cuda::std::complex, as a Library of the complex adapter. */
+#ifndef KERNELS_ADAPTERS_LIBCUDACXX_CMATH_LIBRARY_HPP
+#define KERNELS_ADAPTERS_LIBCUDACXX_CMATH_LIBRARY_HPP
+
+#include "kernels/common/complex_adapter.hpp"
+
+#include <cuda/std/complex>
+#include <cuda/std/version>
+
+struct libcudacxx_library {
+    template <class Real> using complex = cuda::std::complex<Real>;
+
+    template <class Real> static ADAPTER_FUNCTION complex<Real> rect(Real radius, Real angle) {
+        return cuda::std::polar(radius, angle);
+    }
+
+    static assay_status open(assay_session *session) {
+        snprintf(session->version, ASSAY_TEXT_SIZE, "%d.%d.%d", _LIBCUDACXX_CUDA_API_VERSION_MAJOR,
+                 _LIBCUDACXX_CUDA_API_VERSION_MINOR, _LIBCUDACXX_CUDA_API_VERSION_PATCH);
+        return ASSAY_OK;
+    }
+};
+
+#endif

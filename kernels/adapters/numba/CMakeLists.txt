@@ -1,0 +1,2 @@
+include(../../common/adapter.cmake)
+assay_add_adapter(numba)

@@ -1,2 +1,0 @@
-include(../common/adapter.cmake)
-assay_add_adapter(jax)

@@ -1,3 +1,0 @@
-#include "kernels/libcudacxx/cmath/library.hpp"
-
-TARGET_PART(cmath) = complex_adapter::part<libcudacxx_library, complex_adapter::host_loop>();

@@ -1,0 +1,76 @@
+#include "kernels/common/parts.h"
+#include "kernels/reference/cpu/reduce/sum_exact.h"
+#include "kernels/reference/cpu/reduce/tree.h"
+
+typedef struct job {
+    rows all;
+    operation op;
+    bool exact;
+    bool accumulates;
+    const assay_attribute *init;
+} job;
+
+static job job_of(const assay_call *call) {
+    bool exact = assay_op_is(call, "reduce.sum_exact");
+    return (job){.all = rows_of(call),
+                 .op = operation_find(exact ? "sum" : operation_of(call), call->inputs->dtype),
+                 .exact = exact,
+                 .accumulates = attribute_integer(call, "accumulate", 0) != 0,
+                 .init = assay_attribute_find(call, "init")};
+}
+
+static assay_status supports(assay_call *call) {
+    const assay_tensor *input = call->inputs;
+    if (input->ndim > ROWS_RANK_MAX) {
+        return assay_explain(call, ASSAY_UNSUPPORTED, "takes at most %d axes", ROWS_RANK_MAX);
+    }
+    job work = job_of(call);
+    bool wide_float = input->dtype.code == ASSAY_FLOAT && input->dtype.bits >= 32;
+    if (work.op.combine == NULL || (work.exact && !wide_float)) {
+        return ASSAY_UNSUPPORTED;
+    }
+    assay_promise(call, "deterministic=yes");
+    if (lanes_are_integers(input->dtype) || work.exact) {
+        return ASSAY_OK;
+    }
+    if (assay_op_is(call, "reduce.sum")) {
+        return assay_promise(call, "accumulator=f64 depth=%d", tree_depth(work.all.length));
+    }
+    return assay_promise(call,
+                         assay_op_is(call, "reduce.product") ? "accumulator=f64" : "nan=propagate");
+}
+
+static void reduce_row(const void *context, int64_t row) {
+    const job *work = context;
+    const rows *all = &work->all;
+    assay_dtype type = all->output->dtype;
+    int width = lanes_per_element(type);
+    void *output = rows_output(all, row);
+    const void *start = work->accumulates ? output : work->init != NULL ? work->init->value : NULL;
+    partial total = work->op.identity;
+    for (int part = 0; start != NULL && part < width; part++) {
+        lanes_load(type, start, 1, 1, part, &total.part[part]);
+    }
+    if (work->exact) {
+        total.part[0].real = sum_exact(all, rows_input(all, row), total.part[0].real);
+    } else {
+        partial own = tree_reduce(all, &work->op, rows_input(all, row), 0, all->length);
+        total = start == NULL ? own : operation_join(&work->op, total, own);
+    }
+    for (int part = 0; part < width; part++) {
+        lane_store(type, output, part, total.part[part]);
+    }
+}
+
+static assay_status run(assay_call *call) {
+    job work = job_of(call);
+    rows_each(&work.all, reduce_row, &work);
+    return ASSAY_OK;
+}
+
+TARGET_PART(reduce) = {
+    .name = "reduce",
+    .attributes = "axes keepdims init accumulate out_dtype strided",
+    .supports = supports,
+    .run = run,
+};

@@ -1,0 +1,29 @@
+/* Elements of every dtype, widened to 64 bits so that each operation is written once. */
+#ifndef KERNELS_REFERENCE_CPU_ROWS_LANES_H
+#define KERNELS_REFERENCE_CPU_ROWS_LANES_H
+
+#include <assay/target.h>
+#include <stdbool.h>
+
+/* A float or one part of a complex number; or an integer, extended. */
+typedef union lane {
+    double real;
+    uint64_t bits;
+} lane;
+
+static inline bool lanes_are_integers(assay_dtype type) {
+    return type.code == ASSAY_INT || type.code == ASSAY_UINT;
+}
+
+static inline int lanes_per_element(assay_dtype type) {
+    return type.code == ASSAY_COMPLEX ? 2 : 1;
+}
+
+/* Loads one part of `count` elements that are `stride` elements apart. */
+void lanes_load(assay_dtype type, const void *first, int64_t stride, int count, int part,
+                lane *values);
+
+/* Floats round to nearest even, and integers wrap. */
+void lane_store(assay_dtype type, void *element, int part, lane value);
+
+#endif

@@ -1,0 +1,112 @@
+/* The operations and their promises: all that the GPU's part and the CPU's have in common.
+ * Each supplies a Loop, whose `template <class Element> static assay_status run(assay_call *,
+ * const Arrays &)` computes every element. */
+#ifndef KERNELS_REFERENCE_NATIVE_CMATH_OPERATIONS_HPP
+#define KERNELS_REFERENCE_NATIVE_CMATH_OPERATIONS_HPP
+
+#include "kernels/common/parts.h"
+#include "kernels/reference/native/cmath/element.hpp"
+#include "kernels/reference/native/cmath/inverse.hpp"
+
+namespace cmath {
+
+struct Operation {
+    const char *name;
+    const char *promises; /* beyond those that all make */
+    Tensors inputs, outputs;
+    assay_status (*run)(assay_call *call, const Arrays &arrays);
+};
+
+template <class Loop, auto function>
+constexpr Operation operation(const char *name, const char *promises = "") {
+    using Each = Element<function>;
+    return {name, promises, Each::inputs, Each::outputs, Loop::template run<Each>};
+}
+
+template <class Loop, class Real>
+constexpr Operation operations[] = {
+    operation<Loop, real<Real>>("real"),
+    operation<Loop, imag<Real>>("imag"),
+    operation<Loop, conj<Real>>("conj"),
+    operation<Loop, has_nan<Real>>("isnan"),
+    operation<Loop, has_infinity<Real>>("isinf"),
+    operation<Loop, is_finite<Real>>("isfinite"),
+    operation<Loop, abs<Real>>("abs"),
+    operation<Loop, phase<Real>>("phase"),
+    operation<Loop, polar<Real>>("polar"),
+    operation<Loop, rect<Real>>("rect", " rect=python"),
+    operation<Loop, mul<Real>>("mul", " range=full"),
+    operation<Loop, div<Real>>("div", " range=full"),
+    operation<Loop, pow<Real>>("pow"),
+    operation<Loop, exp<Real>>("exp"),
+    operation<Loop, log<Real>>("log"),
+    operation<Loop, log_base<Real>>("log_base", " range=full"),
+    operation<Loop, log10<Real>>("log10"),
+    operation<Loop, sqrt<Real>>("sqrt"),
+    operation<Loop, sin<Real>>("sin"),
+    operation<Loop, cos<Real>>("cos"),
+    operation<Loop, tan<Real>>("tan"),
+    operation<Loop, sinh<Real>>("sinh"),
+    operation<Loop, cosh<Real>>("cosh"),
+    operation<Loop, tanh<Real>>("tanh"),
+    operation<Loop, asin<Real>>("asin"),
+    operation<Loop, acos<Real>>("acos"),
+    operation<Loop, atan<Real>>("atan"),
+    operation<Loop, asinh<Real>>("asinh"),
+    operation<Loop, acosh<Real>>("acosh"),
+    operation<Loop, atanh<Real>>("atanh"),
+};
+
+inline bool match(Tensors wanted, const assay_tensor *tensors, int count) {
+    bool same = count == wanted.count;
+    for (int i = 0; same && i < count; i++) {
+        same = assay_dtype_is(&tensors[i], wanted.code, wanted.bits) != 0;
+    }
+    return same;
+}
+
+/* NULL if none has the call's name and tensors. */
+template <class Loop, class Real> const Operation *find_operation(const assay_call *call) {
+    for (const Operation &candidate : operations<Loop, Real>) {
+        if (strcmp(candidate.name, operation_of(call)) == 0 &&
+            match(candidate.inputs, call->inputs, call->input_count) &&
+            match(candidate.outputs, call->outputs, call->output_count)) {
+            return &candidate;
+        }
+    }
+    return nullptr;
+}
+
+template <class Loop> assay_status supports(assay_call *call) {
+    if (const Operation *found = find_operation<Loop, float>(call)) {
+        return assay_promise(call, "deterministic=yes ulp=0.501%s", found->promises);
+    }
+    if (const Operation *found = find_operation<Loop, double>(call)) {
+        return assay_promise(call, "deterministic=yes ulp=1%s", found->promises);
+    }
+    return ASSAY_UNSUPPORTED;
+}
+
+template <class Loop> assay_status run(assay_call *call) {
+    const Operation *found = find_operation<Loop, float>(call);
+    found = found != nullptr ? found : find_operation<Loop, double>(call);
+    if (found == nullptr) {
+        return ASSAY_UNSUPPORTED;
+    }
+    Arrays arrays = {{call->inputs[0].data, call->inputs[call->input_count - 1].data},
+                     {call->outputs[0].data, call->outputs[call->output_count - 1].data},
+                     assay_element_count(&call->inputs[0])};
+    return arrays.length == 0 ? ASSAY_OK : found->run(call, arrays);
+}
+
+template <class Loop> constexpr assay_target part() {
+    assay_target table = {};
+    table.name = "cmath";
+    table.supports = supports<Loop>;
+    table.run = run<Loop>;
+    return table;
+}
+
+} // namespace cmath
+
+#endif

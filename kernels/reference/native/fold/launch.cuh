@@ -1,0 +1,111 @@
+/* Runs a plan with the kernels of one operation. The operation is made from the call. */
+#ifndef KERNELS_REFERENCE_NATIVE_FOLD_LAUNCH_CUH
+#define KERNELS_REFERENCE_NATIVE_FOLD_LAUNCH_CUH
+
+#include "kernels/reference/native/fold/columns.cuh"
+#include "kernels/reference/native/fold/general.cuh"
+#include "kernels/reference/native/fold/part.h"
+#include "kernels/reference/native/fold/rows.cuh"
+#include "kernels/reference/native/fold/slabs.cuh"
+
+namespace fold {
+
+template <class Op> const void *first_pass_kernel(fold_kernel kernel) {
+    switch (kernel) {
+    case FOLD_WHOLE:
+        return reinterpret_cast<const void *>(whole_kernel<Op>);
+    case FOLD_ROWS:
+        return reinterpret_cast<const void *>(rows_kernel<Op>);
+    case FOLD_SLABS:
+        return reinterpret_cast<const void *>(slabs_kernel<Op>);
+    case FOLD_PACKED_COLUMNS:
+        return reinterpret_cast<const void *>(columns_kernel<Op, PackedReader>);
+    case FOLD_SHEARED_COLUMNS:
+        if constexpr (slot_count<typename Op::Input> == FOLD_SLOTS_MAX) {
+            return reinterpret_cast<const void *>(columns_kernel<Op, ShearedReader>);
+        } else {
+            return nullptr;
+        }
+    case FOLD_UNALIGNED_COLUMNS:
+        return reinterpret_cast<const void *>(columns_kernel<Op, UnalignedReader>);
+    case FOLD_STRIDED_COLUMNS:
+        return reinterpret_cast<const void *>(columns_kernel<Op, StridedReader>);
+    case FOLD_GENERAL:
+        return reinterpret_cast<const void *>(general_kernel<Op, false>);
+    }
+    return nullptr;
+}
+
+template <class Op> int occupancy(fold_kernel kernel, int threads) {
+    int blocks = 0;
+    (void)cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, first_pass_kernel<Op>(kernel),
+                                                        threads, 0);
+    return blocks > 0 ? blocks : 1;
+}
+
+/* Starts early only if the code has the instruction that waits: PTX for an older device does not.
+ */
+inline cudaError_t launch_later_pass(cudaLaunchConfig_t shape, const void *kernel,
+                                     void **arguments) {
+    cudaFuncAttributes compiled = {};
+    cudaError_t error = cudaFuncGetAttributes(&compiled, kernel);
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    shape.attrs = &early;
+    shape.numAttrs = compiled.ptxVersion >= 90 ? 1 : 0;
+    return error == cudaSuccess ? cudaLaunchKernelExC(&shape, kernel, arguments) : error;
+}
+
+template <class Op>
+cudaError_t launch_pass(Op op, const assay_call *call, fold_pass pass, bool first,
+                        const void *source, void *destination) {
+    auto stream = static_cast<cudaStream_t>(call->stream);
+    auto input = static_cast<const typename Op::Input *>(source);
+    if (pass.kernel == FOLD_WHOLE && pass.splits == 1) {
+        lone_block_kernel<<<1, pass.threads, 0, stream>>>(op, input, pass.along.extent,
+                                                          destination);
+        return cudaGetLastError();
+    }
+    if (pass.kernel == FOLD_WHOLE) {
+        whole_kernel<<<pass.splits, pass.threads, 0, stream>>>(
+            op, input, pass.along.extent, static_cast<typename Op::Total *>(call->workspace),
+            static_cast<uint32_t *>(static_cast<fold_state *>(call->state)->scratch), destination);
+        return cudaGetLastError();
+    }
+    cudaLaunchConfig_t shape = {
+        dim3(pass.blocks, pass.splits), dim3(pass.threads), 0, stream, nullptr, 0};
+    void *arguments[] = {&op, &source, &destination, &pass};
+    return first ? cudaLaunchKernelExC(&shape, first_pass_kernel<Op>(pass.kernel), arguments)
+                 : launch_later_pass(
+                       shape, reinterpret_cast<const void *>(general_kernel<Op, true>), arguments);
+}
+
+inline void *element_at(const assay_tensor &tensor, int64_t offset) {
+    return static_cast<char *>(tensor.data) + offset * (tensor.dtype.bits / 8);
+}
+
+template <class Op> cudaError_t launch(const assay_call *call, const fold_plan *plan) {
+    Op op(call);
+    const void *source = element_at(call->inputs[0], plan->origin.source);
+    cudaError_t error = cudaSuccess;
+    for (int i = 0; i < plan->pass_count && error == cudaSuccess; i++) {
+        const fold_pass &pass = plan->passes[i];
+        void *destination = pass.final ? element_at(call->outputs[0], plan->origin.destination)
+                                       : static_cast<char *>(call->workspace) + pass.partials_at;
+        error = launch_pass(op, call, pass, i == 0, source, destination);
+        source = destination;
+    }
+    return error;
+}
+
+template <class Op> const fold_kernels *kernels_of() {
+    static const fold_kernels kernels = {sizeof(typename Op::Total),
+                                         !std::is_same_v<typename Op::Local, typename Op::Total>,
+                                         occupancy<Op>, launch<Op>};
+    return &kernels;
+}
+
+} // namespace fold
+
+#endif

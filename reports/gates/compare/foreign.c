@@ -1,0 +1,224 @@
+#include "reports/gates/compare/foreign.h"
+
+#include "core/fields.h"
+#include "core/memory.h"
+#include "core/text.h"
+#include "reports/gates/compare/json_rows.h"
+#include "reports/record/record.h"
+#include "reports/render/benchmark_json.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What is known of a case beside its snapshot_case, at the same position. */
+typedef struct tally {
+    double mean; /* these three come from aggregate rows */
+    double deviation;
+    double repetitions;
+    double device;
+    json_t *processes; /* those of assay's that were seen, as keys */
+} tally;
+
+typedef struct reading {
+    snapshot *run;
+    tally *tallies;
+} reading;
+
+static bool unit_of(const json_t *row, double *seconds, problem *why) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
+    const char *name = field_text_or(row, "time_unit", "ns");
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (text_equal(name, units[i].name)) {
+            *seconds = units[i].seconds;
+            return true;
+        }
+    }
+    return text_unknown(why, "time_unit", name, "ns us ms s");
+}
+
+/* Which aggregate the row is, or NULL. Old versions say so only at the end of the name. */
+static const char *aggregate_of(const json_t *row, const char *name) {
+    static const char *const endings[] = {"_mean", "_median", "_stddev", "_cv", "_BigO", "_RMS"};
+    const char *type = field_text(row, "run_type");
+    const char *stated = field_text(row, "aggregate_name");
+    if (stated != NULL || text_equal(type, "iteration")) {
+        return text_equal(type, "iteration") ? NULL : stated;
+    }
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (text_ends_with(name, endings[i])) {
+            return endings[i] + 1;
+        }
+    }
+    return text_equal(type, "aggregate") ? "other" : NULL;
+}
+
+static size_t position_of(reading *state, const char *name) {
+    const snapshot_case *found = snapshot_find(state->run, name);
+    if (found != NULL) {
+        return (size_t)(found - state->run->cases);
+    }
+    size_t position = state->run->count;
+    state->tallies = memory_grow(state->tallies, position, sizeof *state->tallies);
+    state->tallies[position] = (tally){.mean = NAN, .deviation = NAN};
+    snapshot_add(state->run, name);
+    return position;
+}
+
+static void take_aggregate(reading *state, const json_t *row, const char *aggregate, double unit) {
+    if (!text_has_word("mean stddev", aggregate)) {
+        return;
+    }
+    const char *name = field_text(row, "name");
+    const char *ending = strrchr(name, '_');
+    char *stem =
+        text_format("%.*s", ending != NULL ? (int)(ending - name) : (int)strlen(name), name);
+    size_t position = position_of(state, field_text_or(row, "run_name", stem));
+    free(stem);
+    tally *counted = &state->tallies[position];
+    double seconds = field_number(row, "real_time") * unit;
+    *(text_equal(aggregate, "mean") ? &counted->mean : &counted->deviation) = seconds;
+    counted->repetitions = field_number(row, "repetitions");
+}
+
+/* The worst of a case's rows decides its status. */
+static void set_status(snapshot_case *entry, result_status status, const char *detail) {
+    if (entry->status == RESULT_PASS || (status == RESULT_FAIL && entry->status != RESULT_FAIL)) {
+        entry->status = status;
+        free(entry->detail);
+        entry->detail = text_copy(detail);
+    }
+}
+
+/* assay writes several rows for each process, and each scales to the process's own time. */
+static void take_process(snapshot_case *entry, tally *counted, const json_t *row, double unit) {
+    char *process = text_format("%g", field_number(row, "assay_process"));
+    counted->processes = counted->processes != NULL ? counted->processes : json_object();
+    if (json_object_get(counted->processes, process) == NULL) {
+        json_object_set_new(counted->processes, process, json_true());
+        double seconds = field_number(row, "real_time") * field_number(row, "assay_process_scale");
+        timings_add(&entry->timed,
+                    (process_time){seconds * unit, field_number(row, "assay_control_seconds")});
+    }
+    free(process);
+    entry->timed.warm = field_number(row, "assay_warm") > 0;
+    entry->timed.held = field_number(row, "assay_held") > 0;
+    counted->device = field_number(row, "assay_device");
+}
+
+static bool take_repetition(reading *state, const json_t *row, double unit, problem *why) {
+    size_t position = position_of(state, field_text(row, "name"));
+    snapshot_case *entry = &state->run->cases[position];
+    double seconds = field_number(row, "real_time") * unit;
+    if (field_flag(row, "error_occurred")) {
+        set_status(entry, RESULT_FAIL, field_text(row, "error_message"));
+    } else if (field_flag(row, "skipped")) {
+        set_status(entry, RESULT_SKIP, field_text(row, "skip_message"));
+    } else if (json_object_get(row, "real_time") == NULL) {
+        return problem_set(why, "the benchmark '%s' has no real_time", entry->name);
+    } else if (!(seconds > 0 && isfinite(seconds))) {
+        set_status(entry, RESULT_ERROR, "its real_time is not a positive number");
+    } else if (field_number(row, "assay_process_scale") > 0) {
+        take_process(entry, &state->tallies[position], row, unit);
+    } else {
+        timings_add(&entry->timed, (process_time){seconds, NAN});
+    }
+    return true;
+}
+
+static bool take_row(void *context, const json_t *row, problem *why) {
+    const char *name = field_text(row, "name");
+    double unit = 0;
+    if (name == NULL) {
+        return problem_set(why, "a row of 'benchmarks' has no name");
+    }
+    if (!unit_of(row, &unit, why)) {
+        return false;
+    }
+    const char *aggregate = aggregate_of(row, name);
+    if (aggregate == NULL) {
+        return take_repetition(context, row, unit, why);
+    }
+    take_aggregate(context, row, aggregate, unit);
+    return true;
+}
+
+/* The moments of the logarithm, for log-normal times with this mean and deviation. */
+static moments log_moments(const tally *counted) {
+    double variance = log1p(pow(counted->deviation / counted->mean, 2));
+    if (!isfinite(variance) || !(counted->repetitions >= 2 && counted->repetitions < 1e9)) {
+        return (moments){.count = 1, .mean = log(counted->mean)};
+    }
+    return (moments){.count = (size_t)counted->repetitions,
+                     .mean = log(counted->mean) - variance / 2,
+                     .squares = variance * (counted->repetitions - 1)};
+}
+
+static void finish_case(const json_t *header, snapshot_case *entry, const tally *counted) {
+    if (entry->status == RESULT_PASS && !timings_exist(&entry->timed)) {
+        if (counted->mean > 0 && isfinite(counted->mean)) {
+            entry->timed.aggregate = log_moments(counted);
+        } else {
+            set_status(entry, RESULT_ERROR, "it has no repetitions and no positive mean");
+        }
+    }
+    if (entry->status != RESULT_PASS) {
+        timings_free(&entry->timed);
+    }
+    bool indexed = counted->device >= 0 && counted->device < 1e6;
+    json_t *key =
+        json_pack("{ss si}", "id", entry->name, "device", indexed ? (int)counted->device : 0);
+    const json_t *target = record_target_of(header, key);
+    entry->device = json_object_get(target, "device");
+    entry->timed.on_host = text_equal(field_text(target, "memory"), "host");
+    json_decref(key);
+}
+
+static json_t *header_of(const json_t *context) {
+    static const char *const passing[] = {"date", "load_avg", "assay_header"};
+    json_t *header = json_loads(field_text_or(context, "assay_header", ""), 0, NULL);
+    if (json_is_object(header)) {
+        json_object_del(header, "format");
+        return header;
+    }
+    json_decref(header);
+    json_t *environment = json_deep_copy(context);
+    for (size_t i = 0; i < COUNT_OF(passing); i++) {
+        json_object_del(environment, passing[i]);
+    }
+    return json_pack("{ss* so*}", "started", field_text(context, "date"), "environment",
+                     environment);
+}
+
+static bool check_members(const json_t *members, const char *path, problem *why) {
+    double version = field_number(json_object_get(members, "context"), "json_schema_version");
+    if (!json_is_array(json_object_get(members, "benchmarks"))) {
+        return problem_set(
+            why, "%s: neither an assay record nor Google Benchmark's JSON: no 'benchmarks' array",
+            path);
+    }
+    if (version > BENCHMARK_SCHEMA_VERSION) {
+        return problem_set(
+            why,
+            "%s: the file has schema version %g and this assay reads up to %d; use a newer assay",
+            path, version, BENCHMARK_SCHEMA_VERSION);
+    }
+    return true;
+}
+
+bool foreign_read(snapshot *run, const char *path, problem *why) {
+    reading state = {.run = run};
+    row_reader reader = {"benchmarks", take_row, &state, json_object()};
+    bool read = json_rows_read(path, &reader, why) && check_members(reader.members, path, why);
+    run->header = header_of(json_object_get(reader.members, "context"));
+    for (size_t i = 0; state.tallies != NULL && i < run->count; i++) {
+        finish_case(run->header, &run->cases[i], &state.tallies[i]);
+        json_decref(state.tallies[i].processes);
+    }
+    free(state.tallies);
+    json_decref(reader.members);
+    return read;
+}

@@ -1,0 +1,11 @@
+/* Google Benchmark's JSON, from any program, as a snapshot. */
+#ifndef REPORTS_GATES_COMPARE_FOREIGN_H
+#define REPORTS_GATES_COMPARE_FOREIGN_H
+
+#include "reports/gates/compare/snapshot.h"
+
+/* Adds the file's cases to a snapshot just started, and gives it a header. `real_time` is the time,
+ * and a repetition stands for a process. */
+bool foreign_read(snapshot *run, const char *path, problem *why);
+
+#endif

@@ -1,0 +1,47 @@
+/* A run, cut down to what comparing needs, whichever kind of file it came from. */
+#ifndef REPORTS_GATES_COMPARE_SNAPSHOT_H
+#define REPORTS_GATES_COMPARE_SNAPSHOT_H
+
+#include "core/verdict.h"
+#include "reports/record/timings.h"
+
+/* Its texts are NULL where they do not apply. */
+typedef struct snapshot_case {
+    char *name;
+    result_status status;
+    bool known;
+    char *kinds;  /* of its findings, space-separated */
+    char *detail; /* the first finding's message, or the reason of a skip or an error */
+    char *replay;
+    char *digest;
+    double ulp; /* or NaN */
+    timings timed;
+    const json_t *device; /* with `name` and `driver`, as in a record; the snapshot owns it */
+} snapshot_case;
+
+typedef struct snapshot {
+    char *title;      /* for messages: the path, or a target's label */
+    json_t *header;   /* a record's, or as much of one as a foreign file gives */
+    json_t *facts;    /* texts by name, which describe the environment; or NULL */
+    json_t *troubles; /* from the footer, or NULL */
+    bool complete;    /* this and `ended` are of the whole record */
+    outcome ended;
+    const json_t *device; /* of a snapshot of one device; the GPU if there is one */
+    snapshot_case *cases;
+    size_t count;
+    json_t *positions; /* by name */
+} snapshot;
+
+/* Keeps a reference to the header. */
+void snapshot_start(snapshot *run, const char *title, const json_t *header);
+void snapshot_add_result(snapshot *run, const char *name, const json_t *result);
+
+/* Adds a passing case with nothing else known. The pointer holds until the next is added. */
+snapshot_case *snapshot_add(snapshot *run, const char *name);
+
+/* NULL if there is none. */
+snapshot_case *snapshot_find(const snapshot *run, const char *name);
+
+void snapshot_free(snapshot *run);
+
+#endif

@@ -1,0 +1,230 @@
+#include "reports/gates/fleet/fleet.h"
+
+#include "core/fields.h"
+#include "core/memory.h"
+#include "core/text.h"
+#include "reports/gates/fleet/earlier.h"
+#include "reports/gates/fleet/peers.h"
+#include "reports/record/health.h"
+#include "reports/record/score.h"
+#include "reports/render/comparison_table.h"
+#include "reports/render/figures.h"
+
+#include <stdlib.h>
+
+/* The verdict is to fit a page. */
+enum { ROWS_WITH_CHANGES = 3 };
+
+typedef struct assessment {
+    fleet *judged;
+    const compare_rules *rules;
+    peers *crowd;
+    earlier past;
+    size_t gpus;
+    size_t detailed;
+} assessment;
+
+static fleet_row *add_row(fleet *judged, const char *path, const json_t *header,
+                          const json_t *device) {
+    judged->rows = memory_grow(judged->rows, judged->count, sizeof(fleet_row));
+    judged->rows[judged->count] =
+        (fleet_row){.place = text_copy(path),
+                    .host = text_copy(field_text(json_object_get(header, "environment"), "host")),
+                    .identity = text_copy(device != NULL ? identity_of(header, device) : NULL),
+                    .model = text_copy(field_text(device, "name")),
+                    .driver = text_copy(field_text(device, "driver"))};
+    return &judged->rows[judged->count++];
+}
+
+static void judge_alone(fleet_row *row, const snapshot *run) {
+    score counted = {.total = run->count};
+    const char *first = NULL;
+    for (size_t i = 0; i < run->count; i++) {
+        const snapshot_case *entry = &run->cases[i];
+        ++*(entry->known ? &counted.known : &counted.counts[entry->status]);
+        first = first == NULL && score_findings(&counted) > 0 ? entry->name : first;
+    }
+    char *summary = score_summary(&counted);
+    const char *trouble = json_string_value(json_array_get(run->troubles, 0));
+    bool checked = counted.counts[RESULT_SKIP] < run->count;
+    trouble = !run->complete ? "the run is incomplete" : !checked ? "nothing was checked" : trouble;
+    row->results = text_format("%s%s%s%s%s", summary, first != NULL ? "; first failure " : "",
+                               first != NULL ? first : "", trouble != NULL ? "; " : "",
+                               trouble != NULL ? trouble : "");
+    free(summary);
+    const char *uuid = field_text(run->device, "uuid");
+    row->health = health_summary(run->header, uuid);
+    if (first != NULL || health_rise(run->header, uuid, "ecc_uncorrected") > 0) {
+        row->code = OUTCOME_FINDINGS;
+    } else if (trouble != NULL || counted.counts[RESULT_ERROR] > 0) {
+        row->code = OUTCOME_COULD_NOT;
+    }
+}
+
+static void judge_beside_peers(assessment *state, fleet_row *row, const snapshot *run) {
+    standing found = peers_judge(state->crowd, run, state->rules->threshold);
+    text said = {0};
+    if (found.differences != NULL) {
+        text_add(&said, "differs: %s", found.differences);
+        row->code = OUTCOME_FINDINGS;
+    } else if (found.peers > 0) {
+        text_add(&said, "like its %zu peer%s", found.peers, plural(found.peers));
+    } else {
+        text_add(&said, "has none");
+    }
+    if (found.inconclusive > 0) {
+        text_add(&said, ", but speed inconclusive in %zu case%s (a control moved)",
+                 found.inconclusive, plural(found.inconclusive));
+        if (!state->rules->allow_inconclusive) {
+            text_add(&said, ": repeat on a quiet device, or pass --allow-inconclusive");
+            row->code = outcome_worse(row->code, OUTCOME_COULD_NOT);
+        }
+    }
+    row->peers = text_take(&said);
+    free(found.differences);
+}
+
+static void keep_changes(fleet_row *row, const comparison *compared) {
+    for (markup style = MARKUP_TEXT; style <= MARKUP_MARKDOWN; style++) {
+        size_t size = 0;
+        FILE *out = open_memstream(&row->changes[style], &size);
+        if (out != NULL) {
+            comparison_print_brief(compared, style, out);
+            fclose(out);
+        }
+    }
+}
+
+static void judge_against_old(assessment *state, fleet_row *row, const snapshot *run) {
+    problem why;
+    const snapshot *old = earlier_find(&state->past, row->identity, &why);
+    if (old == NULL || !run->complete) {
+        row->against = text_copy(old == NULL ? why.text : "not compared");
+        row->code = outcome_worse(row->code, OUTCOME_COULD_NOT);
+        return;
+    }
+    compare_rules rules = *state->rules;
+    rules.other_cases = 0;
+    for (size_t i = 0; i < run->count; i++) {
+        rules.other_cases += timings_exist(&run->cases[i].timed) ? state->gpus - 1 : 0;
+    }
+    comparison compared = comparison_make(old, run, &rules);
+    outcome code = comparison_outcome(&compared);
+    char *tally = comparison_tally(&compared);
+    const char *chosen = earlier_chosen(&state->past, row->identity);
+    row->against = chosen == NULL ? text_copy(tally)
+                                  : text_format("%s (against %s, the last of this host's records)",
+                                                tally, chosen);
+    free(tally);
+    row->code = outcome_worse(row->code, code);
+    if ((code != OUTCOME_HELD || state->gpus == 1) && state->detailed++ < ROWS_WITH_CHANGES) {
+        keep_changes(row, &compared);
+    }
+    comparison_free(&compared);
+}
+
+static void count_node(assessment *state, const place *node) {
+    problem reported_in_its_row;
+    device_runs loaded = {0};
+    if (device_runs_load(&loaded, node->path, &reported_in_its_row)) {
+        for (size_t i = 0; i < loaded.count; i++) {
+            peers_add(state->crowd, &loaded.runs[i]);
+        }
+        state->gpus += loaded.count;
+    }
+    device_runs_free(&loaded);
+}
+
+static void judge_node(assessment *state, const place *node) {
+    problem why;
+    device_runs loaded = {0};
+    bool read = device_runs_load(&loaded, node->path, &why);
+    if (!read) {
+        fleet_row *row = add_row(state->judged, node->path, node->header, NULL);
+        row->results = text_copy(why.text);
+        row->code = OUTCOME_COULD_NOT;
+    }
+    for (size_t i = 0; read && i < loaded.count; i++) {
+        const snapshot *run = &loaded.runs[i];
+        fleet_row *row = add_row(state->judged, node->path, run->header, run->device);
+        judge_alone(row, run);
+        row->code = outcome_worse(row->code, loaded.count == 1 ? run->ended : OUTCOME_HELD);
+        state->judged->code = outcome_worse(state->judged->code, run->ended);
+        if (state->gpus > 1) {
+            judge_beside_peers(state, row, run);
+        }
+        if (state->past.records->count > 0) {
+            judge_against_old(state, row, run);
+        }
+    }
+    device_runs_free(&loaded);
+}
+
+static void add_missing(assessment *state) {
+    json_t *gpus = state->past.gpus;
+    for (void *at = json_object_iter(gpus); at != NULL; at = json_object_iter_next(gpus, at)) {
+        const json_t *entry = json_object_iter_value(at);
+        const place *old = &state->past.records->items[field_integer(entry, "record")];
+        if (!field_flag(entry, "found")) {
+            fleet_row *row =
+                add_row(state->judged, old->path, old->header, json_object_get(entry, "device"));
+            row->against = text_copy("missing from the new run");
+            row->code = OUTCOME_COULD_NOT;
+        }
+    }
+}
+
+static bool require_distinct(const places *nodes, problem *why) {
+    json_t *seen = json_object();
+    bool distinct = true;
+    for (size_t i = 0; distinct && i < nodes->count; i++) {
+        const char *run = field_text(nodes->items[i].header, "run");
+        if (run != NULL) {
+            distinct = field_text(seen, run) == NULL ||
+                       problem_set(why, "%s and %s are the same run", field_text(seen, run),
+                                   nodes->items[i].path);
+            field_set_text(seen, run, nodes->items[i].path);
+        }
+    }
+    json_decref(seen);
+    return distinct;
+}
+
+bool fleet_assess(fleet *judged, const places *nodes, const places *old, const compare_rules *rules,
+                  problem *why) {
+    *judged = (fleet){0};
+    if (!require_distinct(nodes, why) ||
+        !places_require_same(nodes, "command level seed plan", why) ||
+        !places_require_distinct_gpus(nodes, why) || !places_require_readable(old, why) ||
+        !places_require_distinct_gpus(old, why)) {
+        return false;
+    }
+    assessment state = {judged, rules, peers_create(), earlier_index(old), 0, 0};
+    for (size_t i = 0; i < nodes->count; i++) {
+        count_node(&state, &nodes->items[i]);
+    }
+    for (size_t i = 0; i < nodes->count; i++) {
+        judge_node(&state, &nodes->items[i]);
+    }
+    add_missing(&state);
+    for (size_t i = 0; i < judged->count; i++) {
+        judged->code = outcome_worse(judged->code, judged->rows[i].code);
+    }
+    earlier_free(&state.past);
+    peers_destroy(state.crowd);
+    return true;
+}
+
+void fleet_free(fleet *judged) {
+    for (size_t i = 0; i < judged->count; i++) {
+        fleet_row *row = &judged->rows[i];
+        char *texts[] = {row->place,  row->host,       row->identity,  row->model,
+                         row->driver, row->results,    row->peers,     row->against,
+                         row->health, row->changes[0], row->changes[1]};
+        for (size_t j = 0; j < COUNT_OF(texts); j++) {
+            free(texts[j]);
+        }
+    }
+    free(judged->rows);
+    *judged = (fleet){0};
+}

@@ -1,0 +1,38 @@
+/* A verdict on each GPU of some records: by itself, beside its peers and against an earlier run.
+ * Each record is read twice and only one is held at a time. */
+#ifndef REPORTS_GATES_FLEET_FLEET_H
+#define REPORTS_GATES_FLEET_FLEET_H
+
+#include "reports/gates/compare/comparison.h"
+#include "reports/gates/fleet/places.h"
+
+/* Owns its texts, which are NULL where they do not apply. */
+typedef struct fleet_row {
+    outcome code;
+    char *place;
+    char *host;
+    char *identity; /* the UUID, or without a GPU the host's name */
+    char *model;
+    char *driver;
+    char *results;
+    char *peers;
+    char *against;
+    char *health;
+    char *changes[2]; /* by markup: what changed since the earlier run, for the first few rows */
+} fleet_row;
+
+typedef struct fleet {
+    fleet_row *rows;
+    size_t count;
+    outcome code;
+} fleet;
+
+/* `old` may be empty. A record that cannot be read is a row, and so is a GPU that only `old` has.
+ * Fails if the records are not of one plan, if one is named twice, or if two on one side are of
+ * the same GPU. Free it even then. */
+bool fleet_assess(fleet *judged, const places *nodes, const places *old, const compare_rules *rules,
+                  problem *why);
+
+void fleet_free(fleet *judged);
+
+#endif

@@ -1,0 +1,286 @@
+#include "reports/gates/history/trend.h"
+
+#include "core/memory.h"
+#include "reports/gates/compare/speed.h"
+#include "reports/gates/history/levels.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The chance that a check finds a change of level in any series that has none. */
+static const double risk = 0.01;
+
+/* Processes cannot see noise that their whole run shares, so they count as no more than this. */
+static const double most_freedom_within = 8;
+
+/* Until there are enough runs to measure that noise, this much of it is assumed. */
+static const double assumed_run_noise = 0.003;
+enum { RUNS_THAT_SHOW_THEIR_NOISE = 8 };
+
+/* Keeps rounding from splitting a series that has no noise. */
+static const double least_noise = 1e-6;
+
+/* A level that a few lucky runs could make is not one to be held to. */
+enum { RUNS_OF_A_LASTING_LEVEL = 3 };
+
+/* The runs whose control stayed quiet and that were timed as the latest was, in order, as log
+ * times. */
+typedef struct quiet_runs {
+    const history_series *series;
+    size_t *points; /* their indices in the series */
+    double *values;
+    size_t *starts; /* of each one's level */
+    size_t count;
+    size_t baseline;
+    double resolution; /* the least difference between two runs' levels that is not noise */
+    double threshold;
+} quiet_runs;
+
+typedef struct level {
+    size_t first;
+    moments times;
+    moments controls;
+} level;
+
+static void keep_quiet(quiet_runs *runs, size_t first, size_t end) {
+    const history_point *points = runs->series->points;
+    bool held = points[runs->series->count - 1].held;
+    double quiet = NAN;
+    for (size_t i = first; i < end; i++) {
+        quiet = fmin(quiet, points[i].control);
+    }
+    for (size_t i = first; i < end; i++) {
+        if (!points[i].disturbed && points[i].held == held &&
+            !control_moved(points[i].control, quiet, runs->series->on_host)) {
+            runs->points[runs->count] = i;
+            runs->values[runs->count++] = points[i].times.mean;
+        }
+    }
+}
+
+static estimate noise_within(const quiet_runs *runs) {
+    moments variances = {0};
+    double freedom = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        estimate own = estimate_mean(runs->series->points[runs->points[i]].times);
+        if (!isnan(own.error)) {
+            moments_add(&variances, own.error * own.error);
+            freedom += own.freedom;
+        }
+    }
+    double assumed = runs->count < RUNS_THAT_SHOW_THEIR_NOISE ? assumed_run_noise : 0;
+    return (estimate){.error = sqrt(estimate_mean(variances).value + assumed * assumed),
+                      .freedom = fmin(freedom, most_freedom_within)};
+}
+
+static void find_levels(quiet_runs *runs, size_t series_count) {
+    estimate noise = levels_noise(runs->values, runs->count, noise_within(runs));
+    double tests = (double)series_count * fmax((double)runs->count - 1, 1);
+    runs->resolution = estimate_margin(noise, risk / tests) + least_noise;
+    /* With noise unknown, no split pays. */
+    double penalty = isnan(runs->resolution) ? 1e9 : runs->resolution * runs->resolution;
+    size_t baseline = runs->baseline;
+    levels_split(runs->values, baseline, penalty, runs->starts);
+    levels_split(runs->values + baseline, runs->count - baseline, penalty, runs->starts + baseline);
+    for (size_t i = baseline; i < runs->count; i++) {
+        runs->starts[i] += baseline;
+    }
+}
+
+static level level_at(const quiet_runs *runs, size_t run) {
+    level found = {.first = runs->starts[run]};
+    for (size_t i = found.first; i < runs->count && runs->starts[i] == found.first; i++) {
+        double control = runs->series->points[runs->points[i]].control;
+        moments_add(&found.times, runs->values[i]);
+        if (!isnan(control)) {
+            moments_add(&found.controls, log(control));
+        }
+    }
+    return found;
+}
+
+static trend_mark *marks_of(const quiet_runs *runs) {
+    trend_mark *marks = memory_array(runs->series->count, sizeof *marks);
+    for (size_t i = 0; i < runs->series->count; i++) {
+        marks[i].level = NAN;
+    }
+    double current = NAN;
+    for (size_t i = 0; i < runs->count; i++) {
+        double previous = current;
+        current = runs->starts[i] == i ? level_at(runs, i).times.mean : current;
+        marks[runs->points[i]] =
+            (trend_mark){exp(current), fabs(current - previous) > runs->threshold};
+    }
+    return marks;
+}
+
+/* The baseline's own level, or a better one that lasted: a gain once made is to be kept. */
+static level best_level_before(const quiet_runs *runs, size_t end) {
+    level best = level_at(runs, runs->baseline);
+    for (size_t i = best.first + best.times.count; i < end;) {
+        level next = level_at(runs, i);
+        if (next.times.count >= RUNS_OF_A_LASTING_LEVEL && next.times.mean < best.times.mean) {
+            best = next;
+        }
+        i += next.times.count;
+    }
+    return best;
+}
+
+static bool exceeds(const quiet_runs *runs, const level *low, const level *high, double discount) {
+    double rise = high->times.mean - low->times.mean - discount;
+    double weight = sqrt(1 / (double)low->times.count + 1 / (double)high->times.count);
+    return rise > runs->threshold && rise > runs->resolution * weight;
+}
+
+/* In a drift: the run from which no two in a row were within the threshold again. */
+static size_t crossing(const quiet_runs *runs, const level *best) {
+    double limit = best->times.mean + runs->threshold;
+    size_t run = runs->count - 1;
+    size_t first = run;
+    for (size_t misses = 0; run > best->first && misses < 2; run--) {
+        misses = runs->values[run] > limit ? 0 : misses + 1;
+        first = misses == 0 ? run : first;
+    }
+    return first;
+}
+
+/* How far a run rose from the one before it, beyond the mean rise of the others since `first`. */
+static double jump_at(const quiet_runs *runs, size_t first, size_t run) {
+    double jump = runs->values[run] - runs->values[run - 1];
+    double others = runs->values[runs->count - 1] - runs->values[first] - jump;
+    return jump - fmax(others / fmax((double)(runs->count - first) - 2, 1), 0);
+}
+
+/* It is a step if most of the rise to the first bad level came between two runs. */
+static void name_slowdown(const quiet_runs *runs, const level *best, level bad, trend *found) {
+    for (level earlier = level_at(runs, bad.first - 1);
+         earlier.first > best->first && earlier.times.mean > best->times.mean + runs->threshold;
+         earlier = level_at(runs, bad.first - 1)) {
+        bad = earlier;
+    }
+    double jump = jump_at(runs, best->first, bad.first);
+    bool sudden = jump > (bad.times.mean - best->times.mean) / 2 && jump > runs->threshold / 2;
+    found->verdict = sudden ? TREND_STEP : TREND_DRIFT;
+    found->first_bad = runs->points[sudden ? bad.first : crossing(runs, best)];
+    found->settled = sudden ? found->settled : runs->points[runs->count - 1];
+}
+
+/* A slowdown that the noise hides joins the baseline's level and raises its mean, so this is the
+ * lowest mean of that level's first runs, however many. NaN if the latest run is its only one. */
+static double opening_level(const quiet_runs *runs) {
+    moments first = {0};
+    double lowest = NAN;
+    for (size_t i = runs->baseline; i + 1 < runs->count && runs->starts[i] == runs->baseline; i++) {
+        moments_add(&first, runs->values[i]);
+        lowest = fmin(lowest, first.mean);
+    }
+    return lowest;
+}
+
+/* Times with and without the launch cannot show a slowdown, nor rule one out. */
+static const char *doubt_about_launch(const quiet_runs *runs, const level *present,
+                                      double *before) {
+    const history_series *series = runs->series;
+    bool held = series->points[series->count - 1].held;
+    if (series->points[series->baseline].held == held) {
+        return NULL;
+    }
+    moments others = {0};
+    for (size_t i = series->baseline; i < series->count; i++) {
+        if (series->points[i].held != held && !series->points[i].disturbed) {
+            moments_add(&others, series->points[i].times.mean);
+        }
+    }
+    double other = estimate_mean(others).value;
+    if (runs->count - runs->baseline == 1 || present->times.mean - other > runs->threshold) {
+        *before = exp(other);
+        return "only one side's time includes the launch";
+    }
+    return NULL;
+}
+
+/* Where there is a doubt, it may set the seconds `before` to those that raise it. */
+static const char *doubt_about_latest(const quiet_runs *runs, const level *present,
+                                      double *before) {
+    if (runs->points[runs->count - 1] != runs->series->count - 1) {
+        return "the control moved in the latest run";
+    }
+    double latest = runs->values[runs->count - 1];
+    double earlier = fmin(best_level_before(runs, present->first).times.mean, opening_level(runs));
+    if (latest - earlier > fmax(log1p(SPEED_MARGIN), runs->threshold)) {
+        *before = exp(earlier);
+        return "the latest run is far slower, but the noise is too large or unknown";
+    }
+    return doubt_about_launch(runs, present, before);
+}
+
+static void judge(const quiet_runs *runs, trend *found) {
+    level present = level_at(runs, runs->count - 1);
+    level best = best_level_before(runs, present.first);
+    level original = level_at(runs, runs->baseline);
+    double shift = estimate_difference(best.controls, present.controls).value;
+    found->before = exp(best.times.mean);
+    found->now = exp(present.times.mean);
+    found->settled = runs->points[present.first];
+    if (exceeds(runs, &best, &present, control_explains(shift, 1))) {
+        name_slowdown(runs, &best, present, found);
+        return;
+    }
+    found->remark = exceeds(runs, &best, &present, 0)
+                        ? "the control moved with it"
+                        : doubt_about_latest(runs, &present, &found->before);
+    if (found->remark != NULL) {
+        found->verdict = TREND_INCONCLUSIVE;
+        found->now = exp(runs->series->points[runs->series->count - 1].times.mean);
+    } else if (exceeds(runs, &present, &original, 0)) {
+        found->verdict = TREND_FASTER;
+        found->before = exp(original.times.mean);
+    } else {
+        found->verdict = runs->series->count > 1 ? TREND_STEADY : TREND_NEW;
+    }
+}
+
+/* What may be another part of the latest commit cannot pass the gate, but can still stop it. */
+static bool is_absent(const history_series *series, const trend *found) {
+    bool stops = trend_is_slower(found) || found->verdict == TREND_INCONCLUSIVE;
+    return series->presence == PRESENCE_DROPPED ||
+           (series->presence == PRESENCE_UNCERTAIN && !stops);
+}
+
+trend trend_of(const history_series *series, double threshold, size_t series_count) {
+    quiet_runs runs = {.series = series,
+                       .points = memory_array(series->count, sizeof(size_t)),
+                       .values = memory_array(series->count, sizeof(double)),
+                       .starts = memory_array(series->count, sizeof(size_t)),
+                       .threshold = log1p(threshold)};
+    keep_quiet(&runs, 0, series->baseline);
+    runs.baseline = runs.count;
+    keep_quiet(&runs, series->baseline, series->count);
+    find_levels(&runs, series_count);
+    trend found = {
+        .verdict = TREND_INCONCLUSIVE, .before = NAN, .now = NAN, .marks = marks_of(&runs)};
+    if (runs.count > runs.baseline) {
+        judge(&runs, &found);
+    } else {
+        found.remark = "the control moved in every run";
+    }
+    if (is_absent(series, &found)) {
+        found.verdict = TREND_ABSENT;
+        found.remark = NULL;
+    }
+    free(runs.points);
+    free(runs.values);
+    free(runs.starts);
+    return found;
+}
+
+bool trend_is_slower(const trend *found) {
+    return found->verdict == TREND_STEP || found->verdict == TREND_DRIFT;
+}
+
+const char *trend_name(trend_verdict kind) {
+    static const char *const names[TREND_VERDICT_COUNT] = {
+        "step", "drift", "inconclusive", "faster", "steady", "new", "not in the latest run"};
+    return names[kind];
+}

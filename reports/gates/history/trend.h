@@ -1,0 +1,40 @@
+/* Whether a case is now slower than it has been. docs/performance.md gives the rules. */
+#ifndef REPORTS_GATES_HISTORY_TREND_H
+#define REPORTS_GATES_HISTORY_TREND_H
+
+#include "reports/gates/history/history.h"
+
+typedef enum trend_verdict {
+    TREND_STEP,
+    TREND_DRIFT,
+    TREND_INCONCLUSIVE,
+    TREND_FASTER,
+    TREND_STEADY,
+    TREND_NEW,    /* it has one run */
+    TREND_ABSENT, /* it is not in its model's latest run */
+    TREND_VERDICT_COUNT
+} trend_verdict;
+
+/* What was made of one point. */
+typedef struct trend_mark {
+    double level; /* seconds; NaN for a run that was set aside */
+    bool step;    /* a level starts here that passes the threshold, up or down */
+} trend_mark;
+
+typedef struct trend {
+    trend_verdict verdict;
+    const char *remark; /* static; why it is inconclusive */
+    double before;      /* seconds: the level that the present is compared with */
+    double now;
+    size_t first_bad;  /* of a step or a drift: a point's index */
+    size_t settled;    /* the point from which the present level holds */
+    trend_mark *marks; /* one for each point; the caller frees them */
+} trend;
+
+/* `threshold` is a fraction. The test is corrected for `series_count` series. */
+trend trend_of(const history_series *series, double threshold, size_t series_count);
+
+bool trend_is_slower(const trend *found);
+const char *trend_name(trend_verdict kind);
+
+#endif

@@ -1,0 +1,15 @@
+/* benchmark.json: a record's timings in Google Benchmark's format. docs/performance.md describes
+ * the rows. */
+#ifndef REPORTS_RENDER_BENCHMARK_JSON_H
+#define REPORTS_RENDER_BENCHMARK_JSON_H
+
+#include "core/problem.h"
+
+#include <stdio.h>
+
+enum { BENCHMARK_SCHEMA_VERSION = 1 };
+
+/* A case that was not timed has no row. The caller checks `out` for errors. */
+bool benchmark_json_write(const char *record_path, FILE *out, problem *why);
+
+#endif

@@ -1,0 +1,286 @@
+#include "reports/render/comparison_table.h"
+
+#include "core/fields.h"
+#include "core/memory.h"
+#include "core/text.h"
+#include "reports/render/figures.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_COLUMNS = 6, BRIEF_ROWS = 5 };
+
+typedef struct layout {
+    const char *headings[MOST_COLUMNS]; /* after the case's name */
+    size_t figures;                     /* how many of them, from the first, are right-aligned */
+    void (*fill)(grid *table, const change *shown);
+} layout;
+
+static const char *or_nothing(const char *given) {
+    return given != NULL ? given : "";
+}
+
+static void add_standing(grid *table, const snapshot_case *entry) {
+    if (entry == NULL) {
+        grid_cell(table, "absent");
+        return;
+    }
+    grid_cell(table, "%s%s%s%s", entry->known ? "known " : "", result_status_name(entry->status),
+              entry->kinds != NULL ? ", " : "", or_nothing(entry->kinds));
+}
+
+static void fill_verdicts(grid *table, const change *shown) {
+    add_standing(table, shown->old);
+    add_standing(table, shown->new);
+    grid_cell(table, "%.300s", shown->new != NULL ? or_nothing(shown->new->detail) : "");
+    grid_cell(table, "%s", shown->kind == CHANGE_BROKE ? or_nothing(shown->new->replay) : "");
+}
+
+static void fill_speeds(grid *table, const change *shown) {
+    const speed_change *speed = &shown->speed;
+    grid_cell(table, "%s", figure_seconds(speed->old_seconds).text);
+    grid_cell(table, "%s", figure_seconds(speed->new_seconds).text);
+    grid_cell(table, "%s", figure_change(speed->change).text);
+    grid_cell(table, "%s%s%s", figure_change(speed->low).text, isnan(speed->low) ? "" : " to ",
+              figure_change(speed->high).text);
+    grid_cell(table, "%s", or_nothing(speed->remark));
+}
+
+static void fill_digests(grid *table, const change *shown) {
+    grid_cell(table, "%s", shown->old->digest);
+    grid_cell(table, "%s", shown->new->digest != NULL ? shown->new->digest : "none");
+    add_standing(table, shown->new);
+}
+
+static void fill_ulps(grid *table, const change *shown) {
+    grid_cell(table, "%s", figure_plain(shown->old->ulp).text);
+    grid_cell(table, "%s", figure_plain(shown->new->ulp).text);
+}
+
+static const layout verdicts = {{"old", "new", "detail", "replay"}, 0, fill_verdicts};
+static const layout speeds = {{"old", "new", "change", "interval", "note"}, 4, fill_speeds};
+static const layout digests = {{"old digest", "new digest", "verdict"}, 0, fill_digests};
+static const layout ulps = {{"old ULP", "new ULP"}, 2, fill_ulps};
+
+static const struct section {
+    const char *key; /* in JSON */
+    const char *heading;
+    const char *tally; /* follows a count in the verdict */
+    const layout *columns;
+} sections[CHANGE_KIND_COUNT] = {
+    [CHANGE_BROKE] = {"broke", "New failures", "newly failing", &verdicts},
+    [CHANGE_VANISHED] = {"vanished", "Vanished", "vanished", &verdicts},
+    [CHANGE_NOW_SKIPPED] = {"now-skipped", "Now skipped", "now skipped", &verdicts},
+    [CHANGE_SLOWER] = {"slower", "Slower", "slower", &speeds},
+    [CHANGE_UNCHECKED] = {"unchecked", "Could not be checked", "unchecked", &verdicts},
+    [CHANGE_INCONCLUSIVE] = {"inconclusive", "Inconclusive", "inconclusive", &speeds},
+    [CHANGE_BITS] = {"bits", "Changed bits", "with changed bits", &digests},
+    [CHANGE_ULP] = {"ulp", "Changed accuracy", "with changed accuracy", &ulps},
+    [CHANGE_FIXED] = {"fixed", "Fixed", "fixed", &verdicts},
+    [CHANGE_VERDICT] = {"verdict", "Other changed verdicts", "with another verdict", &verdicts},
+    [CHANGE_FASTER] = {"faster", "Faster", "faster", &speeds},
+    [CHANGE_ADDED] = {"added", "Added", "added", &verdicts},
+    [CHANGE_REMOVED] = {"removed", "Removed, and unchecked before", "removed", &verdicts},
+    [CHANGE_SAME_SPEED] = {"same", "Same speed", "at the same speed", &speeds},
+};
+
+char *comparison_tally(const comparison *compared) {
+    text tally = {0};
+    for (change_kind kind = 0; kind < CHANGE_KIND_COUNT; kind++) {
+        if (compared->counts[kind] > 0) {
+            text_add(&tally, "%s%zu %s", tally.length > 0 ? ", " : "", compared->counts[kind],
+                     sections[kind].tally);
+        }
+    }
+    if (tally.length == 0) {
+        text_add(&tally, "%s", compared->checked > 0 ? "no change" : "nothing was compared");
+    }
+    return text_take(&tally);
+}
+
+static void print_verdict(const comparison *compared, markup style, FILE *out) {
+    char *tally = comparison_tally(compared);
+    fprintf(out, "%s%s: %s\n\n", style == MARKUP_MARKDOWN ? "## " : "",
+            figure_outcome(comparison_outcome(compared)), tally);
+    free(tally);
+}
+
+static void print_scope(const comparison *compared, markup style, FILE *out) {
+    fputs("- Old: ", out);
+    print_literal(compared->old->title, style, out);
+    fputs(". New: ", out);
+    print_literal(compared->new->title, style, out);
+    fprintf(out, ". %zu case%s in common, %zu timed in both, %zu with bits compared.\n",
+            compared->shared, plural(compared->shared), compared->timed, compared->digested);
+    if (compared->timed > 0) {
+        fprintf(out,
+                "- Geometric mean of the times: %s. Threshold %g%%. The intervals%s hold together "
+                "with %g%% confidence.\n",
+                figure_change(compared->mean_change).text, 100 * compared->rules.threshold,
+                compared->rules.paired ? " are paired by round, and" : "", 100 * (1 - SPEED_RISK));
+    }
+}
+
+static void print_cautions(const comparison *compared, markup style, FILE *out) {
+    const char *obstacle = comparison_obstacle(compared);
+    if (compared->still_failing > 0) {
+        fprintf(out, "- Failing in the same way in both runs: %zu.\n", compared->still_failing);
+    }
+    if (!compared->same_inputs) {
+        fputs("- The seeds differ, so bits and accuracy were not compared.\n", out);
+    }
+    for (size_t i = 0; i < json_array_size(compared->new->troubles); i++) {
+        fputs("- Trouble in the new run: ", out);
+        print_literal(or_nothing(json_string_value(json_array_get(compared->new->troubles, i))),
+                      style, out);
+        fputc('\n', out);
+    }
+    if (obstacle != NULL) {
+        bool failed = comparison_outcome(compared) == OUTCOME_FINDINGS;
+        fprintf(out, "- %s: %s.\n", failed ? "Besides" : "Cannot decide", obstacle);
+    }
+}
+
+static void print_section(const char *heading, size_t count, bool folded, grid *table, markup style,
+                          FILE *out) {
+    size_t shown = table->count / table->columns - 1;
+    bool markdown = style == MARKUP_MARKDOWN;
+    if (markdown && folded) {
+        fprintf(out, "\n<details><summary>%s (%zu)</summary>\n\n", heading, count);
+    } else {
+        fprintf(out, markdown ? "\n### %s (%zu)\n\n" : "\n%s (%zu)\n", heading, count);
+    }
+    grid_print(table, style, out);
+    if (shown < count) {
+        fprintf(out, "%sand %zu more\n", markdown ? "\n" : "  ", count - shown);
+    }
+    fputs(markdown && folded ? "\n</details>\n" : "", out);
+}
+
+/* How far a case moved, so that a section cut short still shows its largest changes. */
+static double weight_of(const change *shown) {
+    double weight = shown->kind == CHANGE_ULP ? log1p(shown->new->ulp) - log1p(shown->old->ulp)
+                                              : log1p(shown->speed.change);
+    return shown->kind == CHANGE_SAME_SPEED || isnan(weight) ? 0 : fabs(weight);
+}
+
+static int heaviest_first(const void *left, const void *right) {
+    const change *first = *(const change *const *)left;
+    const change *second = *(const change *const *)right;
+    int order = (weight_of(first) < weight_of(second)) - (weight_of(first) > weight_of(second));
+    return order != 0 ? order : (first > second) - (first < second);
+}
+
+static const char *name_of(const change *shown) {
+    return shown->new != NULL ? shown->new->name : shown->old->name;
+}
+
+static grid grid_of(const comparison *compared, change_kind kind, size_t row_limit) {
+    const layout *columns = sections[kind].columns;
+    const change **rows = memory_array(compared->counts[kind], sizeof(const change *));
+    size_t count = 0;
+    for (size_t i = 0; i < compared->count; i++) {
+        if (compared->changes[i].kind == kind) {
+            rows[count++] = &compared->changes[i];
+        }
+    }
+    qsort(rows, count, sizeof(const change *), heaviest_first);
+    grid table = {0};
+    grid_column(&table, "case", ALIGN_LEFT);
+    for (size_t i = 0; columns->headings[i] != NULL; i++) {
+        grid_column(&table, columns->headings[i], i < columns->figures ? ALIGN_RIGHT : ALIGN_LEFT);
+    }
+    for (size_t i = 0; i < count && (row_limit == 0 || i < row_limit); i++) {
+        grid_cell(&table, "%s", name_of(rows[i]));
+        columns->fill(&table, rows[i]);
+    }
+    free(rows);
+    return table;
+}
+
+static void print_environment(json_t *facts, markup style, FILE *out) {
+    grid table = {0};
+    grid_column(&table, "fact", ALIGN_LEFT);
+    grid_column(&table, "old", ALIGN_LEFT);
+    grid_column(&table, "new", ALIGN_LEFT);
+    for (void *at = json_object_iter(facts); at != NULL; at = json_object_iter_next(facts, at)) {
+        grid_cell(&table, "%s", json_object_iter_key(at));
+        for (size_t side = 0; side < 2; side++) {
+            const char *value = json_string_value(json_array_get(json_object_iter_value(at), side));
+            grid_cell(&table, "%s", value != NULL ? value : "absent");
+        }
+    }
+    print_section("Differences in the environment", json_object_size(facts), false, &table, style,
+                  out);
+}
+
+static void print_details(const comparison *compared, change_kind end, markup style,
+                          size_t row_limit, FILE *out) {
+    print_scope(compared, style, out);
+    print_cautions(compared, style, out);
+    for (change_kind kind = 0; kind < end; kind++) {
+        if (compared->counts[kind] > 0) {
+            grid table = grid_of(compared, kind, row_limit);
+            print_section(sections[kind].heading, compared->counts[kind], kind >= CHANGE_ADDED,
+                          &table, style, out);
+        }
+    }
+    if (json_object_size(compared->environment) > 0) {
+        print_environment(compared->environment, style, out);
+    }
+}
+
+void comparison_print(const comparison *compared, markup style, size_t row_limit, FILE *out) {
+    print_verdict(compared, style, out);
+    print_details(compared, CHANGE_KIND_COUNT, style, row_limit, out);
+}
+
+void comparison_print_brief(const comparison *compared, markup style, FILE *out) {
+    print_details(compared, CHANGE_ADDED, style, BRIEF_ROWS, out);
+}
+
+static void set_if_known(json_t *object, const char *name, double value) {
+    if (!isnan(value)) {
+        field_set_number(object, name, value);
+    }
+}
+
+static json_t *side_to_json(const snapshot_case *entry, double seconds) {
+    if (entry == NULL) {
+        return json_null();
+    }
+    json_t *side = json_pack("{ss sb ss* ss* ss*}", "status", result_status_name(entry->status),
+                             "known", entry->known, "kinds", entry->kinds, "replay", entry->replay,
+                             "digest", entry->digest);
+    set_if_known(side, "ulp", entry->ulp);
+    set_if_known(side, "seconds", seconds > 0 ? seconds : NAN);
+    return side;
+}
+
+static json_t *change_to_json(const change *shown) {
+    json_t *entry =
+        json_pack("{ss ss so so}", "case", name_of(shown), "kind", sections[shown->kind].key, "old",
+                  side_to_json(shown->old, shown->speed.old_seconds), "new",
+                  side_to_json(shown->new, shown->speed.new_seconds));
+    if (sections[shown->kind].columns == &speeds) {
+        set_if_known(entry, "change", shown->speed.change);
+        set_if_known(entry, "low", shown->speed.low);
+        set_if_known(entry, "high", shown->speed.high);
+        field_set_text(entry, "note", shown->speed.remark);
+    }
+    return entry;
+}
+
+void comparison_print_json(const comparison *compared, FILE *out) {
+    json_t *changes = json_array();
+    for (size_t i = 0; i < compared->count; i++) {
+        json_array_append_new(changes, change_to_json(&compared->changes[i]));
+    }
+    json_t *whole = json_pack("{si ss* sO so}", "exit", (int)comparison_outcome(compared),
+                              "undecided", comparison_obstacle(compared), "environment",
+                              compared->environment, "changes", changes);
+    json_dumpf(whole, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    fputc('\n', out);
+    json_decref(whole);
+}

@@ -1,0 +1,21 @@
+/* A comparison for people and for scripts. */
+#ifndef REPORTS_RENDER_COMPARISON_TABLE_H
+#define REPORTS_RENDER_COMPARISON_TABLE_H
+
+#include "reports/gates/compare/comparison.h"
+#include "reports/render/grid.h"
+
+/* The verdict, then a section for each kind of change. With `row_limit` above zero a section shows
+ * no more rows than that, and says how many it left out. */
+void comparison_print(const comparison *compared, markup style, size_t row_limit, FILE *out);
+
+/* What fits a page: no verdict line, and the few largest changes of each kind that matters. */
+void comparison_print_brief(const comparison *compared, markup style, FILE *out);
+
+/* Such as "1 slower, 49 at the same speed", for the caller to free. */
+char *comparison_tally(const comparison *compared);
+
+/* The whole comparison as one JSON object. */
+void comparison_print_json(const comparison *compared, FILE *out);
+
+#endif

@@ -1,0 +1,18 @@
+/* TAP version 13, in the subset that `prove` reads. The caller checks the stream for errors. */
+#ifndef REPORTS_RENDER_TAP_H
+#define REPORTS_RENDER_TAP_H
+
+#include "reports/record/score.h"
+
+#include <stdio.h>
+
+void tap_write_header(FILE *out, const json_t *header);
+void tap_write_result(FILE *out, const json_t *header, size_t number, const json_t *result);
+
+/* Bails out if there are troubles, since `prove` would pass a run of only skips. */
+void tap_write_footer(FILE *out, const score *counted, const json_t *troubles);
+
+/* All of a stored record. */
+bool tap_write(const char *record_path, FILE *out, problem *why);
+
+#endif

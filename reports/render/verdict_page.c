@@ -1,0 +1,184 @@
+#include "reports/render/verdict_page.h"
+
+#include "core/fields.h"
+#include "core/memory.h"
+#include "core/text.h"
+#include "reports/render/escape.h"
+#include "reports/render/figures.h"
+#include "reports/render/folder.h"
+#include "reports/render/grid.h"
+#include "reports/render/html.h"
+
+#include <stdlib.h>
+
+enum { COLUMNS = 10, PASSING_ROWS_ON_SCREEN = 8 };
+
+static const char *const headings[COLUMNS] = {"verdict", "host",  "identity",    "model",
+                                              "driver",  "peers", "against old", "results",
+                                              "health",  "record"};
+static const outcome worst_first[] = {OUTCOME_FINDINGS, OUTCOME_COULD_NOT, OUTCOME_HELD};
+
+static const char *cell_of(const fleet_row *row, size_t column) {
+    const char *cells[COLUMNS] = {figure_outcome(row->code),
+                                  row->host,
+                                  row->identity,
+                                  row->model,
+                                  row->driver,
+                                  row->peers,
+                                  row->against,
+                                  row->results,
+                                  row->health,
+                                  row->place};
+    return cells[column] != NULL ? cells[column] : "";
+}
+
+static size_t count_of(const fleet *judged, outcome code) {
+    size_t count = 0;
+    for (size_t i = 0; i < judged->count; i++) {
+        count += judged->rows[i].code == code;
+    }
+    return count;
+}
+
+/* For the caller to free. */
+static const fleet_row **sorted_rows(const fleet *judged) {
+    const fleet_row **rows = memory_array(judged->count, sizeof(const fleet_row *));
+    size_t count = 0;
+    for (size_t rank = 0; rank < COUNT_OF(worst_first); rank++) {
+        for (size_t i = 0; i < judged->count; i++) {
+            if (judged->rows[i].code == worst_first[rank]) {
+                rows[count++] = &judged->rows[i];
+            }
+        }
+    }
+    return rows;
+}
+
+static void print_tally(const fleet *judged, FILE *out) {
+    fprintf(out, "of %zu device%s, %zu passed, %zu failed and %zu could not be judged",
+            judged->count, plural(judged->count), count_of(judged, OUTCOME_HELD),
+            count_of(judged, OUTCOME_FINDINGS), count_of(judged, OUTCOME_COULD_NOT));
+}
+
+static void print_lone_row(const fleet_row *row, markup style, FILE *out) {
+    for (size_t i = 1; i < COLUMNS; i++) {
+        if (cell_of(row, i)[0] != '\0') {
+            fprintf(out, "- %s: ", headings[i]);
+            print_literal(cell_of(row, i), style, out);
+            fputc('\n', out);
+        }
+    }
+}
+
+static void print_table(const fleet *judged, markup style, FILE *out) {
+    const fleet_row **rows = sorted_rows(judged);
+    size_t passed = count_of(judged, OUTCOME_HELD);
+    size_t hidden = style == MARKUP_TEXT && passed > PASSING_ROWS_ON_SCREEN ? passed : 0;
+    grid table = {0};
+    for (size_t i = 0; i < COLUMNS; i++) {
+        grid_column(&table, headings[i], ALIGN_LEFT);
+    }
+    for (size_t i = 0; i < (judged->count - hidden) * COLUMNS; i++) {
+        grid_cell(&table, "%s", cell_of(rows[i / COLUMNS], i % COLUMNS));
+    }
+    grid_print(&table, style, out);
+    if (hidden > 0) {
+        fprintf(out, "  verdict.md also lists the %zu that passed.\n", hidden);
+    }
+    free(rows);
+}
+
+static void print_page(const fleet *judged, markup style, FILE *out) {
+    fprintf(out, "%s%s: ", style == MARKUP_MARKDOWN ? "# " : "", figure_outcome(judged->code));
+    print_tally(judged, out);
+    fputs("\n\n", out);
+    if (judged->count == 1) {
+        print_lone_row(judged->rows, style, out);
+    } else {
+        print_table(judged, style, out);
+    }
+    for (size_t i = 0; i < judged->count; i++) {
+        if (judged->rows[i].changes[style] != NULL) {
+            fputs(style == MARKUP_MARKDOWN ? "\n## What changed on " : "\nWhat changed on ", out);
+            print_literal(judged->rows[i].identity, style, out);
+            fprintf(out, "\n\n%s", judged->rows[i].changes[style]);
+        }
+    }
+}
+
+static void print_markdown(const fleet *judged, FILE *out) {
+    print_page(judged, MARKUP_MARKDOWN, out);
+}
+
+static void print_html_row(const fleet_row *row, FILE *out) {
+    const char *kind = row->code == OUTCOME_HELD       ? "passed"
+                       : row->code == OUTCOME_FINDINGS ? "failed"
+                                                       : "error";
+    fprintf(out, "<tr><td><span class=\"badge %s\">%s</span>", kind, cell_of(row, 0));
+    for (size_t i = 1; i < COLUMNS; i++) {
+        char *valid = text_valid_utf8(cell_of(row, i));
+        fputs("<td>", out);
+        write_xml_text(out, valid);
+        free(valid);
+    }
+    fputc('\n', out);
+}
+
+static void print_html(const fleet *judged, FILE *out) {
+    const char *word = figure_outcome(judged->code);
+    const fleet_row **rows = sorted_rows(judged);
+    html_write_head(judged->code, out);
+    fprintf(out, "<header id=\"verdict\" class=\"%s\"><h1 class=\"column\"><b>%s</b> ", word, word);
+    print_tally(judged, out);
+    fputs("</h1></header>\n<main class=\"column\"><h2>Devices</h2><div class=\"frame\"><table><tr>",
+          out);
+    for (size_t i = 0; i < COLUMNS; i++) {
+        fprintf(out, "<th>%s", headings[i]);
+    }
+    for (size_t i = 0; i < judged->count; i++) {
+        print_html_row(rows[i], out);
+    }
+    fputs("</table></div></main></body></html>\n", out);
+    free(rows);
+}
+
+static bool write_file(const fleet *judged, const char *folder, const char *name,
+                       void (*print)(const fleet *, FILE *), problem *why) {
+    char *path = text_format("%s/%s", folder, name);
+    FILE *out = output_open(path, "we", why);
+    if (out != NULL) {
+        print(judged, out);
+    }
+    bool written = out != NULL && output_close(out, path, why);
+    free(path);
+    return written;
+}
+
+outcome verdict_page_deliver(const places *nodes, const places *old, const compare_rules *rules,
+                             const char *folder, problem *why) {
+    fleet judged;
+    bool assessed = fleet_assess(&judged, nodes, old, rules, why);
+    if (assessed) {
+        print_page(&judged, MARKUP_TEXT, stdout);
+    }
+    bool written =
+        assessed && folder_make(folder, why) &&
+        write_file(&judged, folder, "verdict.md", print_markdown, why) &&
+        (nodes->count == 1 || write_file(&judged, folder, "report.html", print_html, why));
+    outcome code = outcome_worse(judged.code, written ? OUTCOME_HELD : problem_outcome(why));
+    fleet_free(&judged);
+    return code;
+}
+
+outcome verdict_page_deliver_folder(const char *folder, const places *old,
+                                    const compare_rules *rules, problem *why) {
+    places own = {0};
+    places_add(&own, folder);
+    bool timed = !text_equal(field_text(own.items[0].header, "command"), "run");
+    folder_remove_reports(folder);
+    outcome code = folder_write_reports(folder, timed, why)
+                       ? verdict_page_deliver(&own, old, rules, folder, why)
+                       : problem_outcome(why);
+    places_free(&own);
+    return code;
+}

@@ -1,0 +1,96 @@
+/* The worker's side of suites/trial.h: a call to the target, from declaration to results. */
+#ifndef RUNNER_WORKER_TRIAL_H
+#define RUNNER_WORKER_TRIAL_H
+
+#include "runner/worker/guarded.h"
+#include "runner/worker/plugin.h"
+#include "suites/family.h"
+
+typedef struct trial_tensor {
+    tensor_role role;
+    view layout;
+    guarded memory;
+    guarded snapshot;    /* of cells before the last call, when that is to be timed */
+    int place;           /* its index among the call's inputs or outputs */
+    bool checksum_known; /* nothing was written since `checksum` was taken */
+    uint64_t checksum;
+    /* What the target sees, and may overwrite. */
+    int64_t shape[VIEW_RANK_MAX];
+    int64_t strides[VIEW_RANK_MAX];
+    /* Where an output is after a call: in `memory`, or in a tensor of the target's own. */
+    view result_layout;
+    const char *result_storage;
+} trial_tensor;
+
+typedef struct worker_trial {
+    trial face; /* first, so that a trial is its worker_trial */
+    plugin *target;
+    device *place;
+    device *host;
+    bool guards;
+    const char *user_promises;
+
+    const family *asked;
+    char op[64];
+    trial_tensor tensors[TRIAL_TENSORS_MAX];
+    int tensor_count;
+    assay_tensor inputs[TRIAL_TENSORS_MAX];
+    assay_tensor outputs[TRIAL_TENSORS_MAX];
+    assay_attribute attributes[TRIAL_ATTRIBUTES_MAX + 1]; /* their values are owned */
+    assay_call call;
+    guarded workspace;
+    char message[ASSAY_TEXT_SIZE];
+    char promise_text[ASSAY_TEXT_SIZE];
+    json_t *promises;
+    int calls;          /* since `begin` */
+    bool target_ran;    /* in this case */
+    bool needs_release; /* the target has yet to be told that the last call is over */
+
+    void **scratch;
+    size_t scratch_count;
+    size_t scratch_bytes;
+    bool device_faulted;
+    bool untrusted; /* the target wrote where it should not, so the process must be replaced */
+} worker_trial;
+
+static inline worker_trial *worker_trial_of(trial *run) {
+    return (worker_trial *)run;
+}
+
+/* trial.c. The trial borrows all that it is given. */
+worker_trial *trial_create(plugin *target, device *place, device *host, bool guards,
+                           const char *user_promises);
+void trial_destroy(worker_trial *live);
+trial *trial_enter(worker_trial *live, const family *asked, verdict *judged, uint64_t seed,
+                   bool timed);
+void trial_leave(worker_trial *live);
+
+/* Fills in the call's tensors afresh. Before allocation, their data shows only its alignment. */
+void trial_describe_tensors(worker_trial *live);
+
+/* These return false unless all is well, with the cause in the verdict. */
+bool trial_accept_status(worker_trial *live, assay_status status, const char *callback);
+bool trial_accept_device(worker_trial *live, bool succeeded);
+
+/* trial_memory.c */
+bool trial_allocate(trial *run);
+bool trial_fill(trial *run, int handle, tensor_filler *filler, void *context);
+bool trial_write(trial *run, int handle, int64_t first, int64_t count, const void *elements);
+bool trial_read(trial *run, int handle, int64_t first, int64_t count, void *elements);
+bool trial_read_storage(trial *run, int handle, int64_t first, int64_t count, void *elements);
+void *trial_scratch(trial *run, int64_t count, size_t size);
+
+/* trial_screen.c */
+bool trial_screen_fill(trial *run, const screen_job *job, const screen_box *boxes);
+bool trial_screen_measure(trial *run, const screen_job *job, screen_report *reports);
+
+/* trial_call.c */
+bool trial_call(trial *run);
+bool trial_is_poison(const trial *run, const dtype *type, const void *value);
+pattern trial_poison(int call_number);
+
+/* The steps around the target's `run`, which timing takes too. */
+bool trial_prepare(worker_trial *live);
+void trial_release(worker_trial *live);
+
+#endif

@@ -1,0 +1,203 @@
+/* Allocates a call's tensors, and moves elements to and from them. */
+#include "core/memory.h"
+#include "runner/worker/trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double gibibyte = 1 << 30;
+
+/* Memory that the machine does not have is a skip. Memory that it has but will not give is not. */
+static bool fits_in_total(worker_trial *live, const device *place, double bytes) {
+    return bytes <= (double)place->facts.usable_bytes ||
+           verdict_skip(live->face.verdict,
+                        "too large: it needs %.1f GiB and the %s has %.1f GiB of memory in total",
+                        bytes / gibibyte, place->kind == ASSAY_CUDA ? "GPU" : "host",
+                        (double)place->facts.memory_bytes / gibibyte);
+}
+
+static bool refuse_as_held(worker_trial *live, const device *place, size_t bytes) {
+    return verdict_error(live->face.verdict,
+                         "cannot get %.2f GiB of the %s's %.1f GiB: %s; another process or a limit "
+                         "holds the rest",
+                         (double)bytes / gibibyte, place->kind == ASSAY_CUDA ? "GPU" : "host",
+                         (double)place->facts.memory_bytes / gibibyte, place->error);
+}
+
+static bool allocate_buffer(worker_trial *live, guarded *buffer, size_t size, size_t misalignment) {
+    if (!guarded_allocate(buffer, live->place, size, misalignment, live->guards)) {
+        return refuse_as_held(live, live->place, size);
+    }
+    return trial_accept_device(live, guarded_arm(buffer, live->place));
+}
+
+static size_t storage_bytes(const view *layout) {
+    return (size_t)view_span(layout) * layout->type->size;
+}
+
+static size_t misalignment_bytes(const view *layout) {
+    return (size_t)layout->misalignment * layout->type->size;
+}
+
+static bool allocate_workspace(worker_trial *live, double tensor_bytes) {
+    assay_call *call = &live->call;
+    const assay_target *table = &live->target->table;
+    trial_describe_tensors(live);
+    call->workspace_size = 0;
+    if (!trial_accept_status(live, plugin_call(live->target, table->workspace_size, call),
+                             "workspace_size")) {
+        return false;
+    }
+    live->workspace.surround = trial_poison(1);
+    if (!fits_in_total(live, live->place, tensor_bytes + (double)call->workspace_size) ||
+        !allocate_buffer(live, &live->workspace, call->workspace_size, 0)) {
+        return false;
+    }
+    call->workspace = live->workspace.storage;
+    return true;
+}
+
+static void measure_work(worker_trial *live) {
+    trial *run = &live->face;
+    run->bytes_moved = 0;
+    run->items = 0;
+    for (int i = 0; i < live->tensor_count; i++) {
+        const view *layout = &live->tensors[i].layout;
+        double count = (double)view_count(layout);
+        double touched = fmin(count, (double)view_span(layout)) * (double)layout->type->size;
+        run->bytes_moved += live->tensors[i].role == TENSOR_CELLS ? 2 * touched : touched;
+        run->items = fmax(run->items, count);
+    }
+}
+
+bool trial_allocate(trial *run) {
+    worker_trial *live = worker_trial_of(run);
+    double total = 0;
+    for (int i = 0; i < live->tensor_count; i++) {
+        const view *layout = &live->tensors[i].layout;
+        total += (double)storage_bytes(layout) + (double)misalignment_bytes(layout);
+    }
+    if (!fits_in_total(live, live->place, total)) {
+        return false;
+    }
+    for (int i = 0; i < live->tensor_count; i++) {
+        trial_tensor *tensor = &live->tensors[i];
+        if (!allocate_buffer(live, &tensor->memory, storage_bytes(&tensor->layout),
+                             misalignment_bytes(&tensor->layout))) {
+            return false;
+        }
+        if (run->timed && tensor->role == TENSOR_CELLS &&
+            !guarded_allocate(&tensor->snapshot, live->place, tensor->memory.size, 0, false)) {
+            return refuse_as_held(live, live->place, tensor->memory.size);
+        }
+        tensor->result_layout = tensor->layout;
+        tensor->result_storage = tensor->memory.storage;
+    }
+    measure_work(live);
+    return allocate_workspace(live, total);
+}
+
+bool trial_fill(trial *run, int handle, tensor_filler *filler, void *context) {
+    worker_trial *live = worker_trial_of(run);
+    trial_tensor *tensor = &live->tensors[handle];
+    size_t size = tensor->layout.type->size;
+    int64_t span = view_span(&tensor->layout);
+    int64_t chunk = STAGING_SIZE / (int64_t)size;
+    void *staging = live->place->staging;
+    tensor->checksum_known = false;
+    for (int64_t first = 0; first < span; first += chunk) {
+        int64_t count = span - first < chunk ? span - first : chunk;
+        filler(context, first, count,
+               staging != NULL ? staging : tensor->memory.storage + (size_t)first * size);
+        if (staging != NULL && !trial_write(run, handle, first, count, staging)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool in_range(trial *run, int64_t first, int64_t count, int64_t extent) {
+    return (first >= 0 && count >= 0 && first + count <= extent) ||
+           verdict_error(run->verdict, "assay reached outside a tensor; please report this");
+}
+
+bool trial_write(trial *run, int handle, int64_t first, int64_t count, const void *elements) {
+    worker_trial *live = worker_trial_of(run);
+    trial_tensor *tensor = &live->tensors[handle];
+    size_t size = tensor->layout.type->size;
+    tensor->checksum_known = false;
+    return in_range(run, first, count, view_span(&tensor->layout)) &&
+           trial_accept_device(
+               live, live->place->upload(live->place, tensor->memory.storage + (size_t)first * size,
+                                         elements, (size_t)count * size));
+}
+
+static bool download(worker_trial *live, const char *storage, size_t size, int64_t first,
+                     int64_t count, void *elements) {
+    return count == 0 ||
+           trial_accept_device(live, live->place->download(live->place, elements,
+                                                           storage + (size_t)first * size,
+                                                           (size_t)count * size));
+}
+
+bool trial_read_storage(trial *run, int handle, int64_t first, int64_t count, void *elements) {
+    const trial_tensor *tensor = &worker_trial_of(run)->tensors[handle];
+    return in_range(run, first, count, view_span(&tensor->layout)) &&
+           download(worker_trial_of(run), tensor->memory.storage, tensor->layout.type->size, first,
+                    count, elements);
+}
+
+static void gather(const view *layout, const char *storage, int64_t first, int64_t count,
+                   char *elements) {
+    size_t size = layout->type->size;
+#pragma omp parallel for if (count > 1 << 14)
+    for (int64_t i = 0; i < count; i++) {
+        memcpy(elements + (size_t)i * size,
+               storage + (size_t)view_position(layout, first + i) * size, size);
+    }
+}
+
+bool trial_read(trial *run, int handle, int64_t first, int64_t count, void *elements) {
+    worker_trial *live = worker_trial_of(run);
+    const trial_tensor *tensor = &live->tensors[handle];
+    const view *layout = &tensor->result_layout;
+    if (!in_range(run, first, count, view_count(layout))) {
+        return false;
+    }
+    if (view_is_dense(layout)) {
+        return download(live, tensor->result_storage, layout->type->size, first, count, elements);
+    }
+    if (live->place->kind == ASSAY_HOST) {
+        gather(layout, tensor->result_storage, first, count, elements);
+        return true;
+    }
+    char *copy = live->host->allocate(live->host, storage_bytes(layout));
+    if (copy == NULL) {
+        return refuse_as_held(live, live->host, storage_bytes(layout));
+    }
+    bool read =
+        download(live, tensor->result_storage, layout->type->size, 0, view_span(layout), copy);
+    if (read) {
+        gather(layout, copy, first, count, elements);
+    }
+    live->host->release(live->host, copy);
+    return read;
+}
+
+void *trial_scratch(trial *run, int64_t count, size_t size) {
+    worker_trial *live = worker_trial_of(run);
+    if (!fits_in_total(live, live->host,
+                       (double)live->scratch_bytes + (double)count * (double)size)) {
+        return NULL;
+    }
+    size_t bytes = (size_t)count * size;
+    void *block = live->host->allocate(live->host, bytes);
+    if (block == NULL) {
+        refuse_as_held(live, live->host, bytes);
+        return NULL;
+    }
+    live->scratch = memory_grow(live->scratch, live->scratch_count, sizeof *live->scratch);
+    live->scratch[live->scratch_count++] = block;
+    live->scratch_bytes += bytes;
+    return block;
+}

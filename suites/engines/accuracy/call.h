@@ -1,0 +1,61 @@
+/* A call of an element-wise function on a target: open, load, run->call, read. As with the trial's
+ * own methods, false means that the verdict has the cause. */
+#ifndef SUITES_ENGINES_ACCURACY_CALL_H
+#define SUITES_ENGINES_ACCURACY_CALL_H
+
+#include "suites/engines/accuracy/judge.h"
+#include "suites/trial.h"
+
+enum { OPERANDS_MAX = 2 };
+
+/* The caller sets the members down to `finds_unwritten`. */
+typedef struct point_call {
+    trial *run;
+    const char *family;
+    const math_function *function;
+    const dtype *type;
+    int64_t size;
+    int64_t misalignment;
+    bool finds_unwritten; /* the caller of point_call_evaluate looks for those results itself */
+    int inputs[OPERANDS_MAX];
+    int outputs[OPERANDS_MAX];
+    double seconds; /* that a call took in point_call_evaluate, at the least */
+} point_call;
+
+/* Consecutive elements of each output, packed. */
+typedef struct result_block {
+    const dtype *type;
+    int outputs;
+    char *of[OPERANDS_MAX];
+} result_block;
+
+/* Declares the tensors and asks the target, whose promises are then known. */
+bool point_call_open(point_call *call);
+
+/* Allocates, and fills the inputs with the points, over and over if `size` exceeds `count`. */
+bool point_call_load(point_call *call, const point *points, int64_t count);
+
+/* Makes room, in the trial's scratch memory, for `count` results. */
+bool point_call_block(const point_call *call, int64_t count, result_block *block);
+
+bool point_call_read(const point_call *call, int64_t first, int64_t count,
+                     const result_block *block);
+
+/* All of the steps. It calls twice, gives the second results, and fails the verdict if a result is
+ * left unwritten, or varies against a promise. */
+bool point_call_evaluate(point_call *call, const point *points, int64_t count, result_block *block);
+
+bool point_call_fail_nondeterministic(const point_call *call);
+
+/* Renames as unwritten the failures of a result that still holds the last call's poison. */
+void point_call_note_poison(const point_call *call, const result_block *block, int64_t index,
+                            judgement *judged);
+
+point result_block_point(const result_block *block, int64_t index);
+
+static inline const void *result_block_element(const result_block *block, int output,
+                                               int64_t index) {
+    return block->of[output] + (size_t)index * block->type->size;
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* The keys that give a case's input its form: size, shape, axes, layout, strides, offset, random.
+ */
+#ifndef SUITES_ENGINES_FOLD_LAYOUT_H
+#define SUITES_ENGINES_FOLD_LAYOUT_H
+
+#include "suites/family.h"
+
+#define LAYOUT_NAMES "row col permuted padded gapped reversed broadcast"
+
+typedef struct layout {
+    view input;
+    bool reduced[VIEW_RANK_MAX];
+} layout;
+
+/* Checks and respells the keys. `values` must be settled already. */
+bool layout_settle(test_case *subject, bool one_axis, problem *why);
+
+/* Of a settled case; for one with `random`, a vector of the most elements that it can have. */
+layout layout_of(const test_case *subject);
+
+/* Writes the form back to `shape`, `axes` and, if the case has them, `strides`. */
+void layout_write(test_case *subject, const layout *form);
+
+/* Replaces `random`, if it is set, with the keys that it stands for under this seed. */
+void layout_draw(test_case *subject, uint64_t seed, bool one_axis);
+
+/* Lists the axes along which addresses change, the slowest first, and returns their number. */
+int layout_storage_order(const view *input, int order[VIEW_RANK_MAX]);
+
+/* Whether the view is a dense tensor with its axes in some order. */
+bool layout_is_permutation(const view *input);
+
+#endif

@@ -1,0 +1,174 @@
+#include "suites/engines/fold/probes.h"
+
+#include "reference/draws.h"
+#include "suites/engines/fold/survey.h"
+#include "suites/engines/fold/tally.h"
+
+enum {
+    STREAM_EDGES = 3,
+    STREAM_ROWS = 4,
+    SEEDED_INDICES = 8,
+    EDGES_MAX = 4 * 64 + SEEDED_INDICES,
+    ROWS_MAX = 8,
+    /* As many as keep the result exact in bf16, and in the range of f16. */
+    TERMS_MAX = 64,
+    FACTORS_MAX = 12,
+    URGENT_EDGES = 2
+};
+
+typedef struct edge_list {
+    int64_t indices[EDGES_MAX];
+    int count;
+    int used;
+} edge_list;
+
+typedef struct pass {
+    int rows;
+    int64_t outputs[ROWS_MAX];
+    int counts[ROWS_MAX];
+    mark marks[ROWS_MAX][TERMS_MAX];
+} pass;
+
+static void add_edge(edge_list *edges, int64_t index, int64_t length) {
+    bool wanted = index >= 0 && index < length;
+    for (int i = 0; wanted && i < edges->count; i++) {
+        wanted = edges->indices[i] != index;
+    }
+    if (wanted) {
+        edges->indices[edges->count++] = index;
+    }
+}
+
+/* The last and the first index; then, in a seeded order, both sides of the first and the last
+ * multiple of each power of two, and a few indices anywhere. */
+static void list_edges(edge_list *edges, int64_t length, uint64_t seed) {
+    add_edge(edges, length - 1, length);
+    add_edge(edges, 0, length);
+    for (int64_t block = 1; block < length; block *= 2) {
+        int64_t tail = (length - 1) / block * block;
+        const int64_t sides[] = {block - 1, block, tail - 1, tail};
+        for (int i = 0; i < 4; i++) {
+            add_edge(edges, sides[i], length);
+        }
+    }
+    for (uint64_t i = 0; i < SEEDED_INDICES; i++) {
+        uint64_t word = draws_at(seed, STREAM_EDGES, i).word[0];
+        add_edge(edges, (int64_t)draw_below(word, (uint64_t)length), length);
+    }
+    for (int i = edges->count - 1; i > URGENT_EDGES; i--) {
+        uint64_t word = draws_at(seed, STREAM_EDGES, (uint64_t)i).word[1];
+        int other = URGENT_EDGES + (int)draw_below(word, (uint64_t)i - URGENT_EDGES + 1);
+        int64_t held = edges->indices[i];
+        edges->indices[i] = edges->indices[other];
+        edges->indices[other] = held;
+    }
+}
+
+/* A winner at the next edge; a tie adds one beside it, or anywhere. Returns their number. */
+static int mark_winners(const plan *check, edge_list *edges, bool tie, uint64_t word, mark *marks) {
+    int64_t length = check->shape.length;
+    int64_t index = edges->indices[edges->used++];
+    int64_t beside = index % 2 == 0 && index > 0 ? index - 1 : (index + 1) % length;
+    int64_t other = word % 2 == 0 ? beside : (int64_t)draw_below(word, (uint64_t)length);
+    marks[0] = (mark){.index = index, .value = source_champion(&check->data)};
+    marks[1] = (mark){.index = other, .value = marks[0].value};
+    return tie && other != index ? 2 : 1;
+}
+
+static int mark_operands(fold_op op, edge_list *edges, mark *marks) {
+    int count = 0;
+    for (; edges->used < edges->count && count < (op == FOLD_SUM ? TERMS_MAX : FACTORS_MAX);
+         count++) {
+        marks[count] = (mark){.index = edges->indices[edges->used++],
+                              .value.real = op == FOLD_SUM ? 1 + count % 3 : -2};
+    }
+    return count;
+}
+
+/* Rows come from equal stretches of the outputs, counting back; the first pass has the very last.
+ */
+static void choose_marks(const plan *check, edge_list *edges, int64_t number, bool ties,
+                         pass *chosen) {
+    bool selects = fold_op_selects(check->data.op);
+    int64_t outputs = check->shape.outputs;
+    int64_t rows = !selects ? 1 : outputs < ROWS_MAX ? outputs : ROWS_MAX;
+    int64_t stretch = outputs / rows;
+    for (chosen->rows = 0; chosen->rows < rows && edges->used < edges->count; chosen->rows++) {
+        int at = chosen->rows;
+        draws drawn = draws_at(check->seed, STREAM_ROWS, (uint64_t)edges->used);
+        int64_t back = number == 0 ? 0 : (int64_t)draw_below(drawn.word[0], (uint64_t)stretch);
+        bool tie = ties && edges->used >= URGENT_EDGES && edges->used % 2 == 0;
+        chosen->outputs[at] = outputs - 1 - at * stretch - back;
+        chosen->counts[at] = selects
+                                 ? mark_winners(check, edges, tie, drawn.word[1], chosen->marks[at])
+                                 : mark_operands(check->data.op, edges, chosen->marks[at]);
+    }
+}
+
+/* Writes the marks or, to take them away, the data. */
+static bool write_marks(const plan *check, const source *data, const pass *chosen, bool present) {
+    for (int at = 0; at < chosen->rows; at++) {
+        row subject = {.output = chosen->outputs[at],
+                       .data = data,
+                       .marks = chosen->marks[at],
+                       .mark_count = present ? chosen->counts[at] : 0};
+        int64_t base = view_position(&check->shape.position_of_output, subject.output);
+        for (int i = 0; i < chosen->counts[at]; i++) {
+            int64_t index = subject.marks[i].index;
+            element value = row_element(&subject, index);
+            int64_t position = base + view_position(&check->shape.position_of_index, index);
+            if (!check->run->write(check->run, check->input_handle, position, 1, &value)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool judge_marks(const plan *check, const source *data, const pass *chosen) {
+    tally counted = {0};
+    for (int at = 0; at < chosen->rows; at++) {
+        row subject = {.output = chosen->outputs[at],
+                       .data = data,
+                       .marks = chosen->marks[at],
+                       .mark_count = chosen->counts[at]};
+        element got;
+        if (!check->run->read(check->run, check->output_handle, subject.output, 1, &got)) {
+            return false;
+        }
+        row_start(&subject, check);
+        tally_add(&counted, check, &subject, &got);
+        fold_end(&subject.truth);
+    }
+    return tally_report(&counted, check, data);
+}
+
+static bool run_passes(const plan *check, const source *data, int64_t passes, bool ties) {
+    edge_list edges = {0};
+    list_edges(&edges, check->shape.length, check->seed);
+    for (int64_t number = 0; number < passes && edges.used < edges.count; number++) {
+        pass chosen;
+        choose_marks(check, &edges, number, ties, &chosen);
+        bool refill_follows = data != &check->data && edges.used == edges.count;
+        if (!write_marks(check, data, &chosen, true) || !survey_call(check) ||
+            !judge_marks(check, data, &chosen) ||
+            !(refill_follows || write_marks(check, data, &chosen, false))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool probes_run(const plan *check, int64_t passes, bool ties) {
+    const geometry *shape = &check->shape;
+    /* A mark on a broadcast axis would be many elements at once. */
+    if (passes == 0 || shape->broadcast || shape->outputs == 0 || shape->length < 2) {
+        return survey_fill(check, &check->data);
+    }
+    if (fold_op_selects(check->data.op)) {
+        return survey_fill(check, &check->data) && run_passes(check, &check->data, passes, ties);
+    }
+    source identities = source_of_identity(check->data.op, shape);
+    return survey_fill(check, &identities) && run_passes(check, &identities, passes, ties) &&
+           survey_fill(check, &check->data);
+}

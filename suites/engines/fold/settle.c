@@ -1,0 +1,129 @@
+#include "suites/engines/fold/settle.h"
+
+#include "core/memory.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { EXPECT_ELEMENTS_MAX = 1 << 20 };
+
+static bool same_value(const dtype *type, const void *left, const void *right) {
+    if (dtype_is_integer(type)) {
+        return memcmp(left, right, type->size) == 0;
+    }
+    bool same = true;
+    for (int part = 0; part < dtype_parts(type); part++) {
+        double one = element_load_real(type, left, part);
+        double other = element_load_real(type, right, part);
+        same = same && (one == other || (isnan(one) && isnan(other)));
+    }
+    return same;
+}
+
+/* Elements that share an address must have been given one value. */
+static bool values_fit_layout(const test_case *subject, problem *why) {
+    plan check;
+    plan_start(&check, subject, FOLD_SUM, subject->type, 0);
+    const view *input = &check.shape.form.input;
+    view stored = view_dense(input->type, input->rank, input->shape);
+    for (int axis = 0; axis < input->rank; axis++) {
+        stored.strides[axis] = input->strides[axis] == 0 ? 0 : stored.strides[axis];
+    }
+    const char *values = check.values;
+    size_t size = input->type->size;
+    bool fit = true;
+    for (int64_t i = 0; fit && check.shape.broadcast && i < view_count(input); i++) {
+        fit = memcmp(values + (size_t)i * size, values + (size_t)view_position(&stored, i) * size,
+                     size) == 0;
+    }
+    plan_end(&check);
+    return fit || problem_with_key(why, "values",
+                                   "the values differ along a broadcast axis; repeat them along "
+                                   "it, or use another layout");
+}
+
+settlement fold_settle(test_case *subject, bool one_axis, problem *why) {
+    bool has_values = case_has(subject, "values");
+    if (has_values && case_has(subject, "data")) {
+        problem_with_key(why, "data", "data and values do not go together; drop one");
+        return CASE_BAD;
+    }
+    if (!case_settle_elements(subject, "values", subject->type, why) ||
+        !layout_settle(subject, one_axis, why) ||
+        (has_values && !values_fit_layout(subject, why))) {
+        return CASE_BAD;
+    }
+    if (!kind_is_defined(case_text(subject, "data"), subject->type)) {
+        problem_with_key(why, "data", "there is no %s data in %s", case_text(subject, "data"),
+                         subject->type->name);
+        return CASE_UNDEFINED;
+    }
+    return CASE_SETTLED;
+}
+
+static bool output_is_expected(const plan *check, int64_t output, const void *expected,
+                               problem *why) {
+    const dtype *type = check->output.type;
+    row subject = {.output = output, .data = &check->data};
+    element wanted = {0};
+    row_start(&subject, check);
+    row_gather(&subject, 0, check->shape.length, &subject.truth);
+    bool specified = check->referee->want(check, &subject, &wanted);
+    fold_end(&subject.truth);
+    if (!specified) {
+        return problem_with_key(why, "expect", "output %" PRId64 " is unspecified; drop expect",
+                                output);
+    }
+    char given[ELEMENT_TEXT_SIZE];
+    char right[ELEMENT_TEXT_SIZE];
+    return same_value(type, expected, &wanted) ||
+           problem_with_key(why, "expect",
+                            "expect has %s for output %" PRId64
+                            ", but the reference is %s; write that, or correct the input",
+                            element_format(type, expected, given), output,
+                            element_format(type, &wanted, right));
+}
+
+static bool input_is_fixed(const test_case *subject, const plan *check) {
+    int64_t count = view_count(&check->shape.form.input);
+    bool generated_alike =
+        count == 0 || (kind_is_fixed(case_text(subject, "data")) && count <= EXPECT_ELEMENTS_MAX);
+    return (case_has(subject, "values") || generated_alike) && !case_has(subject, "random") &&
+           !check->accumulates;
+}
+
+bool fold_settle_expect(test_case *subject, const plan *check, problem *why) {
+    const dtype *type = check->output.type;
+    if (!input_is_fixed(subject, check)) {
+        return problem_with_key(why, "expect",
+                                "expect needs a small input that does not change with the seed; "
+                                "give values (and no accumulate), or drop expect");
+    }
+    if (!case_settle_elements(subject, "expect", type, why)) {
+        return false;
+    }
+    int64_t count = case_element_count(subject, "expect");
+    if (count != check->shape.outputs) {
+        return problem_with_key(why, "expect",
+                                "expect has %" PRId64 " values but the output has %" PRId64
+                                "; give one for each, in row-major order",
+                                count, check->shape.outputs);
+    }
+    char *expected = memory_array((size_t)count + 1, type->size);
+    case_elements(subject, "expect", type, expected);
+    bool agrees = true;
+    for (int64_t i = 0; agrees && i < count; i++) {
+        agrees = output_is_expected(check, i, expected + (size_t)i * type->size, why);
+    }
+    free(expected);
+    return agrees;
+}
+
+double fold_cost(const test_case *subject) {
+    layout form = layout_of(subject);
+    geometry shape = geometry_of(&form, false);
+    double elements = (double)view_count(&form.input) * dtype_parts(subject->type);
+    double calls = 2 + fmin((double)case_count(subject, "passes"), 200);
+    return 1e-3 + elements * (8e-9 + 1e-9 * calls) + (double)shape.outputs * 6e-8;
+}

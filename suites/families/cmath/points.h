@@ -1,0 +1,8 @@
+#ifndef SUITES_FAMILIES_CMATH_POINTS_H
+#define SUITES_FAMILIES_CMATH_POINTS_H
+
+#include "suites/engines/accuracy/point_family.h"
+
+extern const point_family cmath_points;
+
+#endif

@@ -1,0 +1,132 @@
+#include "suites/families/rmath/regions.h"
+
+#include "core/text.h"
+#include "reference/float_draws.h"
+#include "suites/engines/accuracy/grid.h"
+
+#include <float.h>
+#include <math.h>
+
+typedef double sampler(float_source *source);
+
+static double ordinary(float_source *source) {
+    return source_binades(source, -5, 4);
+}
+
+static double moderate(float_source *source) {
+    return source_binades(source, -source->type->precision - 8, source->type->precision + 8);
+}
+
+static double near_one(float_source *source) {
+    return source_near(source, 1);
+}
+
+/* The subnormals, and around both ends of the normal range and their square roots. */
+static double extremes(float_source *source) {
+    const dtype *type = source->type;
+    int normal = type->min_exponent - 1;
+    const int edges[] = {normal, normal / 2, type->max_exponent / 2, type->max_exponent};
+    int choice = source_integer(source, 0, COUNT_OF(edges) + 1);
+    return choice < (int)COUNT_OF(edges)
+               ? source_binades(source, edges[choice] - 2, edges[choice] + 2)
+               : source_binades(source, normal - type->precision, normal);
+}
+
+static const struct {
+    const char *name;
+    sampler *sample;
+} regions[] = {
+    {"ordinary", ordinary}, {"moderate", moderate},           {"wide", source_any},
+    {"near-one", near_one}, {"half-pi", source_near_half_pi}, {"exp-edges", source_exp_edge},
+    {"extremes", extremes},
+};
+
+/* pow tells odd integers, even ones and fractions apart. */
+static const double special_values[] = {
+    0.0, -0.0, DBL_TRUE_MIN, -DBL_TRUE_MIN, 0.5,     -0.5,     1,        -1,        2,  -2,
+    3,   -3,   10,           -10,           DBL_MAX, -DBL_MAX, INFINITY, -INFINITY, NAN};
+static const grid special = GRID(special_values);
+
+int64_t real_grid_size(const char *region, const math_function *function) {
+    if (!text_equal(region, "special")) {
+        return 0;
+    }
+    return function->inputs.count == 2 ? special.count * special.count : special.count;
+}
+
+/* `mixed` takes turns among the others. */
+static sampler *sampler_of(const char *region, int64_t index) {
+    for (size_t i = 0; i < COUNT_OF(regions); i++) {
+        if (text_equal(regions[i].name, region)) {
+            return regions[i].sample;
+        }
+    }
+    return regions[(size_t)index % COUNT_OF(regions)].sample;
+}
+
+/* Mostly positive, since many functions have no value elsewhere. */
+static double with_sign(float_source *source, double size) {
+    return source_integer(source, 0, 2) == 0 ? -size : size;
+}
+
+/* A power that takes x anywhere in the range, or a little beyond; whole if x is negative. */
+static double power_for(float_source *source, double x) {
+    const dtype *type = source->type;
+    double size = fabs(x);
+    double binades = size > 0.5 && size < 2 ? 1.5 * fabs(size - 1) : fabs(logb(size));
+    double reach = fmin(1.25 * type->max_exponent / binades, float_largest(type));
+    double power =
+        source_integer(source, 0, 3) == 0 ? ordinary(source) : source_uniform(source, 0, reach);
+    return source_sign(source, x < 0 ? rint(power) : power);
+}
+
+/* A power of two or a number of few digits, which is often an integer. */
+static double round_number(float_source *source) {
+    double size =
+        source_integer(source, 0, 1) == 0 ? source_binades(source, -4, 24) : source_any(source);
+    int exponent = 0;
+    double fraction = frexp(size, &exponent);
+    int digits = source_integer(source, 1, source->type->precision / 2);
+    return ldexp(trunc(ldexp(fraction, digits)), exponent - digits);
+}
+
+/* Libraries keep paths of their own for these. Of two inputs, one is often special, NaN of either
+ * sign included, while the other is round or from any region. */
+static point round_point(float_source *source, const math_function *function) {
+    point at = {{with_sign(source, round_number(source))}};
+    if (function->inputs.count == 1) {
+        at.part[0] = source_integer(source, 0, 127) == 0 ? -NAN : at.part[0];
+        return at;
+    }
+    int chosen = source_integer(source, 0, 1);
+    sampler *sample = source_integer(source, 0, 1) == 0
+                          ? round_number
+                          : sampler_of("mixed", source_integer(source, 0, 1000));
+    at.part[1 - chosen] = source_sign(source, sample(source));
+    point fixed =
+        grid_point(&special, 1, source->type, source_integer(source, 0, (int)special.count - 1));
+    at.part[chosen] = source_sign(source, source_integer(source, 0, 3) == 0 ? round_number(source)
+                                                                            : fixed.part[0]);
+    return at;
+}
+
+point real_region_point(const char *region, const math_function *function, const dtype *type,
+                        uint64_t seed, int64_t index) {
+    if (text_equal(region, "special")) {
+        return grid_point(&special, function->inputs.count, type, index);
+    }
+    float_source source = {.type = type, .seed = seed, .index = (uint64_t)index};
+    if (text_equal(region, "round")) {
+        return round_point(&source, function);
+    }
+    sampler *sample = sampler_of(region, index);
+    point at = {{with_sign(&source, sample(&source))}};
+    if (text_equal(function->name, "pow")) {
+        at.part[1] = power_for(&source, at.part[0]);
+    } else if (function->inputs.count == 2) {
+        double size = source_integer(&source, 0, 2) == 0 ? source_near(&source, fabs(at.part[0]))
+                                                         : sample(&source);
+        at.part[1] = source_sign(&source, size);
+    }
+    return at;
+}

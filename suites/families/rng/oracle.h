@@ -1,0 +1,29 @@
+/* Holds a request's output against our own generators, where one of them defines it. */
+#ifndef SUITES_FAMILIES_RNG_ORACLE_H
+#define SUITES_FAMILIES_RNG_ORACLE_H
+
+#include "reference/rng/stream.h"
+#include "suites/families/rng/request.h"
+
+/* The limit on the error of normal and log-normal values, as reference/rng/gaussian.h measures it.
+ * Rounding an angle of up to 2 pi three times costs up to 7 epsilons, and a GPU's sine unit 4 to 8
+ * more; the logarithm, the root and the products add 3. */
+#define GAUSSIAN_LIMIT 24.0
+
+typedef struct oracle {
+    const request *asked;
+    bool applies;
+    stream source;
+    const uint64_t *directions; /* a row for each dimension */
+    void *expected;             /* room for `capacity` values of the reference */
+    double worst_error;
+} oracle;
+
+/* Asks the target about the request and, for Sobol, fetches its direction numbers, so it comes
+ * before the request's call. `capacity` is the size of the largest sample to be judged. */
+bool oracle_open(oracle *opened, const request *asked, int64_t capacity, trial *run);
+
+/* Needs an oracle that applies. */
+bool oracle_judge(oracle *judge, const sample *drawn, trial *run);
+
+#endif
