@@ -2,14 +2,12 @@
 
 from typing import Any
 
-import torch
 import triton
 import triton.language as tl
 from assay_bridge import Call, Unsupported, offers
 
 VERSION = triton.__version__
-MEMORY = "cuda"
-as_array = torch.from_dlpack
+FRAMEWORK = "torch"
 
 BLOCK = 1024
 
@@ -22,14 +20,6 @@ def sum_rows(source, result, length, block: tl.constexpr):  # type: ignore[no-un
         columns = start + tl.arange(0, block)
         totals += tl.load(source + row * length + columns, columns < length, 0).to(tl.float32)
     tl.store(result + row, tl.sum(totals))
-
-
-def open_device(index: int) -> None:
-    torch.cuda.set_device(index)
-
-
-def use_stream(handle: int) -> None:
-    torch.cuda.set_stream(torch.cuda.ExternalStream(handle))
 
 
 def promises(call: Call) -> str:

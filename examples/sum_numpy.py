@@ -2,13 +2,9 @@
 
 from typing import Any
 
-import numpy
 from assay_bridge import offers
 
-MEMORY = "host"
-as_array = numpy.from_dlpack
 
-
-@offers("reduce", "sum", dtypes="f32 f64", strides="any")
+@offers("reduce", "sum", framework="numpy", dtypes="f32 f64", strides="any")
 def total(x: Any, axes: Any = None, keepdims: bool = False) -> Any:
     return x.sum(axis=axes, keepdims=keepdims)

@@ -124,10 +124,33 @@ def test_an_exception_fails_its_case_alone_with_the_traceback(adapt):
     assert "\nok 1 - printed" not in done.stdout
 
 
-@pytest.mark.parametrize("error", ["MemoryError()", "RuntimeError('CUDA out of memory')"])
+NOTED = """
+def noted(error):
+    error.__notes__ = ["-----", "For simplicity, the framework has removed its own frames."]
+    return error
+"""
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "MemoryError()",
+        "RuntimeError('CUDA out of memory')",
+        "noted(RuntimeError('RESOURCE_EXHAUSTED: Out of memory allocating 8 bytes.'))",
+        "RuntimeError('CUBLAS_STATUS_ALLOC_FAILED when calling cublasCreate')",
+        "OSError(12, 'Cannot allocate memory')",
+        "RuntimeError('autotuning failed') from MemoryError()",
+    ],
+)
 def test_lack_of_memory_accuses_nobody(adapt, error):
-    done = adapt(summing(f"raise {error}"))
+    done = adapt(NOTED + summing(f"raise {error}"))
     assert (done.code, done.statuses, done.kinds) == (3, ["error"], set())
+    assert "simplicity" not in done.results[0]["reason"]
+
+
+def test_a_kernel_that_wants_too_much_shared_memory_is_at_fault(adapt):
+    done = adapt(summing("raise RuntimeError('out of resource: shared memory')"))
+    assert (done.code, done.kinds) == (1, {"library-error"})
 
 
 def test_what_is_not_offered_is_skipped_with_the_reason(adapt):
@@ -236,6 +259,9 @@ def test_options_reach_open_device(adapt):
         (summing("pass").replace("sum", ""), 2, "names no operation"),
         ("import functools\n@functools.cache\n" + summing("pass"), 2, "mine.py:6 is above @offers"),
         ("@(lambda f: lambda x: f(x))\n" + summing("pass") * 2, 2, "mine.py:5 is above @offers"),
+        (summing("pass", "framework='pytorch'"), 2, "'pytorch' in @offers; did you mean 'torch'"),
+        (summing("pass", "framework='jax'") + "FRAMEWORK = 'numpy'", 2, "jax and numpy"),
+        ("raise MemoryError", 3, "MemoryError"),
         ("import os; os.abort()", 3, "killed by signal 6"),
     ],
 )
@@ -295,6 +321,39 @@ def test_a_mistake_in_as_array_is_no_skip(adapt, mistake):
     done = adapt(f"as_array = lambda tensor: {mistake}(tensor)\n" + summing("return x.sum()"))
     assert (done.code, done.kinds) == (1, {"library-error"})
     assert 'mine.py", line 5' in done.results[0]["findings"][0]["message"]
+
+
+def test_an_as_array_that_takes_nothing_fails_every_case(adapt):
+    source = "as_array = lambda tensor: numpy.asarray(tensor, unheard_of=True)\n"
+    row = "{op: sum, dtype: [f32, i8], size: [0, 3], offset: [0, 1]}"
+    done = adapt(source + summing("return x.sum()"), row)
+    assert (done.statuses, done.kinds) == (["fail"] * 8, {"library-error"})
+
+
+def test_as_array_may_decline_only_what_is_out_of_the_ordinary(adapt):
+    source = "as_array = lambda tensor: numpy.asarray(tensor).reshape(1)\n"
+    done = adapt(source + summing("return x.sum()"), "{op: sum, dtype: f32, size: [0, 1, 2]}")
+    assert done.statuses == ["skip", "pass", "fail"]
+
+
+BARE = "from assay_bridge import offers\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "terms"), [("FRAMEWORK = 'numpy'\n", ""), ("", "framework='numpy'")]
+)
+def test_a_framework_stands_for_the_header(adapt, header, terms):
+    source = header + summing("out[0][...] = x.sum()", terms, "x, out")
+    done = adapt(source, "{op: sum, dtype: [f32, bf16], size: 9}", head=BARE)
+    assert done.statuses == ["pass", "skip"] and "NumPy has no bf16" in done.results[1]["reason"]
+    assert done.header["targets"][0]["version"] == numpy.__version__
+
+
+def test_an_adapters_own_names_come_before_its_frameworks(adapt):
+    source = "FRAMEWORK, VERSION = 'numpy', '7'\nas_array = lambda tensor: tensor.dtype\n"
+    done = adapt(source + summing("raise Refused(x)"), "{op: sum, dtype: bf16, size: 9}")
+    assert done.results[0]["reason"] == "refused: bf16"
+    assert done.header["targets"][0]["version"] == "7"
 
 
 def test_a_function_need_not_take_what_was_prepared(adapt):

@@ -11,30 +11,12 @@ from assay_bridge import Call, conventions, offers
 from cupyx import jit
 
 NAME = "cupy"
-VERSION = cupy.__version__
-MEMORY = "cuda"
-as_array = cupy.from_dlpack
+FRAMEWORK = "cupy"
 
 DTYPES = "i8 i16 i32 i64 u8 u16 u32 u64 f16 f32 f64 c64 c128"
 BLOCK = 128
 
-
-def open_device(index: int) -> None:
-    cupy.cuda.Device(index).use()
-    warnings.filterwarnings("ignore", "cupyx.jit.rawkernel is experimental")
-
-
-@functools.cache  # CuPy does not keep its current stream alive.
-def use_stream(handle: int) -> Any:
-    stream = cupy.cuda.ExternalStream(handle)
-    stream.use()
-    return stream
-
-
-def trim_memory() -> None:
-    pool = cupy.get_default_memory_pool()
-    if pool.total_bytes() > conventions.POOL_LIMIT:
-        pool.free_all_blocks()
+warnings.filterwarnings("ignore", "cupyx.jit.rawkernel is experimental")
 
 
 @offers(
@@ -116,7 +98,7 @@ def atomics_kernel(op: str) -> Any:
 def split_tensors(call: Call) -> list[Any]:
     kind = "f" if call.op == "add" else "u"
     tensors = (*call.outputs, call.inputs[0], call.inputs[-1])
-    return [as_array(conventions.split_parts(tensor, kind)) for tensor in tensors]
+    return [cupy.from_dlpack(conventions.split_parts(tensor, kind)) for tensor in tensors]
 
 
 # Its other atomics are for integers only.

@@ -2,36 +2,22 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 import jax
-from assay_bridge import Call, Tensor, conventions, offers
+from assay_bridge import Call, conventions, offers
 
 NAME = "jax"
-VERSION = jax.__version__
+FRAMEWORK = "jax"
 MEMORY = "cuda"
 
-# XLA's kernels assume this of their arguments. Its arrays have no strides either.
-ALIGNMENT = 256
-
-
-def open_device(index: int) -> None:
-    # JAX would take three quarters of every GPU when it first touches one.
-    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    jax.config.update("jax_enable_x64", True)
-    jax.config.update("jax_default_device", jax.devices("cuda")[index])
-
-
-def as_array(tensor: Tensor) -> Any:
-    return jax.dlpack.from_dlpack(tensor, copy=False)
+jax.config.update("jax_enable_x64", True)
 
 
 @offers(
     "reduce",
     "sum product min max xor",
     attributes=conventions.REDUCE_ATTRIBUTES,
-    alignment=ALIGNMENT,
     promises=conventions.reduce_promises,
 )
 def reduce(x: Any, call: Call) -> Any:
@@ -40,17 +26,17 @@ def reduce(x: Any, call: Call) -> Any:
     return function(x, **conventions.reduce_keywords(call))
 
 
-@offers("argmax", "argmax argmin", alignment=ALIGNMENT, promises=conventions.ARGMAX_ANY_NAN)
+@offers("argmax", "argmax argmin", promises=conventions.ARGMAX_ANY_NAN)
 def argmax(x: Any, call: Call, axes: tuple[int] | None = None, keepdims: bool = False) -> Any:
     return getattr(jax.numpy, call.op)(x, axis=axes[0] if axes else None, keepdims=keepdims)
 
 
-@offers("cmath", " ".join(conventions.CMATH), alignment=ALIGNMENT)
+@offers("cmath", " ".join(conventions.CMATH))
 def cmath(*operands: Any, call: Call) -> Any:
     return getattr(jax.numpy, conventions.CMATH[call.op])(*operands)
 
 
-@offers("rmath", " ".join(conventions.RMATH), alignment=ALIGNMENT)
+@offers("rmath", " ".join(conventions.RMATH))
 def rmath(*operands: Any, call: Call) -> Any:
     return getattr(jax.numpy, conventions.RMATH[call.op])(*operands)
 

@@ -8,15 +8,9 @@ import numpy
 from assay_bridge import Call, Unsupported, conventions, offers
 
 NAME = "numpy"
-VERSION = numpy.__version__
-MEMORY = "host"
-as_array = numpy.from_dlpack
+FRAMEWORK = "numpy"
 
 DTYPES = "i8 i16 i32 i64 u8 u16 u32 u64 f16 f32 f64 c64 c128"
-
-
-def open_device(index: int) -> None:
-    numpy.seterr(all="ignore")
 
 
 def reduce_promises(call: Call) -> str:

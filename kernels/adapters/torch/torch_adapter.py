@@ -8,9 +8,8 @@ import torch
 from assay_bridge import Call, Unsupported, conventions, offers
 
 NAME = "torch"
-VERSION = torch.__version__
+FRAMEWORK = "torch"
 MEMORY = "cuda"
-as_array = torch.from_dlpack
 
 # PyTorch documents its other unsigned types as good for little but storage.
 DTYPES = "i8 i16 i32 i64 u8 f16 bf16 f32 f64 c64 c128"
@@ -23,19 +22,6 @@ FUNCTIONS: dict[str, Any] = {
     "real": lambda z: z.real.clone(),
     "imag": lambda z: z.imag.clone(),
 }
-
-
-def open_device(index: int) -> None:
-    torch.cuda.set_device(index)
-
-
-def use_stream(handle: int) -> None:
-    torch.cuda.set_stream(torch.cuda.ExternalStream(handle))
-
-
-def trim_memory() -> None:
-    if torch.cuda.memory_reserved() > conventions.POOL_LIMIT:
-        torch.cuda.empty_cache()
 
 
 def reduce_promises(call: Call) -> str:

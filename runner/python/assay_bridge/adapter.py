@@ -13,7 +13,8 @@ from typing import Any, Callable
 from . import abi
 from .call import Call
 from .decorators import find_outer_decorator
-from .failures import Problem, describe, summary
+from .failures import Problem, describe, is_out_of_memory, summary
+from .frameworks import FRAMEWORKS, Framework
 from .offer import Offer, Unsupported, offers_made
 from .tensor import Tensor
 
@@ -26,6 +27,7 @@ class Adapter:
     version: str
     memory: int
     offers: tuple[Offer, ...]
+    framework: Framework
     as_array: Callable[[Tensor], Any]
     open_device: Callable[..., object] | None
     use_stream: Callable[[int], object] | None
@@ -38,9 +40,17 @@ class Adapter:
             if offer.family == call.family and call.op in offer.ops:
                 objection = offer.objection(call)
                 if objection is None:
+                    self._require_arrays(call)
                     return offer
                 objections.append(objection)
         raise Unsupported(objections[0] if objections else f"offers no {call.op}")
+
+    def _require_arrays(self, call: Call) -> None:
+        # An adapter's own as_array may know a way that the framework does not.
+        if self.as_array is self.framework.as_array:
+            for tensor in call.inputs + call.outputs:
+                if objection := self.framework.objection(tensor):
+                    raise Unsupported(objection)
 
 
 def load_adapter(path: Path, operations: dict[str, str]) -> Adapter:
@@ -48,20 +58,40 @@ def load_adapter(path: Path, operations: dict[str, str]) -> Adapter:
     members = vars(_import(path))
     offers = offers_made()
     _check_offers(offers, operations)
-    if members.get("MEMORY") not in list(abi.MEMORIES):
-        raise Problem('it must set MEMORY to "host" or "cuda"')
-    if not callable(members.get("as_array")):
-        raise Problem("it must set as_array, for example to numpy.from_dlpack")
+    framework = _load_framework(members.get("FRAMEWORK"), offers)
+    memory = members.get("MEMORY", framework.memory)
+    as_array = members.get("as_array", framework.as_array)
+    otherwise = 'or name its framework, as in FRAMEWORK = "torch"'
+    if memory not in list(abi.MEMORIES):
+        raise Problem(f'it must set MEMORY to "host" or "cuda", {otherwise}')
+    if not callable(as_array):
+        raise Problem(f"it must set as_array, for example to numpy.from_dlpack, {otherwise}")
+    on_gpu = memory == "cuda"
     return Adapter(
         name=str(members.get("NAME", path.stem)),
-        version=str(members.get("VERSION", "")),
-        memory=abi.MEMORIES[members["MEMORY"]],
+        version=str(members.get("VERSION", framework.version)),
+        memory=abi.MEMORIES[memory],
         offers=offers,
-        as_array=members["as_array"],
+        framework=framework,
+        as_array=as_array,
         open_device=members.get("open_device"),
-        use_stream=members.get("use_stream"),
-        trim_memory=members.get("trim_memory"),
+        use_stream=members.get("use_stream", framework.use_stream),
+        trim_memory=members.get("trim_memory", framework.trim_memory if on_gpu else None),
     )
+
+
+def _load_framework(named: object, offers: tuple[Offer, ...]) -> Framework:
+    given = (named, *(offer.framework for offer in offers))
+    names = sorted({str(name) for name in given if name is not None})
+    if not names:
+        return Framework()
+    if len(names) > 1:
+        raise Problem(f"it names the frameworks {' and '.join(names)}; an adapter has only one")
+    _require_known("framework", names[0], list(FRAMEWORKS), "FRAMEWORK" if named else "@offers")
+    try:
+        return FRAMEWORKS[names[0]]()
+    except Exception as error:
+        raise _import_problem(error) from error
 
 
 def _check_offers(offers: tuple[Offer, ...], operations: dict[str, str]) -> None:
@@ -81,11 +111,11 @@ def _check_offers(offers: tuple[Offer, ...], operations: dict[str, str]) -> None
         )
 
 
-def _require_known(what: str, given: object, choices: list[str]) -> None:
+def _require_known(what: str, given: object, choices: list[str], where: str = "@offers") -> None:
     if given not in choices:
         near = difflib.get_close_matches(str(given), choices, n=1)
         advice = f"did you mean '{near[0]}'?" if near else f"choose from {' '.join(choices)}"
-        raise Problem(f"unknown {what} {given!r} in @offers; {advice}")
+        raise Problem(f"unknown {what} {given!r} in {where}; {advice}")
 
 
 def _reach_neighbours(path: Path) -> None:
@@ -117,6 +147,8 @@ def _import_problem(error: BaseException) -> Problem:
             "interpreter with --python",
             environmental=True,
         )
+    if is_out_of_memory(error):
+        return Problem(summary(error), environmental=True)
     if "cannot open shared object" in summary(error):
         return Problem(f"it lacks a library: {summary(error)}", environmental=True)
     return Problem(f"it does not import: {describe(error)}")

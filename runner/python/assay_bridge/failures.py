@@ -9,7 +9,11 @@ import traceback
 from . import abi
 from .offer import Refused, Unsupported
 
-OUT_OF_MEMORY = re.compile("out.?of.?memory", re.IGNORECASE)
+# Frameworks share no class for this, so it goes by the words of their allocators and libraries.
+OUT_OF_MEMORY = re.compile(
+    "out.?of.?memory|can(no|')t allocate memory|STATUS_ALLOC(ATION)?_FAILED|bad_alloc",
+    re.IGNORECASE,
+)
 
 
 class Problem(Exception):
@@ -21,7 +25,8 @@ class Problem(Exception):
 
 
 def summary(error: BaseException) -> str:
-    return traceback.format_exception_only(type(error), error)[-1].strip()
+    """The exception's class and message, without the notes that a framework may have added."""
+    return f"{type(error).__name__}: {error}".strip().removesuffix(":")
 
 
 def describe(error: BaseException) -> str:
@@ -41,8 +46,12 @@ def describe(error: BaseException) -> str:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    # Frameworks share no class for this, but they share the words.
-    return isinstance(error, MemoryError) or bool(OUT_OF_MEMORY.search(summary(error)))
+    """A compiler or an autotuner may have raised an error of its own from the allocator's."""
+    return any(
+        isinstance(each, MemoryError) or OUT_OF_MEMORY.search(summary(each))
+        for each in (error, error.__cause__)
+        if each is not None
+    )
 
 
 def status_of(error: BaseException) -> tuple[int, str]:

@@ -34,6 +34,7 @@ class Offer:
     alignment: int
     promises: str | Callable[[Call], str]
     prepare: Callable[[Call], object] | None
+    framework: str | None
     sites: set[Site]
 
     def objection(self, call: Call) -> str | None:
@@ -67,6 +68,7 @@ def offers(
     alignment: int = 1,
     promises: str | Callable[[Call], str] = "",
     prepare: Callable[[Call], object] | None = None,
+    framework: str | None = None,
 ) -> Callable[[Function], Function]:
     """Offers a function for the space-separated operations `ops` of a family.
 
@@ -75,6 +77,7 @@ def offers(
     which `prepare` made outside the timing. A call is skipped if it has an attribute that is
     neither a parameter nor in `attributes`, which lists those that are read from `call`.
     `promises` may be a function of the call, and may then raise Unsupported or Refused.
+    `framework` is torch, cupy, jax or numpy, and holds for the whole adapter, as FRAMEWORK does.
     """
     for dtype in dtypes.split():
         if dtype not in DTYPES:
@@ -92,9 +95,8 @@ def offers(
         where = sites | calling_sites()
         # Stacked decorators are applied from the bottom, but count from the top.
         place = next((i for i, made in enumerate(_MADE) if made.function is function), len(_MADE))
-        offer = Offer(
-            function, parameters, family, *lists, strides, alignment, promises, prepare, where
-        )
+        terms = lists + (strides, alignment, promises, prepare, framework)
+        offer = Offer(function, parameters, family, *terms, where)
         _MADE.insert(place, offer)
         return function
 

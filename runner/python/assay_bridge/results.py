@@ -19,6 +19,8 @@ UNKNOWN_CODE = 255
 def show_result(array: Any, output: abi.Tensor, on_given_stream: bool) -> object:
     """Makes `output` describe `array`, and returns what must live for as long as it does."""
     owner: object
+    if getattr(array, "requires_grad", False):
+        array = array.detach()
     # NumPy's scalars and read-only arrays have the array interface, and no plain DLPack.
     if interface := getattr(array, "__array_interface__", None):
         owner = _show_interface(interface, abi.HOST, output)

@@ -17,6 +17,7 @@ from .tensor import Tensor
 
 # No framework declines a tensor with one of these.
 MISTAKES = (NameError, AttributeError, ImportError, SyntaxError)
+ALLOCATION_ALIGNMENT = 256
 
 
 class Target:
@@ -51,6 +52,10 @@ class Target:
         for key in options:
             if key not in taken:
                 raise Refused(f"it has no option '{key}'; it takes {', '.join(taken) or 'none'}")
+        if self._adapter.memory == abi.CUDA:
+            self._adapter.framework.open_gpu(session.device_id)
+        else:
+            self._adapter.framework.open_host()
         open_device(session.device_id, **options)
 
     def _supports(self, given: abi.Call) -> None:
@@ -68,6 +73,7 @@ class Target:
         call = read_call(given)
         offer = self._adapter.offer_for(call)
         self._follow_stream(call)
+        self._adapter.framework.begin(call)
         named = {name: value for name, value in call.attributes.items() if name in offer.parameters}
         if "call" in offer.parameters:
             named["call"] = call
@@ -91,7 +97,25 @@ class Target:
         except Exception as error:
             if isinstance(error, (Unsupported, Refused, *MISTAKES)) or is_out_of_memory(error):
                 raise
+            if not self._declines(tensor):
+                raise
             raise Unsupported(f"as_array cannot take this tensor: {summary(error)}") from error
+
+    def _declines(self, tensor: Tensor) -> bool:
+        """Whether as_array raised because of what this tensor is, and not because it is broken.
+
+        Every framework has dense, aligned arrays of f32. So the tensor must be something else, and
+        as_array must take one of those, made from the start of the same memory.
+        """
+        start = tensor.address - tensor.address % ALLOCATION_ALIGNMENT
+        ordinary = tensor.dtype == "f32" and tensor.dense and tensor.address == start
+        if ordinary and tensor.shape and tensor.size:
+            return False
+        try:
+            self._adapter.as_array(Tensor(start, "f32", (1,), (1,), tensor.device))
+        except Exception as error:
+            return isinstance(error, (Unsupported, Refused))
+        return True
 
     def _run(self, given: abi.Call) -> None:
         assert self._work is not None

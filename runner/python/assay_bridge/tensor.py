@@ -37,6 +37,11 @@ class Tensor:
         return math.prod(self.shape)
 
     @property
+    def dense(self) -> bool:
+        """Whether it is row-major, with no gaps."""
+        return self.strides == dense_strides(self.shape)
+
+    @property
     def dtype_name(self) -> str:
         """As NumPy and most frameworks spell it: "float32" for "f32"."""
         return DTYPES[self.dtype].numpy_name
@@ -93,14 +98,18 @@ class Tensor:
         }
 
 
+def dense_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(
+        math.prod(max(later, 1) for later in shape[axis + 1 :]) for axis in range(len(shape))
+    )
+
+
 def read_tensor(given: abi.Tensor) -> Tensor:
     shape = tuple(given.shape[: given.ndim])
     # A stride that is never stepped along may be anything, and some frameworks mind.
     strides = tuple(
-        given.strides[axis]
-        if extent > 1 and 0 not in shape
-        else math.prod(max(later, 1) for later in shape[axis + 1 :])
-        for axis, extent in enumerate(shape)
+        given.strides[axis] if shape[axis] > 1 and 0 not in shape else dense
+        for axis, dense in enumerate(dense_strides(shape))
     )
     dtype = NAME_OF_DLPACK[given.code, given.bits]
     return Tensor(given.data or 0, dtype, shape, strides, (given.device_type, given.device_id))
