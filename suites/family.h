@@ -4,6 +4,7 @@
 #define SUITES_FAMILY_H
 
 #include "suites/case.h"
+#include "suites/dice.h"
 #include "suites/trial.h"
 
 typedef enum key_type {
@@ -69,6 +70,11 @@ typedef struct family {
      * it fails in the same way. Inputs follow the id, so a variant draws new ones from `seed`, the
      * run's, unless it is given `values`. */
     bool (*shrink)(test_case *copy, uint64_t seed, int attempt);
+
+    /* Optional, for `assay hunt FAMILY.OP`. Gives a case that has only its operation and dtype a
+     * shape, layouts and alignments. The hunt settles it, and draws another if that fails. A case
+     * should take about a millisecond to check. */
+    void (*draw)(test_case *subject, dice *rolls);
 
     /* Optional. Serves a request that is not a case, such as points to evaluate, with a new JSON
      * value; or NULL, with the cause in run->verdict. */

@@ -31,6 +31,9 @@ bool fold_settle_expect(test_case *subject, const plan *check, problem *why);
 
 double fold_cost(const test_case *subject);
 
+/* As family.draw. */
+void fold_draw(test_case *subject, dice *rolls, bool one_axis);
+
 /* As family.shrink. `options` are the family's own keys that a simpler case may do without,
  * ending in NULL. */
 bool fold_shrink(test_case *copy, uint64_t seed, int attempt, fold_op op, bool one_axis,

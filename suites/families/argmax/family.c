@@ -128,6 +128,10 @@ static bool shrink(test_case *copy, uint64_t seed, int attempt) {
     return fold_shrink(copy, seed, attempt, op_of(copy), true, options);
 }
 
+static void draw(test_case *subject, dice *rolls) {
+    fold_draw(subject, rolls, true);
+}
+
 const family family_argmax = {
     .name = "argmax",
     .summary = "the index of the greatest or least element, flat or along an axis",
@@ -138,4 +142,5 @@ const family family_argmax = {
     .cost = fold_cost,
     .check = check_case,
     .shrink = shrink,
+    .draw = draw,
 };

@@ -195,6 +195,10 @@ static bool shrink(test_case *copy, uint64_t seed, int attempt) {
     return fold_shrink(copy, seed, attempt, op_of(copy), false, options);
 }
 
+static void draw(test_case *subject, dice *rolls) {
+    fold_draw(subject, rolls, false);
+}
+
 const family family_reduce = {
     .name = "reduce",
     .summary = "sum, product, min, max and xor over any axes of a strided tensor",
@@ -205,4 +209,5 @@ const family family_reduce = {
     .cost = cost,
     .check = check_case,
     .shrink = shrink,
+    .draw = draw,
 };
