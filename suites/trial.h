@@ -38,9 +38,12 @@ struct trial {
     bool finite_poison; /* set by a family that calls only once on each input: see `call` */
 
     /* The work in the last call, for `bench`. `allocate` sets them to the tensors' total bytes
-     * and the largest element count; a family may correct them afterwards. */
+     * and the largest element count, as items, bound by bandwidth; a family may correct them
+     * afterwards. */
     double bytes_moved;
     double items;
+    timing_rate rate;
+    bool compute_bound;
 
     /* Starts a call of "family.op" and drops the previous call's tensors, attributes and promises.
      */

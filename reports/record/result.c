@@ -9,7 +9,12 @@
 #include <string.h>
 
 result_status result_status_of(const json_t *result) {
-    return result_status_find(field_text(result, "status"));
+    result_status status = RESULT_PASS;
+    while (status < RESULT_STATUS_COUNT &&
+           !text_equal(result_status_name(status), field_text(result, "status"))) {
+        status++;
+    }
+    return status;
 }
 
 bool result_failed(const json_t *result) {
@@ -21,7 +26,7 @@ bool result_is_finding(const json_t *result) {
     return result_failed(result) && field_text(result, "known") == NULL;
 }
 
-void result_fail(json_t *result, const finding *found, const char *format, ...) {
+void result_add_failure(json_t *result, const finding *found, const char *format, ...) {
     text message = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -29,7 +34,10 @@ void result_fail(json_t *result, const finding *found, const char *format, ...) 
     va_end(arguments);
     verdict judged = {0};
     verdict_fail(&judged, found, "%s", message.data);
-    json_object_update_new(result, verdict_to_json(&judged));
+    json_t *failure = verdict_conclude(&judged);
+    json_object_set(result, "status", json_object_get(failure, "status"));
+    json_object_set(result, "findings", json_object_get(failure, "findings"));
+    json_decref(failure);
     json_object_del(result, "timing");
     verdict_free(&judged);
     free(message.data);

@@ -13,7 +13,8 @@ bool result_failed(const json_t *result);
 bool result_is_finding(const json_t *result);
 
 /* Turns a pass into a failure that the worker could not have seen. */
-PRINTF_LIKE(3) void result_fail(json_t *result, const finding *found, const char *format, ...);
+PRINTF_LIKE(3)
+void result_add_failure(json_t *result, const finding *found, const char *format, ...);
 
 /* The id less its target. */
 const char *result_case_name(const json_t *result);

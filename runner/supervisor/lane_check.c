@@ -15,7 +15,7 @@ static json_t *check_again_in_fresh_process(const lane *self, const job *task, j
     const char *got = field_text(second, "digest");
     if (result_status_of(second) == RESULT_PASS && !text_equal(got, want)) {
         finding found = {.kind = "nondeterministic", .got = got, .want = want};
-        result_fail(second, &found, "a fresh process gave output with another digest");
+        result_add_failure(second, &found, "a fresh process gave output with another digest");
     }
     json_decref(first);
     return second;

@@ -44,8 +44,9 @@ static void repeat_case(const soak *state, job *task) {
     const char *got = field_text(later, "digest");
     if (want != NULL && result_status_of(later) == RESULT_PASS && !text_equal(got, want)) {
         finding found = {.kind = "changed-bit", .got = got, .want = want};
-        result_fail(later, &found, "pass %llu gave other bits than the first, within tolerance",
-                    (unsigned long long)state->passes + 1);
+        result_add_failure(later, &found,
+                           "pass %llu gave other bits than the first, within tolerance",
+                           (unsigned long long)state->passes + 1);
     }
     json_object_update_new(task->result, later);
 }

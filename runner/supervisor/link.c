@@ -4,7 +4,7 @@
 #include "core/fields.h"
 #include "core/memory.h"
 #include "core/text.h"
-#include "core/verdict.h"
+#include "reports/record/result.h"
 #include "runner/home.h"
 #include "runner/supervisor/process.h"
 #include "suites/family.h"
@@ -257,7 +257,7 @@ static json_t *lost_result(const process *child, exchange_end end, double second
     finding found = {0};
     char *how = describe_end(child, end, seconds, &found.kind);
     verdict_fail(&judged, &found, "%s", how);
-    json_t *result = verdict_to_json(&judged);
+    json_t *result = verdict_conclude(&judged);
     field_set_text(result, "status",
                    result_status_name(end == EXCHANGE_TIMED_OUT ? RESULT_TIMEOUT : RESULT_CRASH));
     verdict_free(&judged);
@@ -271,7 +271,7 @@ static json_t *exchange(worker_link *link, const json_t *request, double timeout
     exchange_end end = process_exchange(&link->child, request, timeout, &result);
     if (end != EXCHANGE_REPLIED) {
         result = lost_result(&link->child, end, timeout);
-    } else if (result_status_find(field_text(result, "status")) == RESULT_STATUS_COUNT) {
+    } else if (result_status_of(result) == RESULT_STATUS_COUNT) {
         json_t *reply = result;
         result = error_result(field_text_or(reply, "problem", "the worker's reply made no sense"));
         json_decref(reply);
@@ -279,6 +279,7 @@ static json_t *exchange(worker_link *link, const json_t *request, double timeout
     } else if (json_object_del(result, "restart") == 0) {
         process_stop(&link->child, 0);
     }
+    json_object_del(result, "device");
     field_set_number(result, "seconds", rint(1e6 * (clock_seconds() - began)) / 1e6);
     if (link->child.output_length > 0 && json_object_get(result, "findings") != NULL) {
         field_set_text(result, "output", link->child.output);

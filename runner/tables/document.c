@@ -1,7 +1,7 @@
-/* Builds the tree from libyaml's events. */
 #include "runner/tables/document.h"
 
 #include "core/memory.h"
+#include "core/number.h"
 #include "core/text.h"
 #include "runner/tables/yaml_hints.h"
 
@@ -46,6 +46,26 @@ static bool read_source(builder *build) {
 void node_add(node *parent, const node *child) {
     parent->items = memory_grow(parent->items, parent->count, sizeof(node *));
     parent->items[parent->count++] = child;
+}
+
+static bool all_digits(const char *value) {
+    return value[0] != '\0' && value[strspn(value, "0123456789")] == '\0';
+}
+
+/* Why an unquoted scalar that is about to join `parent` must be a slip, or NULL. */
+static const char *hint_for_scalar(const node *parent, const char *value) {
+    const char *before = parent->count > 0 ? parent->items[parent->count - 1]->scalar : NULL;
+    bool after_number = before != NULL && all_digits(before + (before[0] == '-'));
+    bool is_key = parent->kind == NODE_MAPPING && parent->count % 2 == 0;
+    bool zero_led_group = parent->kind == NODE_LIST && strlen(value) == 3 && value[0] == '0';
+    if (after_number && all_digits(value) && (is_key || zero_led_group)) {
+        return "a comma inside { } or [ ] ends the number; write 1000 or 1_000, a decimal with a "
+               "point, and several values as a list such as [1, 2]";
+    }
+    if (is_key && strchr(value, ':') != NULL) {
+        return "put a space after the colon, as in `size: 8`";
+    }
+    return NULL;
 }
 
 static node *create(builder *build, node_kind kind, const yaml_event_t *event,
@@ -98,7 +118,7 @@ static bool add_scalar(builder *build, const yaml_event_t *event) {
     if (strlen(value) != event->data.scalar.length) {
         return document_refuse(build->file, made, build->why, "remove the NUL from this value");
     }
-    const char *hint = plain ? yaml_hint_for_scalar(build->open[build->depth], value) : NULL;
+    const char *hint = plain ? hint_for_scalar(build->open[build->depth], value) : NULL;
     return hint != NULL ? document_refuse(build->file, made, build->why, "%s", hint)
                         : attach(build, made);
 }
@@ -239,4 +259,88 @@ void document_free(document *file) {
     free(file->all);
     free(file->roots.items);
     *file = (document){0};
+}
+
+bool document_locate(const document *file, const node *at, problem *why) {
+    return problem_prefix(why, "%s:%zu: ", file->path, at != NULL && at->line > 0 ? at->line : 1);
+}
+
+bool document_refuse(const document *file, const node *at, problem *why, const char *format, ...) {
+    text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(&message, format, arguments);
+    va_end(arguments);
+    problem_set(why, "%s", message.data);
+    free(message.data);
+    return document_locate(file, at, why);
+}
+
+const node *node_get(const node *mapping, const char *key) {
+    for (size_t i = 0; mapping->kind == NODE_MAPPING && i < mapping->count; i += 2) {
+        if (text_equal(mapping->items[i]->scalar, key)) {
+            return mapping->items[i + 1];
+        }
+    }
+    return NULL;
+}
+
+bool document_check_keys(const document *file, const node *mapping, const char *what,
+                         const char *allowed, problem *why) {
+    if (mapping->kind != NODE_MAPPING) {
+        return document_refuse(file, mapping, why,
+                               "%s must be `key: value` pairs, with a space after each colon; the "
+                               "keys are: %s",
+                               what, allowed);
+    }
+    for (size_t i = 0; i < mapping->count; i += 2) {
+        if (!text_has_word(allowed, mapping->items[i]->scalar)) {
+            text_unknown(why, "key", mapping->items[i]->scalar, allowed);
+            return document_locate(file, mapping->items[i], why);
+        }
+    }
+    return true;
+}
+
+bool document_scalar(const document *file, const node *mapping, const char *key, const char **value,
+                     problem *why) {
+    const node *found = node_get(mapping, key);
+    *value = found != NULL && found->kind == NODE_SCALAR ? found->scalar : NULL;
+    return found == NULL || *value != NULL ||
+           document_refuse(file, found, why, "give `%s` exactly one value", key);
+}
+
+bool document_check_version(const document *file, const node *root, int newest, problem *why) {
+    const char *written = NULL;
+    wide_integer version = 1;
+    if (!document_scalar(file, root, "version", &written, why)) {
+        return false;
+    }
+    if (written != NULL && !number_parse_integer(written, 1, INT32_MAX, &version, why)) {
+        problem_prefix(why, "the format's version: ");
+        return document_locate(file, node_get(root, "version"), why);
+    }
+    return version <= newest ||
+           document_refuse(file, node_get(root, "version"), why,
+                           "the file has format version %d and this assay reads up to %d; use a "
+                           "newer assay",
+                           (int)version, newest);
+}
+
+bool document_flatten(const document *file, const node *value, const char *key, node *scalars,
+                      problem *why) {
+    if (value->kind == NODE_SCALAR) {
+        node_add(scalars, value);
+        return true;
+    }
+    if (value->kind != NODE_LIST) {
+        return document_refuse(file, value, why, "give `%s` a value, or a list such as [a, b]",
+                               key);
+    }
+    for (size_t i = 0; i < value->count; i++) {
+        if (!document_flatten(file, value->items[i], key, scalars, why)) {
+            return false;
+        }
+    }
+    return true;
 }

@@ -107,7 +107,7 @@ static void mark_fixed(const matching *match, json_t *result) {
             applies(match, row)) {
             field_set_text(result, "fixed", field_text(row, "reason"));
             if (!field_flag(row, "bundled")) {
-                result_fail(
+                result_add_failure(
                     result, &(finding){.kind = KIND_STALE_KNOWN_FINDING},
                     "this witness passes now, so the finding is fixed; remove or narrow the "
                     "row at %s",

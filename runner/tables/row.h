@@ -3,7 +3,7 @@
 #define RUNNER_TABLES_ROW_H
 
 #include "runner/tables/document.h"
-#include "runner/tables/table.h"
+#include "runner/tables/tier.h"
 #include "suites/family.h"
 
 typedef struct row_column {

@@ -13,12 +13,6 @@ typedef struct loading {
 
 typedef bool row_visitor(loading *load, const row *swept, problem *why);
 
-tier tier_named(const char *name) {
-    return text_equal(name, "smoke")  ? TIER_SMOKE
-           : text_equal(name, "full") ? TIER_FULL
-                                      : TIER_STANDARD;
-}
-
 static bool count_row(loading *load, const row *swept, problem *why) {
     load->list->expanded += swept->combinations;
     load->list->data_bytes += swept->combinations * swept->data_bytes;

@@ -2,13 +2,8 @@
 #ifndef RUNNER_TABLES_TABLE_H
 #define RUNNER_TABLES_TABLE_H
 
+#include "runner/tables/tier.h"
 #include "suites/case.h"
-
-#define TIER_NAMES "smoke standard full"
-typedef enum tier { TIER_SMOKE, TIER_STANDARD, TIER_FULL } tier;
-
-/* One of TIER_NAMES. */
-tier tier_named(const char *name);
 
 enum { TABLE_VERSION = 1, CASES_MAX = 1000000, CASE_DATA_MAX = 64 << 20 };
 

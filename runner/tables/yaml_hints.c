@@ -66,22 +66,3 @@ bool yaml_explain_error(const yaml_parser_t *parser, const char *path, const tex
     free(line);
     return false;
 }
-
-static bool all_digits(const char *value) {
-    return value[0] != '\0' && value[strspn(value, "0123456789")] == '\0';
-}
-
-const char *yaml_hint_for_scalar(const node *parent, const char *value) {
-    const char *before = parent->count > 0 ? parent->items[parent->count - 1]->scalar : NULL;
-    bool after_number = before != NULL && all_digits(before + (before[0] == '-'));
-    bool is_key = parent->kind == NODE_MAPPING && parent->count % 2 == 0;
-    bool zero_led_group = parent->kind == NODE_LIST && strlen(value) == 3 && value[0] == '0';
-    if (after_number && all_digits(value) && (is_key || zero_led_group)) {
-        return "a comma inside { } or [ ] ends the number; write 1000 or 1_000, a decimal with a "
-               "point, and several values as a list such as [1, 2]";
-    }
-    if (is_key && strchr(value, ':') != NULL) {
-        return "put a space after the colon, as in `size: 8`";
-    }
-    return NULL;
-}

@@ -1,7 +1,6 @@
 #include "runner/worker/timing.h"
 
 #include "core/clock.h"
-#include "core/fields.h"
 #include "runner/worker/benchmark_shim.h"
 #include "runner/worker/stopping.h"
 
@@ -114,31 +113,35 @@ static bool collect_samples(sampler *timer, int batch_size) {
                          timer->taken);
 }
 
-static json_t *timing_to_json(const sampler *timer, double control) {
-    json_t *samples = json_array();
+static void record_timing(sampler *timer, double control) {
     for (size_t i = 0; i < timer->kept; i++) {
         /* No clock here resolves a tenth of a nanosecond, and the record is shorter without. */
-        json_array_append_new(samples, json_real(rint(timer->samples[i] * 1e10) / 1e10));
+        timer->samples[i] = rint(timer->samples[i] * 1e10) / 1e10;
     }
     const trial *run = &timer->live->face;
-    return json_pack("{s:f, s:f, s:s, s:b, s:f, s:f, s:[{s:o, s:I, s:f}]}", "bytes",
-                     run->bytes_moved, "items", run->items, "cache",
-                     timer->warm_cache ? "warm" : "cold", "held", timer->held, "ceiling",
-                     ceiling_rate(timer->scale), "copy_ceiling", timer->scale->rates[TRAFFIC_COPY],
-                     "rounds", "samples", samples, "dropped",
-                     (json_int_t)(timer->taken - timer->kept), "control", control);
+    case_result *result = &run->verdict->result;
+    result->timing = (case_timing){.bytes = run->bytes_moved,
+                                   .items = run->items,
+                                   .rate = run->rate,
+                                   .compute_bound = run->compute_bound,
+                                   .warm = timer->warm_cache,
+                                   .held = timer->held,
+                                   .ceiling = ceiling_rate(timer->scale),
+                                   .copy_ceiling = timer->scale->rates[TRAFFIC_COPY]};
+    result_add_round(
+        result, &(timed_round){timer->samples, timer->kept, timer->taken - timer->kept, control});
 }
 
-json_t *timing_measure(worker_trial *live, ceiling *scale, bool warm_cache) {
+void timing_measure(worker_trial *live, ceiling *scale, bool warm_cache) {
     trial *run = &live->face;
     device *place = live->place;
     if (live->calls == 0) {
         verdict_skip(run->verdict, "the case ends in no call that could be timed");
-        return NULL;
+        return;
     }
     if (!ceiling_prepare(scale, place)) {
         verdict_error(run->verdict, "cannot measure the device's ceiling: %s", place->error);
-        return NULL;
+        return;
     }
     bool own_stream = trial_promised(run, "stream", "own");
     sampler timer = {
@@ -156,5 +159,7 @@ json_t *timing_measure(worker_trial *live, ceiling *scale, bool warm_cache) {
                     collect_samples(&timer, stopping_batch_size(sample_cost)) &&
                     trial_accept_device(live, ceiling_control(scale, place, &after));
     plugin_reclaim_threads();
-    return measured ? timing_to_json(&timer, fmax(before, after)) : NULL;
+    if (measured) {
+        record_timing(&timer, fmax(before, after));
+    }
 }

@@ -5,7 +5,7 @@
 #include "runner/worker/ceiling.h"
 #include "runner/worker/trial.h"
 
-/* A new `timing` object of the record, with one round; or NULL, with the cause in the verdict. */
-json_t *timing_measure(worker_trial *live, ceiling *scale, bool warm_cache);
+/* Gives the verdict a timing with one round, or the cause why there is none. */
+void timing_measure(worker_trial *live, ceiling *scale, bool warm_cache);
 
 #endif

@@ -61,6 +61,8 @@ static void measure_work(worker_trial *live) {
     trial *run = &live->face;
     run->bytes_moved = 0;
     run->items = 0;
+    run->rate = RATE_ITEMS;
+    run->compute_bound = false;
     for (int i = 0; i < live->tensor_count; i++) {
         const view *layout = &live->tensors[i].layout;
         double count = (double)view_count(layout);

@@ -69,25 +69,20 @@ static json_t *open_target(worker *self, const json_t *request, problem *why) {
     return reply;
 }
 
-/* Ends a trial and gives its result, with `extra`, if that is not NULL, under `name`. */
-static json_t *conclude(worker_trial *live, verdict *judged, const char *name, json_t *extra) {
-    json_t *result = verdict_to_json(judged);
+/* Ends a trial and gives its result, with the answer if there is one. */
+static json_t *conclude(worker_trial *live, verdict *judged, json_t *answer) {
     if (live->device_faulted) {
-        field_set_text(result, "status", result_status_name(RESULT_CRASH));
+        result_mark(&judged->result, RESULT_CRASH, NULL);
     }
-    if (json_object_size(live->promises) > 0) {
-        json_object_set(result, "promises", live->promises);
-    }
-    if (extra != NULL) {
-        json_object_set_new(result, name, extra);
-    }
+    judged->result.promises = json_copy(live->promises);
+    json_t *result = verdict_conclude(judged);
+    json_object_set_new(result, "answer", answer);
     if (live->untrusted) {
         /* Cleaning up could crash, and hide the finding behind its consequence. */
         json_object_set_new(result, "restart", json_true());
     } else {
         trial_leave(live);
     }
-    verdict_free(judged);
     return result;
 }
 
@@ -104,12 +99,11 @@ static json_t *check(worker *self, const json_t *request, problem *why) {
     bool timed = field_flag(request, "timed");
     subject.family->check(&subject, trial_enter(self->live, subject.family, &judged,
                                                 case_seed(&subject, seed_of(request)), timed));
-    json_t *timing = NULL;
     if (timed && verdict_status(&judged) == RESULT_PASS) {
-        timing = timing_measure(self->live, &self->scale, field_flag(request, "warm_cache"));
+        timing_measure(self->live, &self->scale, field_flag(request, "warm_cache"));
     }
     case_free(&subject);
-    return conclude(self->live, &judged, "timing", timing);
+    return conclude(self->live, &judged, NULL);
 }
 
 /* The questions are "health", and for a soak "fill" and "verify". */
@@ -122,11 +116,10 @@ static json_t *ask_device(worker *self, const json_t *request) {
     } else if (text_equal(question, "verify")) {
         ballast_verify(&self->held, self->place, &judged);
     }
-    json_t *result = verdict_to_json(&judged);
+    json_t *result = verdict_conclude(&judged);
     if (text_equal(question, "health")) {
         json_object_set_new(result, "answer", nvml_read());
     }
-    verdict_free(&judged);
     return result;
 }
 
@@ -144,7 +137,7 @@ static json_t *ask(worker *self, const json_t *request, problem *why) {
         asked->answer(json_object_get(request, "question"),
                       trial_enter(self->live, asked, &judged, seed_of(request), false));
     verdict_compared(&judged, answer != NULL);
-    return conclude(self->live, &judged, "answer", answer);
+    return conclude(self->live, &judged, answer);
 }
 
 static json_t *serve(worker *self, const json_t *request) {

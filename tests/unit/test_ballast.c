@@ -2,7 +2,6 @@
 #include "runner/device/host.c"    // NOLINT(bugprone-suspicious-include)
 #include "runner/worker/ballast.c" // NOLINT(bugprone-suspicious-include)
 
-#include "core/fields.h"
 #include "tests/unit/check.h"
 
 static void a_changed_bit_is_found_with_its_place(void **state) {
@@ -22,7 +21,7 @@ static void a_changed_bit_is_found_with_its_place(void **state) {
         snprintf(wanted, sizeof wanted,
                  "bit 37 of the 64-bit word at %p changed, %zu bytes into the soaked memory",
                  (void *)word, piece * BALLAST_PIECE + 8000);
-        assert_string_equal(field_text(json_array_get(judged.findings, 0), "message"), wanted);
+        assert_string_equal(judged.result.findings[0].message, wanted);
         verdict_free(&judged);
         *word ^= UINT64_C(1) << 37;
     }

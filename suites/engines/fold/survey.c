@@ -40,7 +40,9 @@ void survey_retype(plan *check, const dtype *type) {
 
 bool survey_allocate(const plan *check) {
     trial *run = check->run;
-    return run->allocate(run) &&
+    bool allocated = run->allocate(run);
+    run->rate = RATE_BYTES;
+    return allocated &&
            (view_count(&check->shape.form.input) >> ELEMENT_BITS_MAX == 0 ||
             verdict_skip(run->verdict, "too large: the reference walks fewer than 2^%d elements",
                          ELEMENT_BITS_MAX));
@@ -254,7 +256,7 @@ void survey_outputs(const plan *check, int repeats, const char *open_reason) {
         verdict_digest(run->verdict, &digest, sizeof digest);
     }
     if (!dtype_is_integer(check->output.type) && !fold_op_selects(check->data.op)) {
-        verdict_metric(run->verdict, "max_ulp", counted.largest_error);
+        verdict_metric(run->verdict, "ulp", counted.largest_error);
     }
     if (run->verdict->compared == 0) {
         verdict_skip(run->verdict, "%s", open_reason);

@@ -140,7 +140,7 @@ bool atomics_judge_totals(verdict *judged, const atomics_plan *plan,
                      .unit = bounded ? "bounds" : "absolute",
                      .share = (double)wrong.count / (double)parts};
     if (bounded) {
-        verdict_metric(judged, "error_over_bound", worst);
+        verdict_metric(judged, "bound_used", worst);
     }
     return report(judged, plan, tensors, &wrong, found,
                   "a cell ends with a value that no order of its updates gives");

@@ -154,6 +154,7 @@ void atomics_check(const test_case *subject, trial *run) {
         return;
     }
     run->items = (double)atomics_updates(&job.plan);
+    run->compute_bound = true;
     do {
         if (!call_and_judge(&job)) {
             return;
