@@ -3,24 +3,26 @@
 #include "core/text.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 
 const dtype dtypes[DTYPE_COUNT] = {
-    {"i8", "int8", 1, &dtypes[DTYPE_I8], DTYPE_I8, KIND_SIGNED, 0, 0, 0, 0},
-    {"i16", "int16", 2, &dtypes[DTYPE_I16], DTYPE_I16, KIND_SIGNED, 0, 0, 0, 0},
-    {"i32", "int32", 4, &dtypes[DTYPE_I32], DTYPE_I32, KIND_SIGNED, 0, 0, 0, 0},
-    {"i64", "int64", 8, &dtypes[DTYPE_I64], DTYPE_I64, KIND_SIGNED, 0, 0, 0, 0},
-    {"u8", "uint8", 1, &dtypes[DTYPE_U8], DTYPE_U8, KIND_UNSIGNED, 0, 0, 0, 1},
-    {"u16", "uint16", 2, &dtypes[DTYPE_U16], DTYPE_U16, KIND_UNSIGNED, 0, 0, 0, 1},
-    {"u32", "uint32", 4, &dtypes[DTYPE_U32], DTYPE_U32, KIND_UNSIGNED, 0, 0, 0, 1},
-    {"u64", "uint64", 8, &dtypes[DTYPE_U64], DTYPE_U64, KIND_UNSIGNED, 0, 0, 0, 1},
-    {"f16", "float16 half", 2, &dtypes[DTYPE_F16], DTYPE_F16, KIND_FLOAT, 11, -13, 16, 2},
-    {"bf16", "bfloat16", 2, &dtypes[DTYPE_BF16], DTYPE_BF16, KIND_FLOAT, 8, -125, 128, 4},
-    {"f32", "float32 single", 4, &dtypes[DTYPE_F32], DTYPE_F32, KIND_FLOAT, 24, -125, 128, 2},
-    {"f64", "float64 double", 8, &dtypes[DTYPE_F64], DTYPE_F64, KIND_FLOAT, 53, -1021, 1024, 2},
-    {"c64", "complex64 csingle", 8, &dtypes[DTYPE_F32], DTYPE_C64, KIND_COMPLEX, 24, -125, 128, 5},
-    {"c128", "complex128 cdouble", 16, &dtypes[DTYPE_F64], DTYPE_C128, KIND_COMPLEX, 53, -1021,
-     1024, 5},
+    {"i8", "int8", 1, &dtypes[DTYPE_I8], DTYPE_I8, KIND_SIGNED, .dlpack_code = 0},
+    {"i16", "int16", 2, &dtypes[DTYPE_I16], DTYPE_I16, KIND_SIGNED, .dlpack_code = 0},
+    {"i32", "int32", 4, &dtypes[DTYPE_I32], DTYPE_I32, KIND_SIGNED, .dlpack_code = 0},
+    {"i64", "int64", 8, &dtypes[DTYPE_I64], DTYPE_I64, KIND_SIGNED, .dlpack_code = 0},
+    {"u8", "uint8", 1, &dtypes[DTYPE_U8], DTYPE_U8, KIND_UNSIGNED, .dlpack_code = 1},
+    {"u16", "uint16", 2, &dtypes[DTYPE_U16], DTYPE_U16, KIND_UNSIGNED, .dlpack_code = 1},
+    {"u32", "uint32", 4, &dtypes[DTYPE_U32], DTYPE_U32, KIND_UNSIGNED, .dlpack_code = 1},
+    {"u64", "uint64", 8, &dtypes[DTYPE_U64], DTYPE_U64, KIND_UNSIGNED, .dlpack_code = 1},
+    {"f16", "float16 half", 2, &dtypes[DTYPE_F16], DTYPE_F16, KIND_FLOAT, 2, IEEE_FORMAT(16, 5)},
+    {"bf16", "bfloat16", 2, &dtypes[DTYPE_BF16], DTYPE_BF16, KIND_FLOAT, 4, IEEE_FORMAT(16, 8)},
+    {"f32", "float32 single", 4, &dtypes[DTYPE_F32], DTYPE_F32, KIND_FLOAT, 2, IEEE_FORMAT(32, 8)},
+    {"f64", "float64 double", 8, &dtypes[DTYPE_F64], DTYPE_F64, KIND_FLOAT, 2, IEEE_FORMAT(64, 11)},
+    {"c64", "complex64 csingle", 8, &dtypes[DTYPE_F32], DTYPE_C64, KIND_COMPLEX, 5,
+     IEEE_FORMAT(32, 8)},
+    {"c128", "complex128 cdouble", 16, &dtypes[DTYPE_F64], DTYPE_C128, KIND_COMPLEX, 5,
+     IEEE_FORMAT(64, 11)},
 };
 
 const dtype *dtype_find(const char *name, problem *why) {
@@ -40,4 +42,18 @@ const dtype *dtype_find(const char *name, problem *why) {
     text_unknown(why, "dtype", name, choices.data);
     free(choices.data);
     return NULL;
+}
+
+double float_largest(const dtype *type) {
+    uint64_t leading = UINT64_C(1) << (type->precision - 1);
+    uint64_t significand = leading | (type->largest_bits & (leading - 1));
+    return ldexp((double)significand, type->max_exponent - type->precision);
+}
+
+double float_smallest_normal(const dtype *type) {
+    return ldexp(1, type->min_exponent - 1);
+}
+
+double float_smallest(const dtype *type) {
+    return ldexp(1, type->min_exponent - type->precision);
 }

@@ -26,38 +26,36 @@ void element_store_bits(const dtype *type, void *destination, uint64_t bits) {
     memcpy(destination, &bits, type->size < 8 ? type->size : 8);
 }
 
+/* A float narrower than f32, by its description. */
 static double load_short_float(const dtype *type, const void *source) {
-    uint16_t bits = 0;
-    memcpy(&bits, source, sizeof bits);
+    uint64_t bits = element_load_bits(type, source);
+    uint64_t sign = UINT64_C(1) << (type->bits - 1);
+    uint64_t magnitude = bits & ~sign;
     int fraction_bits = type->precision - 1;
-    int field = (bits & 0x7FFF) >> fraction_bits;
-    int fraction = bits & ((1 << fraction_bits) - 1);
-    double size = 0;
-    if (field == 0x7FFF >> fraction_bits) {
-        size = fraction == 0 ? INFINITY : NAN;
-    } else if (field == 0) {
-        size = ldexp(fraction, type->min_exponent - type->precision);
-    } else {
-        size = ldexp(fraction + (1 << fraction_bits),
-                     field - 1 + type->min_exponent - type->precision);
+    /* The first step of the exponent field is the leading bit of a normal value. */
+    uint64_t binade = magnitude >> fraction_bits == 0 ? 0 : (magnitude >> fraction_bits) - 1;
+    double size = ldexp((double)(magnitude - (binade << fraction_bits)),
+                        (int)binade + type->min_exponent - type->precision);
+    if (magnitude > type->largest_bits) {
+        size = type->has_infinity && magnitude == type->largest_bits + 1 ? INFINITY : NAN;
     }
-    return bits & 0x8000 ? -size : size;
+    return bits & sign ? -size : size;
 }
 
 static void store_short_float(const dtype *type, void *destination, double value) {
     int fraction_bits = type->precision - 1;
-    int infinity = 0x7FFF >> fraction_bits << fraction_bits;
-    int bits = isnan(value) ? infinity | 1 << (fraction_bits - 1) : infinity;
+    uint64_t overflow = type->largest_bits + 1;
+    uint64_t bits = isnan(value) ? overflow | UINT64_C(1) << (fraction_bits - 1) : overflow;
     if (isfinite(value)) {
         int exponent = value == 0 ? type->min_exponent : ilogb(value) + 1;
         exponent = exponent < type->min_exponent ? type->min_exponent : exponent;
         /* The leading bit adds one to the exponent field, and so does a carry out of rounding. */
-        int units = (int)rint(ldexp(fabs(value), type->precision - exponent));
-        int rounded = ((exponent - type->min_exponent) << fraction_bits) + units;
-        bits = rounded < infinity ? rounded : infinity;
+        uint64_t units = (uint64_t)rint(ldexp(fabs(value), type->precision - exponent));
+        uint64_t rounded = ((uint64_t)(exponent - type->min_exponent) << fraction_bits) + units;
+        bits = rounded < overflow ? rounded : overflow;
     }
-    uint16_t stored = (uint16_t)(bits | (signbit(value) ? 0x8000 : 0));
-    memcpy(destination, &stored, sizeof stored);
+    uint64_t sign = signbit(value) ? UINT64_C(1) << (type->bits - 1) : 0;
+    element_store_bits(type, destination, bits | sign);
 }
 
 double element_load_real(const dtype *type, const void *source, int part) {
@@ -113,7 +111,7 @@ static bool parse_part(const dtype *type, const char *source, element *value, in
     }
     element_store_real(type, value, part, parsed);
     double stored = element_load_real(type, value, part);
-    if ((isinf(stored) && !isinf(parsed)) || (stored == 0 && parsed != 0)) {
+    if (!isnan(parsed) && stored != parsed && (!isfinite(stored) || stored == 0)) {
         return problem_set(why,
                            "'%.100s' does not fit %s, where it would become %g; write that, or use "
                            "a wider dtype",

@@ -21,7 +21,8 @@ void element_store_bits(const dtype *type, void *destination, uint64_t bits);
  * convert as in C. */
 double element_load_real(const dtype *type, const void *source, int part);
 
-/* Rounds to nearest even into a float or into one part of a complex element. */
+/* Rounds to nearest even into a float or into one part of a complex element. In a format without
+ * infinities, what would be infinite becomes NaN. */
 void element_store_real(const dtype *type, void *destination, int part, double value);
 
 /* Reads the forms of core/number.h and, for complex types, `1-2i`, `2j`, `inf+nani` and `(1+2j)`.

@@ -9,18 +9,21 @@ typedef uint16_t any_16_bits __attribute__((may_alias, aligned(1)));
 typedef uint32_t any_32_bits __attribute__((may_alias, aligned(1)));
 typedef uint64_t any_64_bits __attribute__((may_alias, aligned(1)));
 
-/* Written without branches, so that a loop of them becomes vector code. */
-static inline uint16_t half_bits(scalar value) {
-    uint64_t size = value.bits << 1 >> 1;
-    uint64_t normal = (size >> 42) - ((1023 - 15) << 10);
-    /* Adding 2^28 leaves the units of 2^-24 in the lowest bits. */
-    uint64_t subnormal = (scalar){.real = fabs(value.real) + 0x1p28}.bits & 0x3FF;
-    uint64_t special = 0x7C00 | (size >> 42 & 0x200);
-    uint64_t is_small = -(uint64_t)((int64_t)normal < 0x400);
-    uint64_t is_special = -(uint64_t)((int64_t)normal >= 0x7C00);
+/* Of a float narrower than f32. Written without branches, so that a loop of them becomes vector
+ * code. */
+static inline uint64_t short_bits(const dtype *format, scalar value) {
+    uint64_t leading = UINT64_C(1) << (format->precision - 1);
+    uint64_t cut = value.bits << 1 >> (54 - format->precision);
+    uint64_t normal = cut - (uint64_t)(1023 - format->bias) * leading;
+    /* Adding this leaves the units of the least subnormal in the lowest bits. */
+    double shift = real_power(52 + format->min_exponent - format->precision);
+    uint64_t subnormal = (scalar){.real = fabs(value.real) + shift}.bits & (leading - 1);
+    uint64_t special = (format->largest_bits + 1) | (cut & leading / 2);
+    uint64_t is_small = -(uint64_t)((int64_t)normal < (int64_t)leading);
+    uint64_t is_special = -(uint64_t)((int64_t)normal > (int64_t)format->largest_bits);
     uint64_t bits =
         (subnormal & is_small) | (special & is_special) | (normal & ~(is_small | is_special));
-    return (uint16_t)(bits | value.bits >> 63 << 15);
+    return bits | value.bits >> 63 << (format->bits - 1);
 }
 
 static inline uint32_t single_bits(scalar value) {
@@ -31,20 +34,20 @@ static inline uint32_t single_bits(scalar value) {
     return narrow.bits;
 }
 
-static inline uint64_t bits_in(dtype_id id, scalar value) {
-    return id == DTYPE_F16    ? half_bits(value)
-           : id == DTYPE_BF16 ? single_bits(value) >> 16
-           : id == DTYPE_F32  ? single_bits(value)
-                              : value.bits;
-}
+typedef enum encoding { AS_IT_IS, AS_SINGLE, AS_HALF_A_SINGLE, AS_DESCRIBED } encoding;
 
-/* Inlined, so that each use has a constant type, size and step. */
-__attribute__((always_inline)) static inline void store_each(dtype_id id, size_t size, size_t step,
+/* Inlined, so that each use has a constant encoding, size and step. `format` is a copy, which no
+ * store can change. */
+__attribute__((always_inline)) static inline void store_each(dtype format, encoding how,
+                                                             size_t size, size_t step,
                                                              char *restrict place,
                                                              const scalar *values, int count) {
 #pragma omp simd
     for (int i = 0; i < count; i++) {
-        uint64_t bits = bits_in(id, values[i]);
+        uint64_t bits = how == AS_DESCRIBED       ? short_bits(&format, values[i])
+                        : how == AS_HALF_A_SINGLE ? single_bits(values[i]) >> 16
+                        : how == AS_SINGLE        ? single_bits(values[i])
+                                                  : values[i].bits;
         char *at = place + (size_t)i * step;
         if (size == 1) {
             *at = (char)bits;
@@ -60,24 +63,26 @@ __attribute__((always_inline)) static inline void store_each(dtype_id id, size_t
 
 WIDE_VECTORS static void store_batch(const dtype *type, char *place, const scalar *values,
                                      int count) {
-    if (type->id == DTYPE_F16) {
-        store_each(DTYPE_F16, 2, 2, place, values, count);
-    } else if (type->id == DTYPE_BF16) {
-        store_each(DTYPE_BF16, 2, 2, place, values, count);
+    if (type->id == DTYPE_BF16) {
+        store_each(*type, AS_HALF_A_SINGLE, 2, 2, place, values, count);
+    } else if (dtype_is_fp8(type)) {
+        store_each(*type, AS_DESCRIBED, 1, 1, place, values, count);
+    } else if (type->kind == KIND_FLOAT && type->size == 2) {
+        store_each(*type, AS_DESCRIBED, 2, 2, place, values, count);
     } else if (type->id == DTYPE_F32) {
-        store_each(DTYPE_F32, 4, 4, place, values, count);
+        store_each(*type, AS_SINGLE, 4, 4, place, values, count);
     } else if (type->id == DTYPE_C64) {
-        store_each(DTYPE_F32, 4, 8, place, values, count);
+        store_each(*type, AS_SINGLE, 4, 8, place, values, count);
     } else if (type->id == DTYPE_C128) {
-        store_each(DTYPE_F64, 8, 16, place, values, count);
+        store_each(*type, AS_IT_IS, 8, 16, place, values, count);
     } else if (type->size == 1) {
-        store_each(DTYPE_U8, 1, 1, place, values, count);
+        store_each(*type, AS_IT_IS, 1, 1, place, values, count);
     } else if (type->size == 2) {
-        store_each(DTYPE_U16, 2, 2, place, values, count);
+        store_each(*type, AS_IT_IS, 2, 2, place, values, count);
     } else if (type->size == 4) {
-        store_each(DTYPE_U32, 4, 4, place, values, count);
+        store_each(*type, AS_IT_IS, 4, 4, place, values, count);
     } else {
-        store_each(DTYPE_U64, 8, 8, place, values, count);
+        store_each(*type, AS_IT_IS, 8, 8, place, values, count);
     }
 }
 
@@ -89,8 +94,7 @@ scalar scalar_highest(const dtype *type) {
     if (dtype_is_integer(type)) {
         return (scalar){.bits = UINT64_MAX >> (64 - 8 * type->size + (type->kind == KIND_SIGNED))};
     }
-    return (scalar){.real =
-                        (2 - real_power(1 - type->precision)) * real_power(type->max_exponent - 1)};
+    return (scalar){.real = float_largest(type)};
 }
 
 scalar scalar_lowest(const dtype *type) {
@@ -123,5 +127,6 @@ double real_round(const dtype *type, double nearest, double rest) {
         double shift = real_spacing(type, size) * 0x1p52;
         size = size + shift - shift;
     }
-    return copysign(size < limit ? size : INFINITY, nearest);
+    bool fits = size < limit && (type->has_infinity || size <= float_largest(type));
+    return copysign(fits ? size : INFINITY, nearest);
 }

@@ -46,7 +46,7 @@ static inline double real_least_normal(const dtype *type) {
 double real_grain(double value);
 
 /* Rounds nearest + rest once, to nearest even, into a float type. `nearest` must be that sum
- * rounded to a double. */
+ * rounded to a double. Overflow gives an infinity, even in a format that stores it as NaN. */
 double real_round(const dtype *type, double nearest, double rest);
 
 #endif

@@ -45,6 +45,9 @@ static double in_units(double value, int unit, double edge) {
 }
 
 double ulp_error(const dtype *type, double got, const exact_real *want, int unit) {
+    if (isnan(got) && isinf(want->rounded) && !type->has_infinity) {
+        return 0;
+    }
     if (isnan(got) || isnan(want->rounded)) {
         return isnan(got) && isnan(want->rounded) ? 0 : INFINITY;
     }
@@ -55,18 +58,6 @@ double ulp_error(const dtype *type, double got, const exact_real *want, int unit
     double to = in_units(want->rounded, unit, ldexp(float_largest(type), -unit));
     double error = fabs(from - to - ldexp(want->excess, want->unit - unit));
     return isnan(error) ? INFINITY : error;
-}
-
-double float_largest(const dtype *type) {
-    return ldexp(1 - ldexp(1, -type->precision), type->max_exponent);
-}
-
-double float_smallest_normal(const dtype *type) {
-    return ldexp(1, type->min_exponent - 1);
-}
-
-double float_smallest(const dtype *type) {
-    return ldexp(1, type->min_exponent - type->precision);
 }
 
 bool float_is_subnormal(const dtype *type, double value) {

@@ -26,15 +26,13 @@ exact_real exact_from_double(const dtype *type, double value);
 
 /* The distance from `got` to `want` in units of 2^unit. An infinite `got` stands for every number
  * beyond the dtype's range, so a small error may overflow. NaN is at distance 0 from NaN and
- * infinitely far from all else; the result is never NaN. Signs of zero play no part. */
+ * infinitely far from all else, except that it stands for infinity in a format that has none. The
+ * result is never NaN. Signs of zero play no part. */
 double ulp_error(const dtype *type, double got, const exact_real *want, int unit);
 
-double float_largest(const dtype *type);
-double float_smallest_normal(const dtype *type);
-double float_smallest(const dtype *type);
 bool float_is_subnormal(const dtype *type, double value);
 
-/* The nearest value of the dtype. */
+/* The nearest value of the dtype, as element_store_real rounds. */
 double float_round(const dtype *type, double value);
 
 #endif

@@ -29,7 +29,7 @@ static bool choose_function(function_request *asked, const char *name, problem *
     if (asked->type == NULL) {
         return false;
     }
-    if (dtype_is_integer(asked->type)) {
+    if (dtype_is_integer(asked->type) || dtype_is_fp8(asked->type)) {
         return problem_set(why,
                            "there are no functions of %s; use f16, bf16, f32, f64, c64 or c128",
                            asked->type->name);

@@ -1,8 +1,8 @@
-"""assay's dtypes, as DLPack, the array interface and `struct` spell them."""
+"""assay's dtypes, as DLPack and the array interface spell them."""
 
 from __future__ import annotations
 
-import struct
+import math
 from typing import NamedTuple
 
 INT, UINT, FLOAT, BFLOAT, COMPLEX, BOOL = 0, 1, 2, 4, 5, 6
@@ -13,37 +13,53 @@ class Dtype(NamedTuple):
     code: int
     size: int
     numpy_name: str
-    packing: str
+    exponent_bits: int = 0  # of a float, or of a complex type's parts
+    has_infinity: bool = True  # without one, only the last pattern of each sign is a NaN
 
 
 DTYPES = {
-    "i8": Dtype(INT, 1, "int8", "b"),
-    "i16": Dtype(INT, 2, "int16", "h"),
-    "i32": Dtype(INT, 4, "int32", "i"),
-    "i64": Dtype(INT, 8, "int64", "q"),
-    "u8": Dtype(UINT, 1, "uint8", "B"),
-    "u16": Dtype(UINT, 2, "uint16", "H"),
-    "u32": Dtype(UINT, 4, "uint32", "I"),
-    "u64": Dtype(UINT, 8, "uint64", "Q"),
-    "f16": Dtype(FLOAT, 2, "float16", "e"),
-    "bf16": Dtype(BFLOAT, 2, "bfloat16", "f"),
-    "f32": Dtype(FLOAT, 4, "float32", "f"),
-    "f64": Dtype(FLOAT, 8, "float64", "d"),
-    "c64": Dtype(COMPLEX, 8, "complex64", "ff"),
-    "c128": Dtype(COMPLEX, 16, "complex128", "dd"),
+    "i8": Dtype(INT, 1, "int8"),
+    "i16": Dtype(INT, 2, "int16"),
+    "i32": Dtype(INT, 4, "int32"),
+    "i64": Dtype(INT, 8, "int64"),
+    "u8": Dtype(UINT, 1, "uint8"),
+    "u16": Dtype(UINT, 2, "uint16"),
+    "u32": Dtype(UINT, 4, "uint32"),
+    "u64": Dtype(UINT, 8, "uint64"),
+    "f16": Dtype(FLOAT, 2, "float16", 5),
+    "bf16": Dtype(BFLOAT, 2, "bfloat16", 8),
+    "f32": Dtype(FLOAT, 4, "float32", 8),
+    "f64": Dtype(FLOAT, 8, "float64", 11),
+    "c64": Dtype(COMPLEX, 8, "complex64", 8),
+    "c128": Dtype(COMPLEX, 16, "complex128", 11),
 }
 NAME_OF_DLPACK = {(dtype.code, 8 * dtype.size): name for name, dtype in DTYPES.items()}
 
 
 def type_string(name: str) -> str:
     """The array interface's name for a dtype."""
-    if name == "bf16":
-        raise TypeError("the array interface has no bf16")
+    if DTYPES[name].code not in CODE_OF_LETTER.values():
+        raise TypeError(f"the array interface has no {name}")
     return f"<{name[0]}{DTYPES[name].size}"
 
 
 def unpack(name: str, element: bytes) -> int | float | complex:
-    # A bf16 is the high half of an f32.
-    padded = bytes(2) + element if name == "bf16" else element
-    parts: tuple[float, ...] = struct.unpack("<" + DTYPES[name].packing, padded)
-    return complex(*parts) if len(parts) == 2 else parts[0]
+    dtype = DTYPES[name]
+    if dtype.code == COMPLEX:
+        half = dtype.size // 2
+        return complex(unpack_float(dtype, element[:half]), unpack_float(dtype, element[half:]))
+    if dtype.exponent_bits:
+        return unpack_float(dtype, element)
+    return int.from_bytes(element, "little", signed=dtype.code == INT)
+
+
+def unpack_float(dtype: Dtype, part: bytes) -> float:
+    leading = 1 << (8 * len(part) - 1 - dtype.exponent_bits)
+    negative, magnitude = divmod(int.from_bytes(part, "little"), leading << dtype.exponent_bits)
+    field, fraction = divmod(magnitude, leading)
+    top = (1 << dtype.exponent_bits) - 1
+    if field == top and (dtype.has_infinity or fraction == leading - 1):
+        size = math.nan if fraction else math.inf
+    else:
+        size = math.ldexp((field > 0) + fraction / leading, max(field, 1) - top // 2)
+    return -size if negative else size

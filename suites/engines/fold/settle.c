@@ -44,6 +44,10 @@ static bool values_fit_layout(const test_case *subject, problem *why) {
 }
 
 settlement fold_settle(test_case *subject, bool one_axis, problem *why) {
+    if (dtype_is_fp8(subject->type)) {
+        problem_set(why, "%s is not defined on %s", subject->op, subject->type->name);
+        return CASE_UNDEFINED;
+    }
     bool has_values = case_has(subject, "values");
     if (has_values && case_has(subject, "data")) {
         problem_with_key(why, "data", "data and values do not go together; drop one");

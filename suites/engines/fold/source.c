@@ -44,7 +44,7 @@ source source_of_identity(fold_op op, const geometry *shape) {
 }
 
 const dtype *source_accumulator(const dtype *result) {
-    bool is_short = result->kind == KIND_FLOAT && result->size == 2;
+    bool is_short = result->kind == KIND_FLOAT && result->size < 4;
     return is_short ? &dtypes[DTYPE_F32] : result->component;
 }
 

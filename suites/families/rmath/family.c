@@ -48,10 +48,11 @@ static settlement settle_exhaustive(test_case *subject, problem *why) {
 }
 
 static settlement settle(test_case *subject, problem *why) {
-    if (subject->type->kind != KIND_FLOAT) {
-        problem_with_key(why, "dtype",
-                         "rmath needs a float dtype, not %s; write f16, bf16, f32 or f64",
-                         subject->type->name);
+    if (subject->type->kind != KIND_FLOAT || dtype_is_fp8(subject->type)) {
+        problem_with_key(
+            why, "dtype",
+            "rmath needs a float dtype of 16 bits or more, not %s; write f16, bf16, f32 or f64",
+            subject->type->name);
         return CASE_BAD;
     }
     if (!point_case_settle(&rmath_points, subject, why)) {
