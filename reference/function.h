@@ -78,9 +78,9 @@ typedef struct math_function {
     void (*qualify)(const struct math_function *function, const dtype *type, const point *at,
                     truth *known);
     function_accuracy accuracy;
-    /* For the formulas of the real functions. */
-    int (*of_one)(mpfr_ptr value, mpfr_srcptr x, mpfr_rnd_t rounding);
-    int (*of_two)(mpfr_ptr value, mpfr_srcptr x, mpfr_srcptr y, mpfr_rnd_t rounding);
+    /* For the formulas of the real functions, by their number of inputs. */
+    int (*of_1)(mpfr_ptr value, mpfr_srcptr x, mpfr_rnd_t rounding);
+    int (*of_2)(mpfr_ptr value, mpfr_srcptr x, mpfr_srcptr y, mpfr_rnd_t rounding);
 } math_function;
 
 /* By name, from a list that ends in {0}. NULL, with a suggestion from `names`, if there is none. */

@@ -3,10 +3,10 @@
 #define REFERENCE_REAL_FUNCTIONS_H
 
 #include "reference/function.h"
+#include "reference/real_function_list.h"
 
-#define REAL_FUNCTION_NAMES                                                                        \
-    "exp expm1 log log1p log2 log10 sin cos tan asin acos atan sinh cosh "                         \
-    "tanh asinh acosh atanh sqrt cbrt atan2 hypot pow divide"
+#define SPACE_AND_NAME(name, ...) " " #name
+#define REAL_FUNCTION_NAMES (&(REAL_FUNCTIONS(SPACE_AND_NAME))[1])
 
 /* Ends in {0}. */
 extern const math_function real_functions[];

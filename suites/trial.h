@@ -24,11 +24,6 @@ typedef enum tensor_role {
  * of some megabytes: share one among threads. Gaps in the view are the callee's to fill too. */
 typedef void tensor_filler(void *context, int64_t first, int64_t count, void *chunk);
 
-/* See suites/engines/hunt/screen.h. */
-typedef struct screen_job screen_job;
-typedef struct screen_box screen_box;
-typedef struct screen_report screen_report;
-
 typedef struct trial trial;
 struct trial {
     verdict *verdict;
@@ -93,10 +88,9 @@ struct trial {
      * so use this to name a failure "unwritten", not to find one. */
     bool (*is_poison)(const trial *run, const dtype *type, const void *value);
 
-    /* Only on a GPU, and for vectors of f32 or c64: make a hunt's inputs there, and after the call
-     * screen its results there. */
-    bool (*screen_fill)(trial *run, const screen_job *job, const screen_box *boxes);
-    bool (*screen_measure)(trial *run, const screen_job *job, screen_report *reports);
+    /* Only on a GPU: runs a routine of the CUDA module (runner/device/cuda_module.cu) on the call's
+     * tensors where they lie, for work that would be too slow through the host. */
+    bool (*run_routine)(trial *run, const char *name, void *arguments);
 
     /* Uninitialised host memory that lasts until the check ends. NULL, with the cause in the
      * verdict, if there is not enough. */

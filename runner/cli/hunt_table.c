@@ -54,7 +54,7 @@ static void print_find(listing *rows, const hunt_find *find, point_failure failu
 
 void hunt_print_table(const function_request *asked, const hunt_state *state,
                       const point *culprit) {
-    if (culprit == NULL && !hunt_is_surveyed(state)) {
+    if (culprit == NULL && !hunt_has_begun(state)) {
         return;
     }
     listing rows = {.asked = asked, .state = state};
@@ -80,7 +80,7 @@ void hunt_print_summary(const function_request *asked, const hunt_state *state, 
                        : ending == OUTCOME_HELD                                ? "PASS"
                                                                                : "INTERRUPTED";
     const char *fatal = ending == OUTCOME_FINDINGS ? asked->failure : NULL;
-    if (!hunt_is_surveyed(state)) {
+    if (!hunt_has_begun(state)) {
         printf("# %s: %s in the first call\n", word, fatal != NULL ? fatal : "still");
         return;
     }

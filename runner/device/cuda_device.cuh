@@ -47,6 +47,9 @@ inline bool launched(device *self) {
 
 void add_memory_methods(device *self);
 void add_clock_methods(device *self);
-void add_screen_methods(device *self);
+
+/* The routines. Their arguments are a screen_round (suites/engines/hunt/screen.h). */
+bool screen_fill(device *self, const device_tensor *tensors, void *arguments);
+bool screen_measure(device *self, const device_tensor *tensors, void *arguments);
 
 #endif

@@ -78,6 +78,20 @@ bool acquire(cuda_device *gpu) {
     return acquired;
 }
 
+bool run_routine(device *self, const char *name, const device_tensor *tensors, void *arguments) {
+    const struct {
+        const char *name;
+        bool (*run)(device *, const device_tensor *, void *);
+    } routines[] = {{"screen_fill", screen_fill}, {"screen_measure", screen_measure}};
+    for (const auto &routine : routines) {
+        if (strcmp(routine.name, name) == 0) {
+            return routine.run(self, tensors, arguments);
+        }
+    }
+    snprintf(self->error, DEVICE_TEXT_SIZE, "the CUDA module has no routine %s", name);
+    return false;
+}
+
 /* The context, and all that is in it, goes with the process. */
 void close_device(device *self) {
     delete cuda_of(self);
@@ -88,9 +102,9 @@ device *open_device(int index, char *error) {
     gpu->kind = ASSAY_CUDA;
     gpu->index = index;
     gpu->close = close_device;
+    gpu->run_routine = run_routine;
     add_memory_methods(gpu);
     add_clock_methods(gpu);
-    add_screen_methods(gpu);
     /* Running a kernel now shows a GPU that this build has no code for, before a case is blamed. */
     if (describe(gpu) && acquire(gpu) && gpu->hold(gpu, 0) && gpu->wait(gpu)) {
         return gpu;

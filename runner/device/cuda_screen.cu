@@ -1,4 +1,4 @@
-/* The CUDA device's methods that make a hunt's f32 or c64 inputs and screen its results. One block
+/* The routines that make a hunt's f32 or c64 inputs and screen its results. One block
  * takes one box. Boxes and reports are small, so the kernels reach them in the staging memory. */
 #include "runner/device/cuda_device.cuh"
 #include "runner/device/screen_formulas.cuh"
@@ -6,12 +6,34 @@
 
 namespace {
 
-using screen_formulas::function;
-
 constexpr unsigned block_threads = 256;
 
+/* One real part of every element of a vector. */
+struct screen_part {
+    float *first;
+    int64_t stride;
+};
+
+struct screen_tensors {
+    screen_part inputs[4];
+    screen_part results[2];
+};
+
+screen_tensors parts_of(const device_tensor *tensor) {
+    screen_tensors all{};
+    screen_part *next[] = {all.results, all.inputs};
+    for (; tensor->origin != nullptr; tensor++) {
+        const auto parts = static_cast<int>(tensor->element_size / sizeof(float));
+        for (int part = 0; part < parts; part++) {
+            *next[tensor->is_input]++ = {static_cast<float *>(tensor->origin) + part,
+                                         tensor->strides[0] * parts};
+        }
+    }
+    return all;
+}
+
 __global__ void __launch_bounds__(block_threads)
-    scatter_kernel(screen_job job, const screen_box *boxes, screen_tensors tensors) {
+    fill_kernel(screen_job job, const screen_box *boxes, screen_tensors tensors) {
     __shared__ screen_box box;
     if (threadIdx.x == 0) {
         box = boxes[blockIdx.x];
@@ -42,8 +64,8 @@ __device__ void load(const screen_part (&parts)[count], int used, int64_t elemen
 }
 
 template <bool is_complex>
-__device__ screen_report judge(const screen_job &job, function chosen,
-                               const screen_tensors &tensors, unsigned index, bool is_probe) {
+__device__ screen_report judge(const screen_job &job, int chosen, const screen_tensors &tensors,
+                               unsigned index, bool is_probe) {
     const int64_t element = int64_t{blockIdx.x} * job.box_points + index;
     double at[4];
     double got[2];
@@ -65,7 +87,7 @@ __device__ void merge(screen_report *reports) {
 
 template <bool is_complex>
 __global__ void __launch_bounds__(block_threads)
-    sift_kernel(screen_job job, function chosen, screen_tensors tensors, screen_report *reports) {
+    measure_kernel(screen_job job, int chosen, screen_tensors tensors, screen_report *reports) {
     __shared__ screen_report of_thread[block_threads];
     const unsigned probe = screen_probe_index(&job, static_cast<int>(blockIdx.x));
     screen_report own = screen_report_empty();
@@ -84,30 +106,25 @@ bool finished(device *self) {
     return launched(self) && succeeded(self->error, cudaStreamSynchronize(stream_of(self)));
 }
 
-bool scatter(device *self, const screen_job *job, const screen_box *boxes,
-             const screen_tensors *tensors) {
+} // namespace
+
+bool screen_fill(device *self, const device_tensor *tensors, void *arguments) {
+    const auto [job, boxes, reports] = *static_cast<screen_round *>(arguments);
     memcpy(self->staging, boxes, job->boxes * sizeof *boxes);
-    scatter_kernel<<<job->boxes, block_threads, 0, stream_of(self)>>>(
-        *job, static_cast<const screen_box *>(self->staging), *tensors);
+    fill_kernel<<<job->boxes, block_threads, 0, stream_of(self)>>>(
+        *job, static_cast<const screen_box *>(self->staging), parts_of(tensors));
     return finished(self);
 }
 
-bool sift(device *self, const screen_job *job, const screen_tensors *tensors,
-          screen_report *reports) {
-    const auto kernel = job->is_complex ? sift_kernel<true> : sift_kernel<false>;
+bool screen_measure(device *self, const device_tensor *tensors, void *arguments) {
+    const auto [job, boxes, reports] = *static_cast<screen_round *>(arguments);
+    const auto kernel = job->is_complex ? measure_kernel<true> : measure_kernel<false>;
     kernel<<<job->boxes, block_threads, 0, stream_of(self)>>>(
-        *job, screen_formulas::function_named(job->function), *tensors,
+        *job, screen_formulas::number_of(job->function, job->is_complex), parts_of(tensors),
         static_cast<screen_report *>(self->staging));
     if (!finished(self)) {
         return false;
     }
     memcpy(reports, self->staging, job->boxes * sizeof *reports);
     return true;
-}
-
-} // namespace
-
-void add_screen_methods(device *self) {
-    self->scatter = scatter;
-    self->sift = sift;
 }

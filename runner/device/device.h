@@ -40,21 +40,12 @@ typedef struct device_interval {
 
 typedef enum traffic { TRAFFIC_READ, TRAFFIC_COPY, TRAFFIC_WRITE, TRAFFIC_KINDS } traffic;
 
-/* See suites/engines/hunt/screen.h. */
-typedef struct screen_job screen_job;
-typedef struct screen_box screen_box;
-typedef struct screen_report screen_report;
-
-/* One real part of every element of a tensor. */
-typedef struct screen_part {
-    float *first;
-    int64_t stride;
-} screen_part;
-
-typedef struct screen_tensors {
-    screen_part inputs[4];
-    screen_part results[2];
-} screen_tensors;
+typedef struct device_tensor {
+    void *origin; /* the element whose indices are all zero */
+    const int64_t *strides;
+    size_t element_size;
+    bool is_input;
+} device_tensor;
 
 typedef struct device device;
 struct device {
@@ -94,11 +85,9 @@ struct device {
      * to the second. */
     bool (*exercise)(device *self, traffic kind, void *block, size_t bytes);
 
-    /* Write a hunt's inputs, and screen its results. They wait for the stream; NULL on the host. */
-    bool (*scatter)(device *self, const screen_job *job, const screen_box *boxes,
-                    const screen_tensors *tensors);
-    bool (*sift)(device *self, const screen_job *job, const screen_tensors *tensors,
-                 screen_report *reports);
+    /* Runs a named routine on `tensors`, which end in {0}, and waits for it. NULL on the host. */
+    bool (*run_routine)(device *self, const char *name, const device_tensor *tensors,
+                        void *arguments);
 
     /* Marks the stream before and after some work; `elapsed` waits for the second mark. */
     bool (*start)(device *self);

@@ -4,6 +4,7 @@
 #ifndef RUNNER_DEVICE_SCREEN_FORMULAS_CUH
 #define RUNNER_DEVICE_SCREEN_FORMULAS_CUH
 
+#include "reference/real_function_list.h"
 #include "suites/engines/hunt/screen.h"
 
 namespace screen_formulas {
@@ -101,93 +102,70 @@ SCREEN_FUNCTION pair power(pair z, pair w, double &condition) {
     return exponential(exponent);
 }
 
-// clang-format off
-enum class function {
-    exp, expm1, log, log1p, log2, log10, sin, cos, tan, asin, acos, atan,
-    sinh, cosh, tanh, asinh, acosh, atanh, sqrt, cbrt, atan2, hypot, pow, divide,
-    abs, phase, polar, rect, mul, div, log_base, none
-};
+#define COMPLEX_FORMULAS(ROW)                                                                      \
+    ROW(abs, (pair{sqrt(norm(z)), 0}))                                                             \
+    ROW(phase, (pair{atan2(z.im, z.re), 0}))                                                       \
+    ROW(polar, (pair{sqrt(norm(z)), atan2(z.im, z.re)}))                                           \
+    ROW(rect, scaled_cis(z.re, z.re, z.im))                                                        \
+    ROW(mul, product(z, w))                                                                        \
+    ROW(div, quotient(z, w))                                                                       \
+    ROW(pow, power(z, w, condition))                                                               \
+    ROW(log_base, quotient(logarithm(z), logarithm(w)))                                            \
+    ROW(exp, exponential(z))                                                                       \
+    ROW(log, logarithm(z))                                                                         \
+    ROW(log10, logarithm(z, M_LOG10E))                                                             \
+    ROW(sqrt, root(z))                                                                             \
+    ROW(sin, swapped(hyperbolic_sine(swapped(z))))                                                 \
+    ROW(cos, hyperbolic_cosine({-z.im, z.re}))                                                     \
+    ROW(tan, swapped(hyperbolic_tangent(swapped(z))))                                              \
+    ROW(sinh, hyperbolic_sine(z))                                                                  \
+    ROW(cosh, hyperbolic_cosine(z))                                                                \
+    ROW(tanh, hyperbolic_tangent(z))                                                               \
+    ROW(asin, arc(z, false))                                                                       \
+    ROW(acos, arc(z, true))                                                                        \
+    ROW(atan, swapped(area_tangent(swapped(z))))                                                   \
+    ROW(asinh, swapped(arc(swapped(z), false)))                                                    \
+    ROW(acosh, area_cosine(z))                                                                     \
+    ROW(atanh, area_tangent(z))
 
-inline function function_named(const char *name) {
-    const char *const names[] = {
-        "exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan",
-        "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "sqrt", "cbrt", "atan2", "hypot", "pow",
-        "divide", "abs", "phase", "polar", "rect", "mul", "div", "log_base"
-    };
-    int index = 0;
-    while (index < static_cast<int>(function::none) && strcmp(names[index], name) != 0) {
-        index++;
+#define ENUMERATOR(name, ...) name,
+#define SPELLED(name, ...) #name,
+#define REAL_CASE(name, inputs, exact, screened)                                                   \
+    case real_function::name:                                                                      \
+        return {{screened, 0}, 1};
+#define COMPLEX_CASE(name, formula)                                                                \
+    case complex_function::name:                                                                   \
+        result = formula;                                                                          \
+        break;
+
+enum class real_function { REAL_FUNCTIONS(ENUMERATOR) };
+enum class complex_function { COMPLEX_FORMULAS(ENUMERATOR) };
+
+/* A function's place in its list, which a kernel can switch on. */
+inline int number_of(const char *name, bool is_complex) {
+    const char *const real_names[] = {REAL_FUNCTIONS(SPELLED) nullptr};
+    const char *const complex_names[] = {COMPLEX_FORMULAS(SPELLED) nullptr};
+    const char *const *names = is_complex ? complex_names : real_names;
+    int number = 0;
+    while (names[number] != nullptr && strcmp(names[number], name) != 0) {
+        number++;
     }
-    return static_cast<function>(index);
+    return number;
 }
 
-SCREEN_FUNCTION double real_value(function chosen, double x, double y) {
-    switch (chosen) {
-    case function::exp: return exp(x);
-    case function::expm1: return expm1(x);
-    case function::log: return log(x);
-    case function::log1p: return log1p(x);
-    case function::log2: return log2(x);
-    case function::log10: return log10(x);
-    case function::sin: return sin(x);
-    case function::cos: return cos(x);
-    case function::tan: return tan(x);
-    case function::asin: return asin(x);
-    case function::acos: return acos(x);
-    case function::atan: return atan(x);
-    case function::sinh: return sinh(x);
-    case function::cosh: return cosh(x);
-    case function::tanh: return tanh(x);
-    case function::asinh: return asinh(x);
-    case function::acosh: return acosh(x);
-    case function::atanh: return atanh(x);
-    case function::sqrt: return sqrt(x);
-    case function::cbrt: return cbrt(x);
-    case function::atan2: return atan2(x, y);
-    case function::hypot: return hypot(x, y);
-    case function::pow: return pow(x, y);
-    default: return x / y;
-    }
-}
-
-SCREEN_FUNCTION pair complex_value(function chosen, pair z, pair w, double &condition) {
-    switch (chosen) {
-    case function::abs: return {sqrt(norm(z)), 0};
-    case function::phase: return {atan2(z.im, z.re), 0};
-    case function::polar: return {sqrt(norm(z)), atan2(z.im, z.re)};
-    case function::rect: return scaled_cis(z.re, z.re, z.im);
-    case function::mul: return product(z, w);
-    case function::div: return quotient(z, w);
-    case function::pow: return power(z, w, condition);
-    case function::log_base: return quotient(logarithm(z), logarithm(w));
-    case function::exp: return exponential(z);
-    case function::log: return logarithm(z);
-    case function::log10: return logarithm(z, M_LOG10E);
-    case function::sqrt: return root(z);
-    case function::sin: return swapped(hyperbolic_sine(swapped(z)));
-    case function::cos: return hyperbolic_cosine({-z.im, z.re});
-    case function::tan: return swapped(hyperbolic_tangent(swapped(z)));
-    case function::sinh: return hyperbolic_sine(z);
-    case function::cosh: return hyperbolic_cosine(z);
-    case function::tanh: return hyperbolic_tangent(z);
-    case function::asin: return arc(z, false);
-    case function::acos: return arc(z, true);
-    case function::atan: return swapped(area_tangent(swapped(z)));
-    case function::asinh: return swapped(arc(swapped(z), false));
-    case function::acosh: return area_cosine(z);
-    default: return area_tangent(z);
-    }
-}
-// clang-format on
-
-template <bool is_complex> SCREEN_FUNCTION screen_value value(function chosen, const double at[4]) {
+template <bool is_complex> SCREEN_FUNCTION screen_value value(int number, const double at[4]) {
+    pair result = {NAN, NAN};
+    double condition = 1;
     if constexpr (is_complex) {
-        double condition = 1;
-        const pair result = complex_value(chosen, {at[0], at[1]}, {at[2], at[3]}, condition);
-        return {{result.re, result.im}, condition};
+        const pair z = {at[0], at[1]};
+        const pair w = {at[2], at[3]};
+        switch (static_cast<complex_function>(number)) { COMPLEX_FORMULAS(COMPLEX_CASE) }
     } else {
-        return {{real_value(chosen, at[0], at[1]), 0}, 1};
+        const double x = at[0];
+        const double y = at[1];
+        switch (static_cast<real_function>(number)) { REAL_FUNCTIONS(REAL_CASE) }
     }
+    return {{result.re, result.im}, condition};
 }
 
 } // namespace screen_formulas

@@ -253,8 +253,7 @@ trial *trial_enter(worker_trial *live, const family *asked, verdict *judged, uin
         .read = trial_read,
         .read_storage = trial_read_storage,
         .is_poison = trial_is_poison,
-        .screen_fill = trial_screen_fill,
-        .screen_measure = trial_screen_measure,
+        .run_routine = trial_run_routine,
         .scratch = trial_scratch,
     };
     return &live->face;

@@ -79,10 +79,7 @@ bool trial_write(trial *run, int handle, int64_t first, int64_t count, const voi
 bool trial_read(trial *run, int handle, int64_t first, int64_t count, void *elements);
 bool trial_read_storage(trial *run, int handle, int64_t first, int64_t count, void *elements);
 void *trial_scratch(trial *run, int64_t count, size_t size);
-
-/* trial_screen.c */
-bool trial_screen_fill(trial *run, const screen_job *job, const screen_box *boxes);
-bool trial_screen_measure(trial *run, const screen_job *job, screen_report *reports);
+bool trial_run_routine(trial *run, const char *name, void *arguments);
 
 /* trial_call.c */
 bool trial_call(trial *run);

@@ -186,6 +186,21 @@ bool trial_read(trial *run, int handle, int64_t first, int64_t count, void *elem
     return read;
 }
 
+bool trial_run_routine(trial *run, const char *name, void *arguments) {
+    worker_trial *live = worker_trial_of(run);
+    device_tensor tensors[TRIAL_TENSORS_MAX + 1] = {0};
+    for (int i = 0; i < live->tensor_count; i++) {
+        trial_tensor *tensor = &live->tensors[i];
+        const view *layout = &tensor->result_layout;
+        tensor->checksum_known = false;
+        tensors[i] = (device_tensor){
+            (char *)tensor->result_storage + (size_t)view_position(layout, 0) * layout->type->size,
+            layout->strides, layout->type->size, tensor->role == TENSOR_INPUT};
+    }
+    return trial_accept_device(live,
+                               live->place->run_routine(live->place, name, tensors, arguments));
+}
+
 void *trial_scratch(trial *run, int64_t count, size_t size) {
     worker_trial *live = worker_trial_of(run);
     if (!fits_in_total(live, live->host,

@@ -9,19 +9,17 @@
  * tensor in another way than a short one or its tail. */
 enum { HUNT_REPLAY_SIZE = 4099 };
 
-/* How many inputs the function has, if they are few enough to try them all; else 0. */
-uint64_t hunt_input_count(const math_function *function, const dtype *type);
-
-/* Makes a question from points_question ask for the next slice of a hunt instead: the survey, which
- * takes the question's points, or rounds for about `seconds` and until `points` have been screened
- * in all. The answer is the new state. */
+/* Makes a question from points_question ask for the next slice of a hunt instead: the first pass,
+ * which takes the question's points, or rounds for about `seconds` and until `points` have been
+ * screened in all. The answer is the new state. */
 void hunt_question(json_t *question, const hunt_state *state, double seconds, double points);
 
-/* How many points the hunt's next step has, be it the survey or a round. */
+/* How many points the hunt's next step has, be it the first pass or a round. */
 int64_t hunt_step_size(const hunt_state *state, const point_family *kin,
                        const math_function *function, size_t start_count);
 
-/* Makes it ask instead for what suspects_try does with those points. */
+/* Makes it ask instead for a call on `count` points of that step, so that the supervisor can find
+ * by halving which input makes the target crash, hang or break a guard. The answer is the first. */
 void hunt_suspects_question(json_t *question, const hunt_state *state, int64_t first,
                             int64_t count);
 

@@ -4,7 +4,6 @@
 #include "suites/engines/accuracy/check.h"
 #include "suites/engines/accuracy/operands.h"
 #include "suites/engines/hunt/host_screen.h"
-#include "suites/engines/hunt/hunt.h"
 #include "suites/engines/hunt/screen_error.h"
 
 #include <stdio.h>
@@ -59,7 +58,7 @@ point_call hunter_call(const hunter *self, int64_t size) {
                         .finds_unwritten = true};
 }
 
-bool hunter_plan(hunter *self) {
+bool hunter_prepare_boxes(hunter *self) {
     self->job = (screen_job){.boxes = self->state->boxes, .box_points = self->state->box_points};
     screen_job_describe(&self->job, &self->rule);
     self->boxes = self->run->scratch(self->run, self->job.boxes, sizeof *self->boxes);
@@ -77,7 +76,7 @@ bool hunter_prepare(hunter *self) {
     }
     point_rule_follow_promises(&self->rule, run);
     self->reports = run->scratch(run, state->boxes, sizeof *self->reports);
-    if (self->reports == NULL || !hunter_plan(self)) {
+    if (self->reports == NULL || !hunter_prepare_boxes(self)) {
         return false;
     }
     state->skipped_subnormals = screen_skips_subnormals(&self->job);
@@ -195,8 +194,9 @@ static bool call_and_screen(hunter *self) {
     trial *run = self->run;
     const screen_job *job = &self->job;
     if (self->state->screened_on_gpu) {
-        return run->screen_fill(run, job, self->boxes) && run->call(run) &&
-               run->screen_measure(run, job, self->reports);
+        screen_round round = {job, self->boxes, self->reports};
+        return run->run_routine(run, "screen_fill", &round) && run->call(run) &&
+               run->run_routine(run, "screen_measure", &round);
     }
     return host_screen_fill(&self->call, job, self->boxes) && run->call(run) &&
            host_screen_measure(&self->call, job, self->boxes, &self->results, self->reports);

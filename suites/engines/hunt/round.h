@@ -29,8 +29,8 @@ void screen_job_describe(screen_job *job, const point_rule *rule);
 point_call hunter_call(const hunter *self, int64_t size);
 
 /* Does what hunter_choose_boxes needs. hunter_prepare does it too, and also opens and allocates the
- * call that every round repeats. Both need the survey to be done. */
-bool hunter_plan(hunter *self);
+ * call that every round repeats. Both need the first pass to be done. */
+bool hunter_prepare_boxes(hunter *self);
 bool hunter_prepare(hunter *self);
 
 /* Moves on to the next round's inputs. */

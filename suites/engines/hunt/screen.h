@@ -65,6 +65,12 @@ typedef struct screen_job {
     double wide_noise; /* relative, of the wider type's functions */
 } screen_job;
 
+typedef struct screen_round {
+    const screen_job *job;
+    const screen_box *boxes;
+    screen_report *reports; /* one for each box */
+} screen_round;
+
 typedef struct screen_value {
     screen_real part[2];
     double condition;

@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+uint64_t hunt_input_count(const math_function *function, const dtype *type) {
+    bool few = type->kind == KIND_FLOAT && type->size <= 4 && function->inputs.count == 1;
+    return few ? UINT64_C(1) << (8 * type->size) : 0;
+}
+
 /* Points share a neighbourhood if their parts have the same signs and binades. */
 static uint64_t neighbourhood(const point *at) {
     uint64_t key = 0;

@@ -29,7 +29,7 @@ typedef struct hunt_state {
     char limit_text[64]; /* after the target's promises */
     bool skipped_subnormals;
     bool screened_on_gpu;
-    int boxes, box_points; /* of each round; 0 until the survey is done */
+    int boxes, box_points; /* of each round; 0 until the first pass is done */
     uint64_t rounds;
     uint64_t screened;
     uint64_t beyond; /* by the screen's count */
@@ -41,9 +41,12 @@ typedef struct hunt_state {
     hunt_lead leads[HUNT_LEADS];
 } hunt_state;
 
-static inline bool hunt_is_surveyed(const hunt_state *state) {
+static inline bool hunt_has_begun(const hunt_state *state) {
     return state->boxes > 0;
 }
+
+/* How many inputs the function has, if they are few enough to try them all; else 0. */
+uint64_t hunt_input_count(const math_function *function, const dtype *type);
 
 /* Whether a point with this error would be among the worst. */
 bool hunt_would_keep(const hunt_state *state, const point *at, double error);

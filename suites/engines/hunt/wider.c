@@ -1,8 +1,9 @@
 #include "suites/engines/hunt/wider.h"
 
 #include "core/text.h"
+#include "reference/real_function_list.h"
 
-#include <complex.h>
+#include <tgmath.h>
 
 typedef long double complex widest;
 
@@ -10,13 +11,9 @@ typedef long double complex widest;
 struct wider_function {
     const char *name;
     struct {
-        double (*narrow)(double);
-        long double (*wide)(long double);
-    } real;
-    struct {
         double (*narrow)(double, double);
         long double (*wide)(long double, long double);
-    } pair;
+    } real;
     struct {
         double complex (*narrow)(double complex);
         widest (*wide)(widest);
@@ -27,19 +24,6 @@ struct wider_function {
 /* CMPLXL, which older glibc hides from Clang. */
 static widest widest_of(long double real, long double imaginary) {
     return __builtin_complex(real, imaginary);
-}
-
-static double divide(double x, double y) {
-    return x / y;
-}
-
-static long double dividel(long double x, long double y) {
-    return x / y;
-}
-
-/* Such a power is even. glibc's powl gives infinity for minus infinity to the power -2^63. */
-static long double wide_power(long double x, long double y) {
-    return powl(fabsl(y) >= 0x1p53 ? fabsl(x) : x, y);
 }
 
 static screen_value value_of(widest z) {
@@ -81,33 +65,19 @@ static screen_value log_base(widest z, widest w) {
     return value_of(clogl(z) / clogl(w));
 }
 
-static const wider_function real_functions[] = {
-    {"exp", .real = {exp, expl}},
-    {"expm1", .real = {expm1, expm1l}},
-    {"log", .real = {log, logl}},
-    {"log1p", .real = {log1p, log1pl}},
-    {"log2", .real = {log2, log2l}},
-    {"log10", .real = {log10, log10l}},
-    {"sin", .real = {sin, sinl}},
-    {"cos", .real = {cos, cosl}},
-    {"tan", .real = {tan, tanl}},
-    {"asin", .real = {asin, asinl}},
-    {"acos", .real = {acos, acosl}},
-    {"atan", .real = {atan, atanl}},
-    {"sinh", .real = {sinh, sinhl}},
-    {"cosh", .real = {cosh, coshl}},
-    {"tanh", .real = {tanh, tanhl}},
-    {"asinh", .real = {asinh, asinhl}},
-    {"acosh", .real = {acosh, acoshl}},
-    {"atanh", .real = {atanh, atanhl}},
-    {"sqrt", .real = {sqrt, sqrtl}},
-    {"cbrt", .real = {cbrt, cbrtl}},
-    {"atan2", .pair = {atan2, atan2l}},
-    {"hypot", .pair = {hypot, hypotl}},
-    {"pow", .pair = {pow, wide_power}},
-    {"divide", .pair = {divide, dividel}},
-    {0},
-};
+/* <tgmath.h> picks each function by the type of x. */
+#define WIDER(name, inputs, exact, screened)                                                       \
+    static double narrow_##name(double x, __attribute__((unused)) double y) {                      \
+        return screened;                                                                           \
+    }                                                                                              \
+    static long double wide_##name(long double x, __attribute__((unused)) long double y) {         \
+        return screened;                                                                           \
+    }
+#define WIDER_ROW(name, ...) {#name, .real = {narrow_##name, wide_##name}},
+
+REAL_FUNCTIONS(WIDER)
+
+static const wider_function real_functions[] = {REAL_FUNCTIONS(WIDER_ROW){0}};
 
 static const wider_function complex_functions[] = {
     {"exp", .plane = {cexp, cexpl}},
@@ -148,11 +118,8 @@ const wider_function *wider_find(const char *name, bool is_complex) {
 screen_value wider_value(const wider_function *function, int bits, const double at[4]) {
     bool narrow = bits < 64;
     if (function->real.wide != NULL) {
-        return value_of(narrow ? function->real.narrow(at[0]) : function->real.wide(at[0]));
-    }
-    if (function->pair.wide != NULL) {
-        return value_of(narrow ? function->pair.narrow(at[0], at[1])
-                               : function->pair.wide(at[0], at[1]));
+        return value_of(narrow ? function->real.narrow(at[0], at[1])
+                               : function->real.wide(at[0], at[1]));
     }
     if (function->other != NULL) {
         return function->other(widest_of(at[0], at[1]), widest_of(at[2], at[3]));
