@@ -14,12 +14,13 @@ function(assay_add_module target name folder)
 endfunction()
 
 # assay_add_part(<target> <family> HOST|CUDA SOURCES ... [LIBRARIES ...] [DEFINITIONS ...]
-#                [OPTIONS ...])
+#                [OPTIONS ...] [KEYS ...])
 #
 # The sources define `const assay_target part_<family>` (see kernels/common/parts.h). HOST or CUDA
-# says where the target's memory lives; a CUDA part is left out of a build without nvcc.
+# says where the target's memory lives; a CUDA part is left out of a build without nvcc. KEYS are
+# those of `--target NAME:KEY=VALUE` that the part's `open` reads.
 function(assay_add_part target family)
-  cmake_parse_arguments(part "HOST;CUDA" "" "SOURCES;LIBRARIES;DEFINITIONS;OPTIONS" ${ARGN})
+  cmake_parse_arguments(part "HOST;CUDA" "" "SOURCES;LIBRARIES;DEFINITIONS;OPTIONS;KEYS" ${ARGN})
   if(part_CUDA AND NOT ASSAY_HAVE_CUDA)
     set_property(GLOBAL APPEND PROPERTY ASSAY_TARGETS_LEFT_OUT ${target})
     return()
@@ -31,6 +32,7 @@ function(assay_add_part target family)
   target_compile_options(${objects} PRIVATE ${part_OPTIONS})
   set_property(GLOBAL APPEND PROPERTY ASSAY_TARGETS ${target})
   set_property(GLOBAL APPEND PROPERTY ASSAY_FAMILIES_${target} ${family})
+  set_property(GLOBAL APPEND PROPERTY ASSAY_KEYS_${target} ${part_KEYS})
   set_property(GLOBAL PROPERTY ASSAY_ON_GPU_${target} ${part_CUDA})
 endfunction()
 
@@ -46,7 +48,9 @@ function(assay_link_targets)
     assay_add_module(target-${target} ${target} "${ASSAY_HOME}/targets"
                      "${PROJECT_SOURCE_DIR}/kernels/common/parts.c" "${registry}")
     list(JOIN families " " names)
-    target_compile_definitions(target-${target} PRIVATE TARGET_NAME="${target}"
+    get_property(keys GLOBAL PROPERTY ASSAY_KEYS_${target})
+    list(JOIN keys " " keys)
+    target_compile_definitions(target-${target} PRIVATE TARGET_NAME="${target}" TARGET_KEYS="${keys}"
       TARGET_FAMILIES="${names}" TARGET_MEMORY=$<IF:$<BOOL:${on_gpu}>,ASSAY_CUDA,ASSAY_HOST>)
     list(TRANSFORM families PREPEND part-${target}-)
     target_link_libraries(target-${target} PRIVATE ${families})

@@ -25,9 +25,35 @@ static void close_parts(void *state) {
     free(states);
 }
 
+/* Whether the space-separated `names` hold the first `length` characters of `name`. */
+static bool lists(const char *names, const char *name, size_t length) {
+    while (*names != '\0') {
+        size_t size = strcspn(names, " ");
+        if (size == length && strncmp(names, name, length) == 0) {
+            return true;
+        }
+        names += size + (names[size] == ' ');
+    }
+    return false;
+}
+
+static bool options_are_known(const char *options) {
+    while (*options != '\0') {
+        size_t key = strcspn(options, "=,");
+        size_t length = strcspn(options, ",");
+        if (options[key] != '=' || !lists(TARGET_KEYS, options, key)) {
+            return false;
+        }
+        options += length + (options[length] == ',');
+    }
+    return true;
+}
+
 static assay_status open_parts(assay_session *session) {
-    if (session->options[0] != '\0') {
-        snprintf(session->message, ASSAY_TEXT_SIZE, "it takes no options");
+    if (!options_are_known(session->options)) {
+        snprintf(session->message, ASSAY_TEXT_SIZE, "%s",
+                 TARGET_KEYS[0] == '\0' ? "it takes no options"
+                                        : "write KEY=VALUE with these keys: " TARGET_KEYS);
         return ASSAY_REFUSED;
     }
 #ifdef TARGET_ON_GPU
@@ -80,14 +106,7 @@ static assay_status forward(assay_call *call, assay_status (*callback)(assay_cal
 }
 
 static bool honours(const assay_target *part, const char *attribute) {
-    size_t length = strlen(attribute);
-    const char *names = part->attributes != NULL ? part->attributes : "";
-    for (const char *at = strstr(names, attribute); at != NULL; at = strstr(at + 1, attribute)) {
-        if ((at == names || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) {
-            return true;
-        }
-    }
-    return false;
+    return part->attributes != NULL && lists(part->attributes, attribute, strlen(attribute));
 }
 
 static assay_status supports(assay_call *call) {
