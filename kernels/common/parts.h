@@ -30,6 +30,11 @@ static inline int64_t attribute_integer(const assay_call *call, const char *name
     return found != NULL && found->count > 0 ? *(const int64_t *)found->value : fallback;
 }
 
+static inline double attribute_real(const assay_call *call, const char *name, double fallback) {
+    const assay_attribute *found = assay_attribute_find(call, name);
+    return found != NULL && found->count > 0 ? *(const double *)found->value : fallback;
+}
+
 static inline const char *attribute_text(const assay_call *call, const char *name,
                                          const char *fallback) {
     const assay_attribute *found = assay_attribute_find(call, name);

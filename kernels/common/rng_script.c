@@ -14,11 +14,6 @@ static rng_action action_named(const char *name, size_t length) {
     return action;
 }
 
-static double attribute_real(const assay_call *call, const char *name, double fallback) {
-    const assay_attribute *found = assay_attribute_find(call, name);
-    return found != NULL ? *(const double *)found->value : fallback;
-}
-
 static rng_step *add_step(rng_script *script, rng_action action, const char *name) {
     rng_step *step = &script->steps[script->count++];
     *step = (rng_step){.action = action, .stddev = 1};

@@ -23,11 +23,6 @@ static assay_status run_with_integer(const assay_target *sound, const assay_call
     return run_with(sound, call, (assay_attribute){name, ASSAY_INTEGERS, 1, &value});
 }
 
-static double attribute_real(const assay_call *call, const char *name, double fallback) {
-    const assay_attribute *found = assay_attribute_find(call, name);
-    return found != NULL ? *(const double *)found->value : fallback;
-}
-
 static int is_script(const assay_call *call) {
     return assay_op_is(call, "rng.script");
 }

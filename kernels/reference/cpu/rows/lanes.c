@@ -72,19 +72,19 @@ void lanes_load(assay_dtype type, const void *first, int64_t stride, int count, 
 /* A 16-bit float with this many fraction bits. Going through float would round twice. */
 static uint64_t to_short_float(double value, int fraction_bits) {
     int bias = (1 << (14 - fraction_bits)) - 1;
-    int64_t infinity = (int64_t)(2 * bias + 1) << fraction_bits;
-    int64_t size = isnan(value) ? 0x7FFF : infinity;
-    if (isfinite(value)) {
-        int exponent = fabs(value) < ldexp(1, 1 - bias) ? 1 - bias : ilogb(value);
-        size = llrint(ldexp(fabs(value), fraction_bits - exponent)) +
-               ((int64_t)(exponent + bias - 1) << fraction_bits);
-        size = size < infinity ? size : infinity;
-    }
-    return (uint64_t)size | (signbit(value) ? 0x8000 : 0);
+    uint64_t least = (uint64_t)(1024 - bias); /* a double's exponent field at the least normal */
+    double overflow = (lane){.bits = (uint64_t)(1024 + bias) << 52}.real;
+    lane magnitude = {.real = fabs(value) < overflow ? fabs(value) : overflow};
+    uint64_t exponent = magnitude.bits >> 52 > least ? magnitude.bits >> 52 : least;
+    /* The last place of this power of two is that of the result, so adding it does the rounding. */
+    lane anchor = {.bits = (exponent + 52 - (uint64_t)fraction_bits) << 52};
+    uint64_t units = (lane){.real = anchor.real + magnitude.real}.bits - anchor.bits;
+    uint64_t size = isnan(value) ? 0x7FFF : units + ((exponent - least) << fraction_bits);
+    return size | (signbit(value) ? 0x8000 : 0);
 }
 
 void lane_store(assay_dtype type, void *element, int part, lane value) {
-    size_t size = type.bits / 8 / (size_t)lanes_per_element(type);
+    size_t size = type.bits / (type.code == ASSAY_COMPLEX ? 16U : 8U);
     if (!lanes_are_integers(type) && size == 4) {
         memcpy(&value, &(float){(float)value.real}, size);
     } else if (!lanes_are_integers(type) && size == 2) {
