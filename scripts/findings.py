@@ -1,160 +1,81 @@
 #!/usr/bin/env python3
-"""Writes the page of findings from records of `assay run`, to standard output.
-
-Usage: scripts/findings.py RESULTS_FOLDER... > docs/findings.md
-
-The causes are the reasons in known/. One is listed only where a record shows it.
-"""
+"""Rewrites docs/findings.md from the files in known/."""
 
 from __future__ import annotations
 
-import collections
-import json
 import re
-import shlex
-import sys
-import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
-KNOWN = Path(__file__).resolve().parent.parent / "known"
+ROOT = Path(__file__).resolve().parent.parent
 INTRODUCTION = """\
 # Findings
 
-What assay shows in the libraries that it has targets for. Each cause has a row in
-`lib/assay/known`, one failure from a real run, and the command that replays it. The limit of ten
-ULP for each part of a complex result, and the special values of C's Annex G, are
-[assay's standard](families/cmath.md#verdicts), which not every library claims.
+These are the faults that assay finds in the libraries it has targets for, one cause to a line. Most
+have a *witness*, a case that shows the fault. Run it to see the input, the result and the right
+answer; the target is the first part of its id:
 
-`scripts/findings.py RESULTS_FOLDER... > docs/findings.md` makes this page. The counts are those of
-the records that it was given, which need not hold every case of a tier.
+```sh
+assay run --target cub --tier full --filter cub/reduce/max/f32/size=3/data=neg-inf
+```
+
+Not every line is a broken promise. The limit of ten ULP for each part of a complex result, and the
+special values of C's Annex G, are [assay's standard](families/cmath.md#verdicts), which not every
+library claims, and `cudamath-fast` gives up accuracy by design.
+
+`scripts/findings.py` makes this page from the [known findings](known-findings.md) in `known/`,
+which also bound each fault's error and say which cases it may touch. A `*` stands for any text.
 """
 
-Json = dict[str, Any]
+Row = dict[str, Any]
 
 
-class Failure(NamedTuple):
-    result: Json
-    finding: Json
+def values(rows: list[Row], key: str) -> list[str]:
+    """All that the rows have under a key, which holds one value or a list, each once."""
+    given = (row[key] for row in rows if key in row)
+    return list(dict.fromkeys(v for one in given for v in (one if type(one) is list else [one])))
 
 
-@dataclass
-class Library:
-    """One version of a target."""
-
-    devices: set[str] = field(default_factory=set)
-    statuses: dict[tuple[str, str], str] = field(default_factory=dict)
-    failures: list[Failure] = field(default_factory=list)
+def code(words: Iterable[str]) -> str:
+    return ", ".join(f"`{word}`" for word in words)
 
 
-def read_records(folders: list[str]) -> dict[tuple[str, str], Library]:
-    libraries: dict[tuple[str, str], Library] = collections.defaultdict(Library)
-    for folder in folders:
-        lines = (Path(folder) / "results.jsonl").read_text().split("\n")[:-1]
-        header, *results = map(json.loads, lines)
-        targets = {target["label"]: target for target in header["targets"]}
-        for result in (line for line in results if line["type"] == "result"):
-            target = targets[result["id"].partition("/")[0]]
-            library = libraries[target["name"], target["version"]]
-            library.devices.add(target["device"]["name"])
-            case = result["id"], header["seed"]
-            if case not in library.statuses:
-                library.statuses[case] = result["status"]
-                library.failures += [Failure(result, each) for each in result.get("findings", [])]
-    return libraries
+def operations(rows: list[Row]) -> str:
+    families: dict[str, set[str]] = {}
+    for glob in values(rows, "id"):
+        _, family, operation, *_ = [*glob.split("/"), "*", "*"]
+        families.setdefault(family, set()).add(operation)
+    return "; ".join(f"{family}: {code(sorted(named))}" for family, named in families.items())
 
 
-def as_list(value: str | list[str]) -> list[str]:
-    return [value] if isinstance(value, str) else value
+def table(heads: list[str], lines: Iterable[list[str]]) -> str:
+    rows = [heads, ["---"] * len(heads), *lines]
+    return "".join("| " + " | ".join(c.replace("|", r"\|") for c in row) + " |\n" for row in rows)
 
 
-def covers(row: Json, failure: Failure) -> bool:
-    return (
-        failure.finding["kind"] in as_list(row["kind"])
-        and failure.finding.get("share", 0) <= float(row.get("max_share", 1))
-        and float(failure.finding.get("error", 0)) <= float(row.get("max_error", "inf"))
-        and any(fnmatchcase(failure.result["id"], glob) for glob in as_list(row["id"]))
+def section(library: str, rows: list[Row]) -> str:
+    lines = []
+    for reason in values(rows, "reason"):
+        own = [row for row in rows if row["reason"] == reason]
+        cause = re.sub(r"[*<\\]", r"\\\g<0>", " ".join(reason.split()))
+        kinds = ", ".join(values(own, "kind"))
+        lines.append([cause, operations(own), kinds, code(values(own, "witness")[:1])])
+    return f"## {library}\n\n" + table(["Cause", "Operations", "Fails as", "Witness"], lines)
+
+
+def page(known: Path) -> str:
+    files = sorted(known.glob("*.yaml"), key=lambda path: path.stem)
+    libraries = {path.stem: yaml.safe_load(path.read_text())["findings"] for path in files}
+    index = (
+        [f"[{name}](#{name})", code(values(rows, "version")), str(len(values(rows, "reason")))]
+        for name, rows in libraries.items()
     )
-
-
-def by_cause(failures: list[Failure], rows: list[Json]) -> dict[str, list[Failure]]:
-    """In the order of the rows. A failure belongs to the first row that covers it."""
-    causes: dict[str, list[Failure]] = collections.defaultdict(list)
-    for row in rows:
-        rest: list[Failure] = []
-        for failure in failures:
-            (causes[row["reason"]] if covers(row, failure) else rest).append(failure)
-        failures = rest
-    for failure in failures:
-        causes[f"Not yet explained: {failure.finding['kind']}."].append(failure)
-    return causes
-
-
-def code(text: str) -> str:
-    return "`" + " ".join(text.replace("`", "'").split()) + "`"
-
-
-def describe(finding: Json) -> str:
-    if "got" not in finding:
-        return code(finding["message"].partition("\n")[0])
-    words = [code(finding["input"])] if "input" in finding else []
-    words += ["gives" if words else "It gives", code(finding["got"])]
-    return " ".join(words) + (f"; wanted {code(finding['want'])}" if "want" in finding else "")
-
-
-def replay(result: Json) -> str:
-    """Without the paths of the machine that made the record."""
-    return re.sub(
-        r" --(python|known) \S+", "", shlex.join(["assay", *shlex.split(result["replay"])[1:]])
-    )
-
-
-def render_cause(reason: str, failures: list[Failure], witnesses: set[str]) -> Iterator[str]:
-    cases = {failure.result["id"] for failure in failures}
-    operations = ", ".join(sorted({case.split("/")[2] for case in cases}))
-    example = next((each for each in failures if each.result["id"] in witnesses), failures[0])
-    cause = f"- {reason} ({operations}: {len(cases)} case{'s' * (len(cases) != 1)})"
-    yield textwrap.fill(cause, 100, subsequent_indent="  ", break_on_hyphens=False) + "\n"
-    yield f"  {example.finding['kind']}: {describe(example.finding)}\n"
-    yield f"      {replay(example.result)}\n"
-
-
-def render(libraries: dict[tuple[str, str], Library], rows: list[Json]) -> Iterator[str]:
-    yield INTRODUCTION
-    yield "| Target | Version | Device | Passed | Failed | Skipped |\n|---|---|---|---|---|---|"
-    for key, library in sorted(libraries.items()):
-        counts = collections.Counter(library.statuses.values())
-        failed = counts["fail"] + counts["crash"] + counts["timeout"]
-        cells = *key, ", ".join(sorted(library.devices)), counts["pass"], failed, counts["skip"]
-        yield f"| {' | '.join(map(str, cells))} |"
-    yield ""
-    for (name, version), library in sorted(libraries.items()):
-        if library.failures:
-            yield f"## {name} {version}\n"
-        for reason, failures in by_cause(library.failures, rows).items():
-            witnesses = {row.get("witness", "") for row in rows if row["reason"] == reason}
-            yield from render_cause(reason, failures, witnesses)
-
-
-def main(folders: list[str]) -> int:
-    if not folders:
-        print(__doc__, file=sys.stderr)
-        return 2
-    try:
-        libraries = read_records(folders)
-    except (OSError, ValueError, KeyError) as error:
-        print(f"cannot read a record: {error}; name folders made by --out", file=sys.stderr)
-        return 2
-    files = (yaml.safe_load(path.read_text()) for path in sorted(KNOWN.glob("*.yaml")))
-    rows = [row for file in files for row in file["findings"]]
-    print("\n".join(render(libraries, rows)).rstrip())
-    return 0
+    sections = (section(name, rows) for name, rows in libraries.items())
+    return "\n".join([INTRODUCTION, table(["Library", "Versions", "Causes"], index), *sections])
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    (ROOT / "docs/findings.md").write_text(page(ROOT / "known"))

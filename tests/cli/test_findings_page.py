@@ -1,36 +1,31 @@
-"""scripts/findings.py, on real runs."""
+"""docs/findings.md, and the script that makes it."""
 
-import shlex
-import subprocess
-import sys
+import runpy
 
-import pytest
-from harness import ROOT, SANITIZED, assay, run
+from harness import ROOT
 
-
-def page(*folders):
-    script = ROOT / "scripts/findings.py"
-    return subprocess.run([sys.executable, script, *folders], capture_output=True, text=True)
+page = runpy.run_path(str(ROOT / "scripts/findings.py"))["page"]
 
 
-@pytest.mark.skipif(SANITIZED, reason="an interpreter cannot load the ASan worker")
-def test_it_lists_the_causes_that_a_record_shows_with_commands_that_replay(tmp_path):
-    python = ("--python", sys.executable)
-    done = run("cmath", "--target=numpy", *python, "--tier=smoke", "--filter=*/pow/*", out=tmp_path)
-    text = page(tmp_path).stdout
-    assert f"| {len(done.having('pass'))} | {len(done.having('fail'))} | 0 |" in text
-    assert text.count("\n- ") == 1 and "1 / z^n" in text
-    (command,) = [shlex.split(line) for line in text.splitlines() if " assay run " in line]
-    assert "--python" not in command
-    assert assay(*command[1:], *python).returncode == 1
+def test_the_page_is_current():
+    current = (ROOT / "docs/findings.md").read_text() == page(ROOT / "known")
+    assert current, "known/ has changed; run scripts/findings.py"
 
 
-def test_a_failure_without_a_known_cause_is_listed_too(tmp_path):
-    target = "--target=planted:fault=segfault"
-    (kind,) = run("reduce", target, "--filter=*/sum/f32/size=1", "--no-shrink", out=tmp_path).kinds
-    assert f"- Not yet explained: {kind}. (sum: 1 case)" in page(tmp_path).stdout
-
-
-def test_a_folder_without_a_record_is_refused(tmp_path):
-    done = page(tmp_path)
-    assert (done.returncode, done.stdout) == (2, "") and "--out" in done.stderr
+def test_the_rows_of_a_cause_make_one_line_and_its_text_stays_text(tmp_path):
+    (tmp_path / "mine.yaml").write_text(
+        "findings:\n"
+        "  - {id: mine/cmath/log/*, kind: inaccurate, version: '3', reason: 'Rounds |z| * <z>.'}\n"
+        "  - {id: mine/*, kind: crash, version: '3', reason: Dies.}\n"
+        "  - id: [mine/cmath/abs/*, mine/rmath/hypot/*]\n"
+        "    kind: [inaccurate, unwritten]\n"
+        "    witness: mine/cmath/abs/c64\n"
+        "    reason: 'Rounds |z| * <z>.'\n"
+    )
+    lines = page(tmp_path).splitlines()
+    assert "| [mine](#mine) | `3` | 2 |" in lines
+    assert lines[-2:] == [
+        r"| Rounds \|z\| \* \<z>. | cmath: `abs`, `log`; rmath: `hypot` | inaccurate, unwritten "
+        "| `mine/cmath/abs/c64` |",
+        "| Dies. | *: `*` | crash |  |",
+    ]
