@@ -23,6 +23,9 @@ const dtype dtypes[DTYPE_COUNT] = {
      IEEE_FORMAT(32, 8)},
     {"c128", "complex128 cdouble", 16, &dtypes[DTYPE_F64], DTYPE_C128, KIND_COMPLEX, 5,
      IEEE_FORMAT(64, 11)},
+    {"e4m3", "float8_e4m3fn", 1, &dtypes[DTYPE_E4M3], DTYPE_E4M3, KIND_FLOAT, 10,
+     FLOAT_FORMAT(8, 4, 7, false, 1)},
+    {"e5m2", "float8_e5m2", 1, &dtypes[DTYPE_E5M2], DTYPE_E5M2, KIND_FLOAT, 12, IEEE_FORMAT(8, 5)},
 };
 
 const dtype *dtype_find(const char *name, problem *why) {

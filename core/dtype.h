@@ -22,6 +22,8 @@ typedef enum dtype_id {
     DTYPE_F64,
     DTYPE_C64,
     DTYPE_C128,
+    DTYPE_E4M3,
+    DTYPE_E5M2,
     DTYPE_COUNT
 } dtype_id;
 

@@ -32,6 +32,8 @@ typedef enum assay_status {
 /* DLPack's device types and type codes. */
 enum { ASSAY_HOST = 1, ASSAY_CUDA = 2 };
 enum { ASSAY_INT = 0, ASSAY_UINT = 1, ASSAY_FLOAT = 2, ASSAY_BFLOAT = 4, ASSAY_COMPLEX = 5 };
+/* The two FP8 formats. E4M3 is DLPack's float8_e4m3fn, which has no infinity. */
+enum { ASSAY_E4M3 = 10, ASSAY_E5M2 = 12 };
 
 typedef struct assay_device {
     int32_t device_type;

@@ -21,10 +21,8 @@ def test_an_element_has_the_value_that_numpy_gives_it(name):
 
 
 def test_formats_that_numpy_lacks():
-    e4m3 = bridge["Dtype"](10, 1, "float8_e4m3fn", 4, has_infinity=False)
-    e5m2 = bridge["Dtype"](12, 1, "float8_e5m2", 5)
     patterns = [bytes([bits]) for bits in (0x01, 0x7B, 0xFC, 0x7E, 0x7F)]
-    values = [[bridge["unpack_float"](dtype, bits) for bits in patterns] for dtype in (e4m3, e5m2)]
+    values = [[bridge["unpack"](name, bits) for bits in patterns] for name in ("e4m3", "e5m2")]
     np.testing.assert_equal(values[0], [2**-9, 352, -384, 448, math.nan])
     np.testing.assert_equal(values[1], [2**-16, 57344, -math.inf, math.nan, math.nan])
     assert bridge["unpack"]("bf16", b"\xc0\xbf") == -1.5

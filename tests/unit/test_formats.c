@@ -1,4 +1,4 @@
-/* Floats follow their descriptions, here of formats that the table of dtypes need not hold. */
+/* Floats follow their descriptions. */
 #include "tests/unit/check.h"
 
 #include "core/memory.h"
@@ -8,10 +8,10 @@
 #include <float.h>
 #include <math.h>
 
-static const dtype e4m3 = {"e4m3",      "",         1,  &e4m3,
-                           DTYPE_COUNT, KIND_FLOAT, 10, FLOAT_FORMAT(8, 4, 7, false, 1)};
-static const dtype e5m2 = {"e5m2", "", 1, &e5m2, DTYPE_COUNT, KIND_FLOAT, 12, IEEE_FORMAT(8, 5)};
-static const dtype *const short_formats[] = {&e4m3, &e5m2, &dtypes[DTYPE_F16], &dtypes[DTYPE_BF16]};
+static const dtype *const e4m3 = &dtypes[DTYPE_E4M3];
+static const dtype *const e5m2 = &dtypes[DTYPE_E5M2];
+static const dtype *const short_formats[] = {&dtypes[DTYPE_E4M3], &dtypes[DTYPE_E5M2],
+                                             &dtypes[DTYPE_F16], &dtypes[DTYPE_BF16]};
 
 static double value_of(const dtype *type, uint64_t bits) {
     return element_load_real(type, &bits, 0);
@@ -28,8 +28,8 @@ static void limits_are_the_published_ones(void **state) {
     const struct {
         const dtype *type;
         double largest, normal, smallest;
-    } limits[] = {{&e4m3, 448, 0x1p-6, 0x1p-9},
-                  {&e5m2, 57344, 0x1p-14, 0x1p-16},
+    } limits[] = {{e4m3, 448, 0x1p-6, 0x1p-9},
+                  {e5m2, 57344, 0x1p-14, 0x1p-16},
                   {&dtypes[DTYPE_F16], 65504, 0x1p-14, 0x1p-24},
                   {&dtypes[DTYPE_BF16], 0x1.fep127, 0x1p-126, 0x1p-133},
                   {&dtypes[DTYPE_C64], FLT_MAX, FLT_MIN, FLT_TRUE_MIN},
@@ -47,15 +47,15 @@ static void limits_are_the_published_ones(void **state) {
 
 static void the_last_patterns_are_as_described(void **state) {
     (void)state;
-    assert_true(value_of(&e4m3, 0x78) == 256 && isnan(value_of(&e4m3, 0x7F)));
-    assert_true(value_of(&e5m2, 0xFC) == -INFINITY && isnan(value_of(&e5m2, 0x7D)));
-    assert_int_equal(bits_of(&e4m3, -INFINITY), 0xFF);
-    assert_int_equal(bits_of(&e4m3, 1e300), 0x7F);
-    assert_int_equal(bits_of(&e4m3, NAN), 0x7F);
-    assert_int_equal(bits_of(&e5m2, NAN), 0x7E);
-    exact_real infinite = exact_from_double(&e4m3, INFINITY);
-    assert_true(ulp_error(&e4m3, NAN, &infinite, infinite.unit) == 0);
-    assert_true(ulp_error(&e5m2, NAN, &infinite, infinite.unit) == INFINITY);
+    assert_true(value_of(e4m3, 0x78) == 256 && isnan(value_of(e4m3, 0x7F)));
+    assert_true(value_of(e5m2, 0xFC) == -INFINITY && isnan(value_of(e5m2, 0x7D)));
+    assert_int_equal(bits_of(e4m3, -INFINITY), 0xFF);
+    assert_int_equal(bits_of(e4m3, 1e300), 0x7F);
+    assert_int_equal(bits_of(e4m3, NAN), 0x7F);
+    assert_int_equal(bits_of(e5m2, NAN), 0x7E);
+    exact_real infinite = exact_from_double(e4m3, INFINITY);
+    assert_true(ulp_error(e4m3, NAN, &infinite, infinite.unit) == 0);
+    assert_true(ulp_error(e5m2, NAN, &infinite, infinite.unit) == INFINITY);
 }
 
 static void a_batch_stores_every_value_as_one_element_would(void **state) {
@@ -105,13 +105,13 @@ static void text_that_a_format_cannot_hold_is_refused(void **state) {
     element value;
     problem why;
     char text[ELEMENT_TEXT_SIZE];
-    assert_false(element_parse(&e4m3, "inf", &value, &why));
-    assert_false(element_parse(&e4m3, "465", &value, &why));
-    assert_false(element_parse(&e5m2, "1e-6", &value, &why));
-    assert_true(element_parse(&e4m3, "nan", &value, &why));
-    assert_true(element_parse(&e5m2, "-inf", &value, &why));
-    assert_true(element_parse(&e4m3, "460", &value, &why));
-    assert_string_equal(element_format(&e4m3, &value, text), "448");
+    assert_false(element_parse(e4m3, "inf", &value, &why));
+    assert_false(element_parse(e4m3, "465", &value, &why));
+    assert_false(element_parse(e5m2, "1e-6", &value, &why));
+    assert_true(element_parse(e4m3, "nan", &value, &why));
+    assert_true(element_parse(e5m2, "-inf", &value, &why));
+    assert_true(element_parse(e4m3, "460", &value, &why));
+    assert_string_equal(element_format(e4m3, &value, text), "448");
 }
 
 int main(void) {

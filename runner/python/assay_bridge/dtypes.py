@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-INT, UINT, FLOAT, BFLOAT, COMPLEX, BOOL = 0, 1, 2, 4, 5, 6
+INT, UINT, FLOAT, BFLOAT, COMPLEX, BOOL, E4M3, E5M2 = 0, 1, 2, 4, 5, 6, 10, 12
 CODE_OF_LETTER = {"i": INT, "u": UINT, "f": FLOAT, "c": COMPLEX, "b": BOOL}
 
 
@@ -32,6 +32,8 @@ DTYPES = {
     "f64": Dtype(FLOAT, 8, "float64", 11),
     "c64": Dtype(COMPLEX, 8, "complex64", 8),
     "c128": Dtype(COMPLEX, 16, "complex128", 11),
+    "e4m3": Dtype(E4M3, 1, "float8_e4m3fn", 4, has_infinity=False),
+    "e5m2": Dtype(E5M2, 1, "float8_e5m2", 5),
 }
 NAME_OF_DLPACK = {(dtype.code, 8 * dtype.size): name for name, dtype in DTYPES.items()}
 

@@ -13,6 +13,8 @@ from .call import Call
 from .conventions import POOL_LIMIT
 from .tensor import Tensor
 
+FP8 = ("e4m3", "e5m2")
+
 
 class Framework:
     """The base is no framework at all, for an adapter that says everything itself."""
@@ -53,7 +55,7 @@ class NumPy(Framework):
         numpy.seterr(all="ignore")
 
     def objection(self, tensor: Tensor) -> str | None:
-        return "NumPy has no bf16" if tensor.dtype == "bf16" else None
+        return f"NumPy has no {tensor.dtype}" if tensor.dtype in ("bf16", *FP8) else None
 
 
 class Torch(Framework):
@@ -100,6 +102,9 @@ class CuPy(Framework):
         pool = self._cupy.get_default_memory_pool()
         if pool.total_bytes() > POOL_LIMIT:
             pool.free_all_blocks()
+
+    def objection(self, tensor: Tensor) -> str | None:
+        return f"CuPy has no {tensor.dtype}" if tensor.dtype in FP8 else None
 
 
 class Jax(Framework):
