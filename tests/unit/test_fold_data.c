@@ -1,7 +1,7 @@
 /* The generated inputs of reduce and argmax: where they land, and what they guarantee. */
 #include "core/memory.h"
 #include "suites/engines/fold/feed.h"
-#include "suites/engines/fold/plan.h"
+#include "suites/engines/fold/case.h"
 #include "tests/unit/check.h"
 
 #include <math.h>
@@ -30,7 +30,7 @@ static void locate(const layout *form, int64_t logical, int64_t found[2]) {
     }
 }
 
-static void assert_storage_holds_the_rows(plan *check) {
+static void assert_storage_holds_the_rows(fold_case *check) {
     const view *input = &check->shape.form.input;
     int64_t span = view_span(input);
     uint64_t *storage = memory_array((size_t)span, sizeof *storage);
@@ -61,24 +61,24 @@ static void random_views_hold_their_rows_and_spoil_their_gaps(void **state) {
         layout_draw(&subject, seed, false);
         problem why;
         assert_int_equal(subject.family->settle(&subject, &why), CASE_SETTLED);
-        plan check;
-        plan_start(&check, &subject, FOLD_SUM, subject.type, seed);
+        fold_case check;
+        fold_case_start(&check, &subject, FOLD_SUM, subject.type, seed);
         assert_in_range(view_count(&check.shape.form.input), 1, 2000);
         assert_storage_holds_the_rows(&check);
-        plan_end(&check);
+        fold_case_end(&check);
         case_free(&subject);
     }
 }
 
 static sum_total total_of_exact_data(dtype_id id, const char *size) {
     test_case subject = sum_case(id, (const char *[]){"size", size, NULL});
-    plan check;
-    plan_start(&check, &subject, FOLD_SUM, subject.type, 7);
+    fold_case check;
+    fold_case_start(&check, &subject, FOLD_SUM, subject.type, 7);
     row whole = {.data = &check.data};
-    row_start(&whole, &check);
-    row_gather(&whole, 0, check.shape.length, &whole.truth);
+    fold_row_start(&whole, &check);
+    fold_row_gather(&whole, 0, check.shape.length, &whole.truth);
     sum_total total = exact_sum_total(&whole.truth.sums[0]);
-    plan_end(&check);
+    fold_case_end(&check);
     case_free(&subject);
     return total;
 }

@@ -322,7 +322,7 @@ bool kind_is_fixed(const char *kind) {
 
 /* The terms are as large as the accumulator allows, with half of its range left for an init. When
  * even ones are too many, a seeded share of them remains. */
-static void plan_exact_sum(source *data, const dtype *result) {
+static void fold_case_exact_sum(source *data, const dtype *result) {
     int precision = source_accumulator(result)->precision;
     double room = real_power(precision) / fmax(1, (double)data->shape->length);
     data->make = result->precision < precision ? paired_term : exact_term;
@@ -353,7 +353,7 @@ source kind_source(const char *kind, fold_op op, const dtype *result, const geom
         return data;
     }
     if (data.make == moderate_real && op == FOLD_SUM) {
-        plan_exact_sum(&data, result);
+        fold_case_exact_sum(&data, result);
     } else if (op == FOLD_PRODUCT && (data.make == moderate_real || data.make == uniform_real)) {
         data.make = data.make == moderate_real ? exact_factor : uniform_factor;
     }

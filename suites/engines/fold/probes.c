@@ -1,8 +1,8 @@
 #include "suites/engines/fold/probes.h"
 
 #include "reference/draws.h"
-#include "suites/engines/fold/survey.h"
-#include "suites/engines/fold/tally.h"
+#include "suites/engines/fold/check.h"
+#include "suites/engines/fold/findings.h"
 
 enum {
     STREAM_EDGES = 3,
@@ -65,7 +65,7 @@ static void list_edges(edge_list *edges, int64_t length, uint64_t seed) {
 }
 
 /* A winner at the next edge; a tie adds one beside it, or anywhere. Returns their number. */
-static int mark_winners(const plan *check, edge_list *edges, bool tie, uint64_t word, mark *marks) {
+static int mark_winners(const fold_case *check, edge_list *edges, bool tie, uint64_t word, mark *marks) {
     int64_t length = check->shape.length;
     int64_t index = edges->indices[edges->used++];
     int64_t beside = index % 2 == 0 && index > 0 ? index - 1 : (index + 1) % length;
@@ -87,7 +87,7 @@ static int mark_operands(fold_op op, edge_list *edges, mark *marks) {
 
 /* Rows come from equal stretches of the outputs, counting back; the first pass has the very last.
  */
-static void choose_marks(const plan *check, edge_list *edges, int64_t number, bool ties,
+static void choose_marks(const fold_case *check, edge_list *edges, int64_t number, bool ties,
                          pass *chosen) {
     bool selects = fold_op_selects(check->data.op);
     int64_t outputs = check->shape.outputs;
@@ -106,16 +106,16 @@ static void choose_marks(const plan *check, edge_list *edges, int64_t number, bo
 }
 
 /* Writes the marks or, to take them away, the data. */
-static bool write_marks(const plan *check, const source *data, const pass *chosen, bool present) {
+static bool write_marks(const fold_case *check, const source *data, const pass *chosen, bool present) {
     for (int at = 0; at < chosen->rows; at++) {
-        row subject = {.output = chosen->outputs[at],
+        fold_row subject = {.output = chosen->outputs[at],
                        .data = data,
                        .marks = chosen->marks[at],
                        .mark_count = present ? chosen->counts[at] : 0};
         int64_t base = view_position(&check->shape.position_of_output, subject.output);
         for (int i = 0; i < chosen->counts[at]; i++) {
             int64_t index = subject.marks[i].index;
-            element value = row_element(&subject, index);
+            element value = fold_row_element(&subject, index);
             int64_t position = base + view_position(&check->shape.position_of_index, index);
             if (!check->run->write(check->run, check->input_handle, position, 1, &value)) {
                 return false;
@@ -125,10 +125,10 @@ static bool write_marks(const plan *check, const source *data, const pass *chose
     return true;
 }
 
-static bool judge_marks(const plan *check, const source *data, const pass *chosen) {
-    tally counted = {0};
+static bool judge_marks(const fold_case *check, const source *data, const pass *chosen) {
+    fold_findings counted = {0};
     for (int at = 0; at < chosen->rows; at++) {
-        row subject = {.output = chosen->outputs[at],
+        fold_row subject = {.output = chosen->outputs[at],
                        .data = data,
                        .marks = chosen->marks[at],
                        .mark_count = chosen->counts[at]};
@@ -136,21 +136,21 @@ static bool judge_marks(const plan *check, const source *data, const pass *chose
         if (!check->run->read(check->run, check->output_handle, subject.output, 1, &got)) {
             return false;
         }
-        row_start(&subject, check);
-        tally_add(&counted, check, &subject, &got);
+        fold_row_start(&subject, check);
+        fold_findings_add(&counted, check, &subject, &got);
         fold_end(&subject.truth);
     }
-    return tally_report(&counted, check, data);
+    return fold_findings_report(&counted, check, data);
 }
 
-static bool run_passes(const plan *check, const source *data, int64_t passes, bool ties) {
+static bool run_passes(const fold_case *check, const source *data, int64_t passes, bool ties) {
     edge_list edges = {0};
     list_edges(&edges, check->shape.length, check->seed);
     for (int64_t number = 0; number < passes && edges.used < edges.count; number++) {
         pass chosen;
         choose_marks(check, &edges, number, ties, &chosen);
         bool refill_follows = data != &check->data && edges.used == edges.count;
-        if (!write_marks(check, data, &chosen, true) || !survey_call(check) ||
+        if (!write_marks(check, data, &chosen, true) || !fold_call(check) ||
             !judge_marks(check, data, &chosen) ||
             !(refill_follows || write_marks(check, data, &chosen, false))) {
             return false;
@@ -159,16 +159,16 @@ static bool run_passes(const plan *check, const source *data, int64_t passes, bo
     return true;
 }
 
-bool probes_run(const plan *check, int64_t passes, bool ties) {
+bool probes_run(const fold_case *check, int64_t passes, bool ties) {
     const geometry *shape = &check->shape;
     /* A mark on a broadcast axis would be many elements at once. */
     if (passes == 0 || shape->broadcast || shape->outputs == 0 || shape->length < 2) {
-        return survey_fill(check, &check->data);
+        return fold_fill(check, &check->data);
     }
     if (fold_op_selects(check->data.op)) {
-        return survey_fill(check, &check->data) && run_passes(check, &check->data, passes, ties);
+        return fold_fill(check, &check->data) && run_passes(check, &check->data, passes, ties);
     }
     source identities = source_of_identity(check->data.op, shape);
-    return survey_fill(check, &identities) && run_passes(check, &identities, passes, ties) &&
-           survey_fill(check, &check->data);
+    return fold_fill(check, &identities) && run_passes(check, &identities, passes, ties) &&
+           fold_fill(check, &check->data);
 }

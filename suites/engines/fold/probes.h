@@ -3,12 +3,12 @@
 #ifndef SUITES_ENGINES_FOLD_PROBES_H
 #define SUITES_ENGINES_FOLD_PROBES_H
 
-#include "suites/engines/fold/plan.h"
+#include "suites/engines/fold/case.h"
 
-/* Makes up to `passes` calls, and leaves the input holding the plan's data. False on a failure.
+/* Makes up to `passes` calls, and leaves the input holding the case's data. False on a failure.
  *
  * Min and max need exact data, through which a winner moves; with `ties`, some rows have two
  * winners. Sums and products get marks among identities, which any accumulator holds exactly. */
-bool probes_run(const plan *check, int64_t passes, bool ties);
+bool probes_run(const fold_case *check, int64_t passes, bool ties);
 
 #endif

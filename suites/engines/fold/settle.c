@@ -23,8 +23,8 @@ static bool same_value(const dtype *type, const void *left, const void *right) {
 
 /* Elements that share an address must have been given one value. */
 static bool values_fit_layout(const test_case *subject, problem *why) {
-    plan check;
-    plan_start(&check, subject, FOLD_SUM, subject->type, 0);
+    fold_case check;
+    fold_case_start(&check, subject, FOLD_SUM, subject->type, 0);
     const view *input = &check.shape.form.input;
     view stored = view_dense(input->type, input->rank, input->shape);
     for (int axis = 0; axis < input->rank; axis++) {
@@ -37,7 +37,7 @@ static bool values_fit_layout(const test_case *subject, problem *why) {
         fit = memcmp(values + (size_t)i * size, values + (size_t)view_position(&stored, i) * size,
                      size) == 0;
     }
-    plan_end(&check);
+    fold_case_end(&check);
     return fit || problem_with_key(why, "values",
                                    "the values differ along a broadcast axis; repeat them along "
                                    "it, or use another layout");
@@ -66,14 +66,14 @@ settlement fold_settle(test_case *subject, bool one_axis, problem *why) {
     return CASE_SETTLED;
 }
 
-static bool output_is_expected(const plan *check, int64_t output, const void *expected,
+static bool output_is_expected(const fold_case *check, int64_t output, const void *expected,
                                problem *why) {
     const dtype *type = check->output.type;
-    row subject = {.output = output, .data = &check->data};
+    fold_row subject = {.output = output, .data = &check->data};
     element wanted = {0};
-    row_start(&subject, check);
-    row_gather(&subject, 0, check->shape.length, &subject.truth);
-    bool specified = check->referee->want(check, &subject, &wanted);
+    fold_row_start(&subject, check);
+    fold_row_gather(&subject, 0, check->shape.length, &subject.truth);
+    bool specified = check->judge->want(check, &subject, &wanted);
     fold_end(&subject.truth);
     if (!specified) {
         return problem_with_key(why, "expect", "output %" PRId64 " is unspecified; drop expect",
@@ -89,7 +89,7 @@ static bool output_is_expected(const plan *check, int64_t output, const void *ex
                             element_format(type, &wanted, right));
 }
 
-static bool input_is_fixed(const test_case *subject, const plan *check) {
+static bool input_is_fixed(const test_case *subject, const fold_case *check) {
     int64_t count = view_count(&check->shape.form.input);
     bool generated_alike =
         count == 0 || (kind_is_fixed(case_text(subject, "data")) && count <= EXPECT_ELEMENTS_MAX);
@@ -97,7 +97,7 @@ static bool input_is_fixed(const test_case *subject, const plan *check) {
            !check->accumulates;
 }
 
-bool fold_settle_expect(test_case *subject, const plan *check, problem *why) {
+bool fold_settle_expect(test_case *subject, const fold_case *check, problem *why) {
     const dtype *type = check->output.type;
     if (!input_is_fixed(subject, check)) {
         return problem_with_key(why, "expect",

@@ -3,7 +3,7 @@
 #define SUITES_ENGINES_FOLD_SETTLE_H
 
 #include "suites/engines/fold/kinds.h"
-#include "suites/engines/fold/plan.h"
+#include "suites/engines/fold/case.h"
 
 /* The keys that both families have: those that lead the id, and those that end it. */
 // clang-format off
@@ -27,7 +27,7 @@
 settlement fold_settle(test_case *subject, bool one_axis, problem *why);
 
 /* Settles `expect`, which must be set, and holds it against the reference. */
-bool fold_settle_expect(test_case *subject, const plan *check, problem *why);
+bool fold_settle_expect(test_case *subject, const fold_case *check, problem *why);
 
 double fold_cost(const test_case *subject);
 

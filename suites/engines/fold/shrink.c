@@ -10,7 +10,7 @@ enum { SPELLED_OUT_MAX = 64, CUTS = 6 };
 
 typedef struct shrinker {
     test_case *subject;
-    plan check;
+    fold_case check;
     int skip; /* how many more moves to pass over */
 } shrinker;
 
@@ -156,9 +156,9 @@ bool fold_shrink(test_case *copy, uint64_t seed, int attempt, fold_op op, bool o
         return true;
     }
     shrinker state = {.subject = copy, .skip = attempt - drawn};
-    plan_start(&state.check, copy, op, copy->type, own_seed);
+    fold_case_start(&state.check, copy, op, copy->type, own_seed);
     bool moved = spell_out(&state) || shrink_shape(&state) || drop_key(&state, shared) ||
                  drop_key(&state, options) || zero_a_value(&state);
-    plan_end(&state.check);
+    fold_case_end(&state.check);
     return moved;
 }

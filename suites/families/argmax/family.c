@@ -4,7 +4,7 @@
 #include "core/text.h"
 #include "suites/engines/fold/probes.h"
 #include "suites/engines/fold/settle.h"
-#include "suites/engines/fold/survey.h"
+#include "suites/engines/fold/check.h"
 #include "suites/families/argmax/rules.h"
 
 static const table_key keys[] = {
@@ -24,14 +24,14 @@ static fold_op op_of(const test_case *subject) {
     return text_equal(subject->op, "argmin") ? FOLD_MIN : FOLD_MAX;
 }
 
-static void count_in_storage_order(plan *check) {
+static void count_in_storage_order(fold_case *check) {
     layout form = check->shape.form;
     check->shape = geometry_of(&form, true);
 }
 
-static void start(plan *check, const test_case *subject, uint64_t seed) {
-    plan_start(check, subject, op_of(subject), &dtypes[DTYPE_I64], seed);
-    check->referee = &argmax_arbiter;
+static void start(fold_case *check, const test_case *subject, uint64_t seed) {
+    fold_case_start(check, subject, op_of(subject), &dtypes[DTYPE_I64], seed);
+    check->judge = &argmax_judge;
     if (case_is(subject, "order", "storage")) {
         count_in_storage_order(check);
     }
@@ -46,11 +46,11 @@ static bool order_is_defined(const test_case *subject) {
 
 static bool expect_is_right(test_case *subject, problem *why) {
     const argmax_rules as_numpy = {.first_tie = true, .nan_propagates = true};
-    plan check;
+    fold_case check;
     start(&check, subject, 0);
     check.rules = &as_numpy;
     bool right = fold_settle_expect(subject, &check, why);
-    plan_end(&check);
+    fold_case_end(&check);
     return right;
 }
 
@@ -70,7 +70,7 @@ static settlement settle(test_case *subject, problem *why) {
     return !case_has(subject, "expect") || expect_is_right(subject, why) ? CASE_SETTLED : CASE_BAD;
 }
 
-static bool follow_promises(plan *check, const test_case *subject) {
+static bool follow_promises(fold_case *check, const test_case *subject) {
     const argmax_rules *rules = check->rules;
     verdict *judged = check->run->verdict;
     const dtype *index = trial_promised_dtype(check->run, "index", check->output.type);
@@ -90,12 +90,12 @@ static bool follow_promises(plan *check, const test_case *subject) {
         }
         count_in_storage_order(check);
     }
-    survey_retype(check, index);
+    fold_retype(check, index);
     return true;
 }
 
-static void examine(plan *check, const test_case *subject, trial *run) {
-    survey_declare(check, run, subject);
+static void examine(fold_case *check, const test_case *subject, trial *run) {
+    fold_declare(check, run, subject);
     if (case_has(subject, "order")) {
         run->set_text(run, "order", case_text(subject, "order"));
     }
@@ -106,9 +106,9 @@ static void examine(plan *check, const test_case *subject, trial *run) {
     bool exact = case_is(subject, "data", "exact") && !case_has(subject, "values");
     check->rules = &rules;
     check->digests = rules.first_tie || rules.last_tie;
-    if (follow_promises(check, subject) && survey_allocate(check) &&
+    if (follow_promises(check, subject) && fold_allocate(check) &&
         probes_run(check, exact ? case_count(subject, "passes") : 0, true)) {
-        survey_outputs(check, 1, "the target's promises leave the index with NaN unspecified");
+        fold_check_outputs(check, 1, "the target's promises leave the index with NaN unspecified");
     }
     check->rules = NULL;
 }
@@ -116,10 +116,10 @@ static void examine(plan *check, const test_case *subject, trial *run) {
 static void check_case(const test_case *subject, trial *run) {
     test_case drawn = case_copy(subject);
     layout_draw(&drawn, run->seed, true);
-    plan check;
+    fold_case check;
     start(&check, &drawn, run->seed);
     examine(&check, &drawn, run);
-    plan_end(&check);
+    fold_case_end(&check);
     case_free(&drawn);
 }
 

@@ -2,7 +2,7 @@
 #ifndef SUITES_FAMILIES_ARGMAX_RULES_H
 #define SUITES_FAMILIES_ARGMAX_RULES_H
 
-#include "suites/engines/fold/plan.h"
+#include "suites/engines/fold/case.h"
 
 typedef struct argmax_rules {
     bool first_tie;
@@ -17,7 +17,7 @@ typedef struct argmax_rules {
 
 argmax_rules argmax_rules_of(const trial *run);
 
-/* Its plan's `rules` are argmax_rules. */
-extern const arbiter argmax_arbiter;
+/* Its case's `rules` are argmax_rules. */
+extern const fold_judge argmax_judge;
 
 #endif

@@ -17,7 +17,7 @@ enum { CALLS_LEAST = 4, CALLS_MOST = 32, REPEATED_UPDATES = 1 << 20 };
 
 typedef struct atomics_run {
     trial *run;
-    atomics_plan plan;
+    atomics_case spec;
     atomics_tensors tensors;
     atomics_history history;
     int operands;
@@ -31,55 +31,55 @@ typedef struct atomics_run {
 static void declare_call(atomics_run *job) {
     static const char *const options[] = {"part", "space", "method"};
     trial *run = job->run;
-    const atomics_plan *plan = &job->plan;
-    view updates = view_dense(plan->type, 3, (int64_t[]){plan->threads, plan->steps, plan->cells});
-    run->begin(run, "atomics", plan->subject->op);
+    const atomics_case *spec = &job->spec;
+    view updates = view_dense(spec->type, 3, (int64_t[]){spec->threads, spec->steps, spec->cells});
+    run->begin(run, "atomics", spec->subject->op);
     job->operands = run->declare(run, TENSOR_INPUT, &updates, NULL);
-    if (plan->operation == ATOMIC_CAS) {
+    if (spec->operation == ATOMIC_CAS) {
         job->expected = run->declare(run, TENSOR_INPUT, &updates, NULL);
     }
     /* A stray add would leave a guard band of NaNs as it was. */
     element surround = {0};
-    element_store_real(plan->type, &surround, 0, 0.3);
-    element_store_real(plan->type, &surround, 1, -0.7);
-    job->cells = run->declare(run, TENSOR_CELLS, &plan->cell_view, &surround);
+    element_store_real(spec->type, &surround, 0, 0.3);
+    element_store_real(spec->type, &surround, 1, -0.7);
+    job->cells = run->declare(run, TENSOR_CELLS, &spec->cell_view, &surround);
     job->old = run->declare(run, TENSOR_OUTPUT, &updates, NULL);
     for (size_t i = 0; i < COUNT_OF(options); i++) {
-        if (case_has(plan->subject, options[i])) {
-            run->set_text(run, options[i], case_text(plan->subject, options[i]));
+        if (case_has(spec->subject, options[i])) {
+            run->set_text(run, options[i], case_text(spec->subject, options[i]));
         }
     }
 }
 
 static bool send_inputs(atomics_run *job) {
     trial *run = job->run;
-    const atomics_plan *plan = &job->plan;
+    const atomics_case *spec = &job->spec;
     atomics_tensors *tensors = &job->tensors;
-    int64_t updates = atomics_updates(plan);
-    bool swaps = plan->operation == ATOMIC_CAS;
-    tensors->start = run->scratch(run, view_span(&plan->cell_view), plan->type->size);
-    tensors->end = run->scratch(run, view_span(&plan->cell_view), plan->type->size);
-    tensors->old = run->scratch(run, updates, plan->type->size);
-    tensors->operands = run->scratch(run, updates, plan->type->size);
-    tensors->expected = swaps ? run->scratch(run, updates, plan->type->size) : tensors->operands;
+    int64_t updates = atomics_updates(spec);
+    bool swaps = spec->operation == ATOMIC_CAS;
+    tensors->start = run->scratch(run, view_span(&spec->cell_view), spec->type->size);
+    tensors->end = run->scratch(run, view_span(&spec->cell_view), spec->type->size);
+    tensors->old = run->scratch(run, updates, spec->type->size);
+    tensors->operands = run->scratch(run, updates, spec->type->size);
+    tensors->expected = swaps ? run->scratch(run, updates, spec->type->size) : tensors->operands;
     if (tensors->start == NULL || tensors->end == NULL || tensors->old == NULL ||
         tensors->operands == NULL || tensors->expected == NULL) {
         return false;
     }
-    atomics_make_inputs(plan, run->seed, tensors);
+    atomics_make_inputs(spec, run->seed, tensors);
     return run->write(run, job->operands, 0, updates, tensors->operands) &&
            (!swaps || run->write(run, job->expected, 0, updates, tensors->expected));
 }
 
-static size_t cell_bytes(const atomics_plan *plan) {
-    return (size_t)view_span(&plan->cell_view) * plan->type->size;
+static size_t cell_bytes(const atomics_case *spec) {
+    return (size_t)view_span(&spec->cell_view) * spec->type->size;
 }
 
 static bool judge_determinism(atomics_run *job) {
     if (!trial_promised(job->run, "deterministic", "yes")) {
         return true;
     }
-    uint64_t digest = digest_bytes(0, job->tensors.end, cell_bytes(&job->plan));
+    uint64_t digest = digest_bytes(0, job->tensors.end, cell_bytes(&job->spec));
     job->first_digest = job->calls == 1 ? digest : job->first_digest;
     return digest == job->first_digest ||
            verdict_fail(job->run->verdict, &(finding){.kind = "nondeterministic"},
@@ -88,22 +88,22 @@ static bool judge_determinism(atomics_run *job) {
 
 static bool call_and_judge(atomics_run *job) {
     trial *run = job->run;
-    const atomics_plan *plan = &job->plan;
-    int64_t span = view_span(&plan->cell_view);
+    const atomics_case *spec = &job->spec;
+    int64_t span = view_span(&spec->cell_view);
     if (!run->write(run, job->cells, 0, span, job->tensors.start) || !run->call(run) ||
         !run->read_storage(run, job->cells, 0, span, job->tensors.end) ||
-        !run->read(run, job->old, 0, atomics_updates(plan), job->tensors.old)) {
+        !run->read(run, job->old, 0, atomics_updates(spec), job->tensors.old)) {
         return false;
     }
     job->calls++;
-    bool held = atomics_judge_untouched(run->verdict, plan, &job->tensors);
-    held = atomics_judge_totals(run->verdict, plan, &job->tensors) && held;
+    bool held = atomics_judge_untouched(run->verdict, spec, &job->tensors);
+    held = atomics_judge_totals(run->verdict, spec, &job->tensors) && held;
     held = atomics_history_judge(&job->history) && held;
     return held && judge_determinism(job);
 }
 
 static int64_t interleavings_needed(const atomics_run *job) {
-    if (job->plan.threads < 2 || !atomics_inputs_show_overlap(&job->plan)) {
+    if (job->spec.threads < 2 || !atomics_inputs_show_overlap(&job->spec)) {
         return 0;
     }
     return job->run->on_gpu ? INTERLEAVINGS_ON_GPU : INTERLEAVINGS_ON_HOST;
@@ -115,7 +115,7 @@ static bool needs_another_call(const atomics_run *job) {
     }
     bool affordable =
         job->calls < CALLS_LEAST ||
-        (job->calls < CALLS_MOST && job->calls * atomics_updates(&job->plan) < REPEATED_UPDATES);
+        (job->calls < CALLS_MOST && job->calls * atomics_updates(&job->spec) < REPEATED_UPDATES);
     return affordable && job->history.interleavings < interleavings_needed(job);
 }
 
@@ -126,7 +126,7 @@ static void conclude(const atomics_run *job) {
         verdict_metric(judged, "interleavings", (double)history->interleavings);
         verdict_metric(judged, "calls", (double)job->calls);
     }
-    if (job->plan.threads > 1 && !atomics_inputs_show_overlap(&job->plan)) {
+    if (job->spec.threads > 1 && !atomics_inputs_show_overlap(&job->spec)) {
         verdict_note(judged, "atomicity",
                      "not proven: this data cannot show that threads overlapped, so the case "
                      "checks values only");
@@ -141,19 +141,19 @@ static void conclude(const atomics_run *job) {
     } else if (history->unspecified > 0) {
         verdict_note(judged, "nan", "no rule is promised, so parts that met a NaN were not judged");
     }
-    if (atomics_totals_are_exact(&job->plan)) {
-        verdict_digest(judged, job->tensors.end, cell_bytes(&job->plan));
+    if (atomics_totals_are_exact(&job->spec)) {
+        verdict_digest(judged, job->tensors.end, cell_bytes(&job->spec));
     }
 }
 
 void atomics_check(const test_case *subject, trial *run) {
-    atomics_run job = {.run = run, .plan = atomics_plan_of(subject)};
+    atomics_run job = {.run = run, .spec = atomics_case_of(subject)};
     declare_call(&job);
     if (!run->ask(run) || !run->allocate(run) || !send_inputs(&job) ||
-        !atomics_history_open(&job.history, run, &job.plan, &job.tensors)) {
+        !atomics_history_open(&job.history, run, &job.spec, &job.tensors)) {
         return;
     }
-    run->items = (double)atomics_updates(&job.plan);
+    run->items = (double)atomics_updates(&job.spec);
     run->compute_bound = true;
     do {
         if (!call_and_judge(&job)) {

@@ -2,7 +2,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "suites/families/atomics/check.h"
-#include "suites/families/atomics/plan.h"
+#include "suites/families/atomics/case.h"
 #include "suites/families/atomics/settle.h"
 
 #include <inttypes.h>
@@ -36,8 +36,8 @@ static const promise_key promises[] = {
 };
 
 static double cost(const test_case *subject) {
-    atomics_plan plan = atomics_plan_of(subject);
-    return 1e-3 + 2e-7 * (double)atomics_updates(&plan);
+    atomics_case spec = atomics_case_of(subject);
+    return 1e-3 + 2e-7 * (double)atomics_updates(&spec);
 }
 
 /* A race that shows once in a few updates would seldom show again, so contended cases stay long. */

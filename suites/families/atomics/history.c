@@ -1,50 +1,50 @@
 #include "suites/families/atomics/history.h"
 
-#include "suites/families/atomics/lane.h"
+#include "suites/families/atomics/track.h"
 
 #include <math.h>
 
 typedef enum flaw { FLAW_NONE, FLAW_ORDER, FLAW_FLUSHED, FLAW_TORN, FLAW_COUNT } flaw;
 
-bool atomics_history_open(atomics_history *history, trial *run, const atomics_plan *plan,
+bool atomics_history_open(atomics_history *history, trial *run, const atomics_case *spec,
                           const atomics_tensors *tensors) {
     /* PTX describes its f32 add in global memory as flushing, but only as today's behaviour. */
     bool hardware_may_flush =
-        run->on_gpu && plan->type->id == DTYPE_C64 && atomic_is_sum(plan->operation) &&
-        case_is(plan->subject, "space", "global") && case_is(plan->subject, "method", "direct");
+        run->on_gpu && spec->type->id == DTYPE_C64 && atomic_is_sum(spec->operation) &&
+        case_is(spec->subject, "space", "global") && case_is(spec->subject, "method", "direct");
     /* Where subnormals compare equal to zero, their signs may decide nothing either. */
     bool signs_may_blur = trial_promised(run, "subnormals", "flush") &&
-                          (plan->data == ATOMICS_SUBNORMAL || plan->pinned);
-    int64_t count = atomics_cell_updates(plan) + 1;
+                          (spec->data == ATOMICS_SUBNORMAL || spec->pinned);
+    int64_t count = atomics_cell_updates(spec) + 1;
     *history = (atomics_history){
         .run = run,
-        .plan = plan,
+        .spec = spec,
         .tensors = tensors,
-        .rules = {.operation = plan->operation,
-                  .real = plan->type->component,
+        .rules = {.operation = spec->operation,
+                  .real = spec->type->component,
                   .zeros_ordered = trial_promised(run, "zeros", "ordered") && !signs_may_blur,
                   .nan_ignored = trial_promised(run, "nan", "ignore")},
         .may_flush = trial_promised(run, "subnormals", "flush") ||
                      (hardware_may_flush && !trial_promised(run, "subnormals", "keep")),
-        .nan_specified = !atomic_is_extreme(plan->operation) || run->promise(run, "nan") != NULL,
-        .pair_atomic = plan->first_part != plan->last_part && trial_promised(run, "pair", "atomic"),
+        .nan_specified = !atomic_is_extreme(spec->operation) || run->promise(run, "nan") != NULL,
+        .pair_atomic = spec->first_part != spec->last_part && trial_promised(run, "pair", "atomic"),
         .transitions = run->scratch(run, count, sizeof(transition)),
         .work = run->scratch(run, count * SERIAL_ORDER_WORK, sizeof(int32_t)),
     };
     return history->transitions != NULL && history->work != NULL;
 }
 
-static bool swaps_whole(const atomics_plan *plan) {
-    return plan->whole && plan->operation == ATOMIC_CAS;
+static bool swaps_whole(const atomics_case *spec) {
+    return spec->whole && spec->operation == ATOMIC_CAS;
 }
 
 static transition transition_of(const atomics_history *history, const atomic_rules *rules,
-                                lane path, int64_t index) {
-    const atomics_plan *plan = history->plan;
-    cell_state old = lane_state(plan, path, history->tensors->old, index);
-    cell_state operand = lane_state(plan, path, history->tensors->operands, index);
-    cell_state expected = lane_state(plan, path, history->tensors->expected, index);
-    if (swaps_whole(plan)) {
+                                track path, int64_t index) {
+    const atomics_case *spec = history->spec;
+    cell_state old = track_state(spec, path, history->tensors->old, index);
+    cell_state operand = track_state(spec, path, history->tensors->operands, index);
+    cell_state expected = track_state(spec, path, history->tensors->expected, index);
+    if (swaps_whole(spec)) {
         return (transition){old, cell_state_equal(old, expected) ? operand : old};
     }
     transition made = {0};
@@ -56,31 +56,31 @@ static transition transition_of(const atomics_history *history, const atomic_rul
     return made;
 }
 
-/* Puts a lane's transitions in history->transitions and judges them. */
-static order_result trace(const atomics_history *history, lane path, atomic_flushing flushing) {
-    const atomics_plan *plan = history->plan;
+/* Puts a track's transitions in history->transitions and judges them. */
+static order_result trace(const atomics_history *history, track path, atomic_flushing flushing) {
+    const atomics_case *spec = history->spec;
     atomic_rules rules = history->rules;
     rules.flushing = flushing;
-    int32_t count = (int32_t)atomics_cell_updates(plan);
+    int32_t count = (int32_t)atomics_cell_updates(spec);
     for (int32_t i = 0; i < count; i++) {
-        history->transitions[i] = transition_of(history, &rules, path, i * plan->cells + path.cell);
+        history->transitions[i] = transition_of(history, &rules, path, i * spec->cells + path.cell);
     }
-    int64_t position = view_position(&plan->cell_view, path.cell);
-    transition closing = {lane_state(plan, path, history->tensors->end, position),
-                          lane_state(plan, path, history->tensors->start, position)};
+    int64_t position = view_position(&spec->cell_view, path.cell);
+    transition closing = {track_state(spec, path, history->tensors->end, position),
+                          track_state(spec, path, history->tensors->start, position)};
     for (int part = 0; part < 2; part++) {
         history->transitions[count].found.part[part] =
             atomic_class(&rules, closing.found.part[part]);
         history->transitions[count].left.part[part] = atomic_class(&rules, closing.left.part[part]);
     }
-    if (plan->threads > 1) {
+    if (spec->threads > 1) {
         return serial_order_judge(history->transitions, count + 1, history->work);
     }
     int32_t broken = serial_order_first_break(history->transitions, count + 1);
     return (order_result){broken < 0 ? ORDER_VALID : ORDER_OVERDRAWN, broken};
 }
 
-static flaw judge_lane(const atomics_history *history, lane path) {
+static flaw judge_track(const atomics_history *history, track path) {
     if (trace(history, path, FLUSHES_NOTHING).flaw == ORDER_VALID) {
         return FLAW_NONE;
     }
@@ -91,24 +91,24 @@ static flaw judge_lane(const atomics_history *history, lane path) {
     return FLAW_ORDER;
 }
 
-static bool meets_nan(const atomics_history *history, lane path) {
-    const atomics_plan *plan = history->plan;
-    int64_t position = view_position(&plan->cell_view, path.cell);
-    uint64_t bits = atomics_load(plan, history->tensors->start, position, path.first_part);
+static bool meets_nan(const atomics_history *history, track path) {
+    const atomics_case *spec = history->spec;
+    int64_t position = view_position(&spec->cell_view, path.cell);
+    uint64_t bits = atomics_load(spec, history->tensors->start, position, path.first_part);
     bool met = isnan(atomic_value(history->rules.real, bits));
-    for (int64_t index = path.cell; !met && index < atomics_updates(plan); index += plan->cells) {
-        bits = atomics_load(plan, history->tensors->operands, index, path.first_part);
+    for (int64_t index = path.cell; !met && index < atomics_updates(spec); index += spec->cells) {
+        bits = atomics_load(spec, history->tensors->operands, index, path.first_part);
         met = isnan(atomic_value(history->rules.real, bits));
     }
     return met;
 }
 
-/* In the lane that was traced last. */
+/* In the track that was traced last. */
 static int64_t count_interleavings(const atomics_history *history) {
     int64_t count = 0;
-    for (int64_t thread = 0; thread < history->plan->threads; thread++) {
-        const transition *own = history->transitions + thread * history->plan->steps;
-        for (int64_t step = 1; step < history->plan->steps; step++) {
+    for (int64_t thread = 0; thread < history->spec->threads; thread++) {
+        const transition *own = history->transitions + thread * history->spec->steps;
+        for (int64_t step = 1; step < history->spec->steps; step++) {
             count += !cell_state_equal(own[step].found, own[step - 1].left) &&
                      !cell_state_equal(own[step].found, own[step].left);
         }
@@ -116,46 +116,46 @@ static int64_t count_interleavings(const atomics_history *history) {
     return count;
 }
 
-/* Leaves the lane at fault in `path`. */
-static flaw judge_cell(atomics_history *history, int64_t cell, lane *path) {
-    const atomics_plan *plan = history->plan;
+/* Leaves the track at fault in `path`. */
+static flaw judge_cell(atomics_history *history, int64_t cell, track *path) {
+    const atomics_case *spec = history->spec;
     bool all_judged = true;
-    for (int part = plan->first_part; part <= plan->last_part; part = path->last_part + 1) {
-        *path = (lane){cell, part, swaps_whole(plan) ? 1 : part};
+    for (int part = spec->first_part; part <= spec->last_part; part = path->last_part + 1) {
+        *path = (track){cell, part, swaps_whole(spec) ? 1 : part};
         if (!history->nan_specified && meets_nan(history, *path)) {
             history->unspecified++;
             all_judged = false;
             continue;
         }
         history->judged++;
-        verdict_compared(history->run->verdict, atomics_cell_updates(plan) + 1);
-        flaw found = judge_lane(history, *path);
+        verdict_compared(history->run->verdict, atomics_cell_updates(spec) + 1);
+        flaw found = judge_track(history, *path);
         if (found != FLAW_NONE) {
             return found;
         }
-        history->interleavings += part == plan->first_part ? count_interleavings(history) : 0;
+        history->interleavings += part == spec->first_part ? count_interleavings(history) : 0;
     }
-    *path = (lane){cell, 0, 1};
-    bool needs_pair = history->pair_atomic && all_judged && !swaps_whole(plan);
-    return needs_pair && judge_lane(history, *path) != FLAW_NONE ? FLAW_TORN : FLAW_NONE;
+    *path = (track){cell, 0, 1};
+    bool needs_pair = history->pair_atomic && all_judged && !swaps_whole(spec);
+    return needs_pair && judge_track(history, *path) != FLAW_NONE ? FLAW_TORN : FLAW_NONE;
 }
 
-static void report(const atomics_history *history, flaw kind, lane path, int64_t cells_at_fault) {
+static void report(const atomics_history *history, flaw kind, track path, int64_t cells_at_fault) {
     const char *const kinds[FLAW_COUNT] = {
-        [FLAW_ORDER] = history->plan->threads > 1 ? "no-order" : "wrong-value",
+        [FLAW_ORDER] = history->spec->threads > 1 ? "no-order" : "wrong-value",
         [FLAW_FLUSHED] = "flushed",
         [FLAW_TORN] = "torn-pair",
     };
     finding found = {.kind = kinds[kind],
-                     .share = (double)cells_at_fault / (double)history->plan->cells};
-    lane_report(history, path, trace(history, path, FLUSHES_NOTHING), found);
+                     .share = (double)cells_at_fault / (double)history->spec->cells};
+    track_report(history, path, trace(history, path, FLUSHES_NOTHING), found);
 }
 
 bool atomics_history_judge(atomics_history *history) {
     int64_t counts[FLAW_COUNT] = {0};
-    lane first[FLAW_COUNT] = {0};
-    for (int64_t cell = 0; cell < history->plan->cells; cell++) {
-        lane path = {0};
+    track first[FLAW_COUNT] = {0};
+    for (int64_t cell = 0; cell < history->spec->cells; cell++) {
+        track path = {0};
         flaw found = judge_cell(history, cell, &path);
         if (counts[found]++ == 0) {
             first[found] = path;
@@ -166,5 +166,5 @@ bool atomics_history_judge(atomics_history *history) {
             report(history, kind, first[kind], counts[kind]);
         }
     }
-    return counts[FLAW_NONE] == history->plan->cells;
+    return counts[FLAW_NONE] == history->spec->cells;
 }

@@ -3,12 +3,12 @@
 #define SUITES_FAMILIES_ATOMICS_HISTORY_H
 
 #include "reference/serial_order.h"
-#include "suites/families/atomics/plan.h"
+#include "suites/families/atomics/case.h"
 #include "suites/trial.h"
 
 typedef struct atomics_history {
     trial *run;
-    const atomics_plan *plan;
+    const atomics_case *spec;
     const atomics_tensors *tensors;
     atomic_rules rules;
     bool may_flush;
@@ -25,7 +25,7 @@ typedef struct atomics_history {
 } atomics_history;
 
 /* Reads the target's promises. False if there is no memory. */
-bool atomics_history_open(atomics_history *history, trial *run, const atomics_plan *plan,
+bool atomics_history_open(atomics_history *history, trial *run, const atomics_case *spec,
                           const atomics_tensors *tensors);
 
 /* Judges the call whose results are in the tensors. False if it added a finding. */

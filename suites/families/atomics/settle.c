@@ -3,7 +3,7 @@
 #include "core/memory.h"
 #include "core/number.h"
 #include "core/text.h"
-#include "suites/families/atomics/plan.h"
+#include "suites/families/atomics/case.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@ enum {
 };
 
 static bool is_defined(const test_case *subject, problem *why) {
-    atomic_operation operation = atomics_plan_of(subject).operation;
+    atomic_operation operation = atomics_case_of(subject).operation;
     if (subject->type->kind != KIND_COMPLEX) {
         return problem_with_key(why, "dtype", "atomics work on complex cells; use c64 or c128");
     }
@@ -84,52 +84,52 @@ static void fill_in_counts(test_case *subject) {
     }
 }
 
-static bool has_workable_size(const atomics_plan *plan, problem *why) {
+static bool has_workable_size(const atomics_case *spec, problem *why) {
     const char *const keys[] = {"cells", "threads", "steps"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (case_count(plan->subject, keys[i]) == 0) {
+        if (case_count(spec->subject, keys[i]) == 0) {
             return problem_with_key(why, keys[i],
                                     "there is nothing to check with no %s; use 1 or more", keys[i]);
         }
     }
-    double cell_updates = (double)plan->threads * (double)plan->steps;
+    double cell_updates = (double)spec->threads * (double)spec->steps;
     if (cell_updates > ATOMICS_CELL_UPDATES_MAX) {
         return problem_with_key(why, "threads", "threads x steps is too large; use at most 2^23");
     }
-    return cell_updates * (double)plan->cells <= UPDATES_MAX ||
+    return cell_updates * (double)spec->cells <= UPDATES_MAX ||
            problem_with_key(why, "cells", "cells x threads x steps is too large; use at most 2^28");
 }
 
 /* Turns the cells' starting values into their last. With one operand, every order is the same. */
-static void work_out(const atomics_plan *plan, void *cells) {
-    const atomic_rules rules = {plan->operation, plan->type->component, .zeros_ordered = true};
+static void work_out(const atomics_case *spec, void *cells) {
+    const atomic_rules rules = {spec->operation, spec->type->component, .zeros_ordered = true};
     element operand;
-    case_elements(plan->subject, "operand", plan->type, &operand);
-    for (int part = plan->first_part; part <= plan->last_part; part++) {
+    case_elements(spec->subject, "operand", spec->type, &operand);
+    for (int part = spec->first_part; part <= spec->last_part; part++) {
         uint64_t bits = element_load_bits(rules.real, operand.bytes + part * rules.real->size);
-        for (int64_t cell = 0; cell < plan->cells; cell++) {
-            uint64_t start = atomics_load(plan, cells, cell, part);
+        for (int64_t cell = 0; cell < spec->cells; cell++) {
+            uint64_t start = atomics_load(spec, cells, cell, part);
             uint64_t value = start;
-            for (int64_t i = 0; i < atomics_cell_updates(plan); i++) {
+            for (int64_t i = 0; i < atomics_cell_updates(spec); i++) {
                 value = atomic_apply(&rules, value, bits, start);
             }
-            atomics_store(plan, cells, cell, part, value);
+            atomics_store(spec, cells, cell, part, value);
         }
     }
 }
 
-static bool expect_is_right(const atomics_plan *plan, problem *why) {
-    char *cells = memory_array((size_t)plan->cells, plan->type->size);
-    char *expected = memory_array((size_t)plan->cells, plan->type->size);
-    case_elements(plan->subject, "values", plan->type, cells);
-    case_elements(plan->subject, "expect", plan->type, expected);
-    work_out(plan, cells);
+static bool expect_is_right(const atomics_case *spec, problem *why) {
+    char *cells = memory_array((size_t)spec->cells, spec->type->size);
+    char *expected = memory_array((size_t)spec->cells, spec->type->size);
+    case_elements(spec->subject, "values", spec->type, cells);
+    case_elements(spec->subject, "expect", spec->type, expected);
+    work_out(spec, cells);
     bool right = true;
-    for (size_t cell = 0; right && cell < (size_t)plan->cells; cell++) {
+    for (size_t cell = 0; right && cell < (size_t)spec->cells; cell++) {
         char want[ELEMENT_TEXT_SIZE];
         char given[ELEMENT_TEXT_SIZE];
-        element_format(plan->type, cells + cell * plan->type->size, want);
-        element_format(plan->type, expected + cell * plan->type->size, given);
+        element_format(spec->type, cells + cell * spec->type->size, want);
+        element_format(spec->type, expected + cell * spec->type->size, given);
         right = text_equal(want, given) ||
                 problem_with_key(why, "expect", "cell %zu ends as %s, not %s; correct expect", cell,
                                  want, given);
@@ -139,22 +139,22 @@ static bool expect_is_right(const atomics_plan *plan, problem *why) {
     return right;
 }
 
-static bool settle_expect(const atomics_plan *plan, problem *why) {
-    const test_case *subject = plan->subject;
+static bool settle_expect(const atomics_case *spec, problem *why) {
+    const test_case *subject = spec->subject;
     if (!case_has(subject, "expect")) {
         return true;
     }
     if (!case_has(subject, "values") || !case_has(subject, "operand")) {
         return problem_with_key(why, "expect", "expect needs both values and operand; add them");
     }
-    if (case_element_count(subject, "expect") != plan->cells) {
+    if (case_element_count(subject, "expect") != spec->cells) {
         return problem_with_key(why, "expect",
-                                "give expect one value for each of %" PRId64 " cells", plan->cells);
+                                "give expect one value for each of %" PRId64 " cells", spec->cells);
     }
-    if (atomics_updates(plan) > EXPECTED_UPDATES_MAX) {
+    if (atomics_updates(spec) > EXPECTED_UPDATES_MAX) {
         return problem_with_key(why, "expect", "expect takes at most 2^22 updates; leave it out");
     }
-    return expect_is_right(plan, why);
+    return expect_is_right(spec, why);
 }
 
 settlement atomics_settle(test_case *subject, problem *why) {
@@ -168,6 +168,6 @@ settlement atomics_settle(test_case *subject, problem *why) {
     if (!is_defined(subject, why)) {
         return CASE_UNDEFINED;
     }
-    atomics_plan plan = atomics_plan_of(subject);
-    return has_workable_size(&plan, why) && settle_expect(&plan, why) ? CASE_SETTLED : CASE_BAD;
+    atomics_case spec = atomics_case_of(subject);
+    return has_workable_size(&spec, why) && settle_expect(&spec, why) ? CASE_SETTLED : CASE_BAD;
 }

@@ -4,7 +4,7 @@
 #include "core/text.h"
 #include "suites/engines/fold/probes.h"
 #include "suites/engines/fold/settle.h"
-#include "suites/engines/fold/survey.h"
+#include "suites/engines/fold/check.h"
 #include "suites/families/reduce/rules.h"
 
 enum { REPEATS_WHEN_CANCELLING = 4, LONG_ROW = 1 << 15 };
@@ -65,9 +65,9 @@ static bool is_defined(const test_case *subject, problem *why) {
            problem_with_key(why, "accumulate", "accumulate and init do not go together");
 }
 
-static void start(plan *check, const test_case *subject, uint64_t seed) {
-    plan_start(check, subject, op_of(subject), result_of(subject), seed);
-    check->referee = &reduce_arbiter;
+static void start(fold_case *check, const test_case *subject, uint64_t seed) {
+    fold_case_start(check, subject, op_of(subject), result_of(subject), seed);
+    check->judge = &reduce_judge;
     check->accumulates = case_flag(subject, "accumulate");
     check->has_init = case_has(subject, "init");
     case_elements(subject, "init", result_of(subject), &check->init);
@@ -93,15 +93,15 @@ static settlement settle(test_case *subject, problem *why) {
     }
     bool sound = settle_init(subject, why);
     if (sound && case_has(subject, "expect")) {
-        plan check;
+        fold_case check;
         start(&check, subject, 0);
         sound = fold_settle_expect(subject, &check, why);
-        plan_end(&check);
+        fold_case_end(&check);
     }
     return sound ? CASE_SETTLED : CASE_BAD;
 }
 
-static void set_attributes(const plan *check, const test_case *subject) {
+static void set_attributes(const fold_case *check, const test_case *subject) {
     trial *run = check->run;
     if (case_has(subject, "out_dtype")) {
         run->set_text(run, "out_dtype", check->output.type->name);
@@ -114,7 +114,7 @@ static void set_attributes(const plan *check, const test_case *subject) {
     }
 }
 
-static bool follow_output_promise(plan *check, const test_case *subject) {
+static bool follow_output_promise(fold_case *check, const test_case *subject) {
     const dtype *asked = check->output.type;
     const dtype *own = trial_promised_dtype(check->run, "output", asked);
     if (own == asked) {
@@ -129,13 +129,13 @@ static bool follow_output_promise(plan *check, const test_case *subject) {
         scalar value = scalar_load(asked, &init, part);
         scalars_store(own, &check->init, part, &value, 1);
     }
-    survey_retype(check, own);
+    fold_retype(check, own);
     set_attributes(check, subject);
     return true;
 }
 
 /* Whether the main call could miss a lost element. */
-static bool needs_probes(const plan *check, const test_case *subject) {
+static bool needs_probes(const fold_case *check, const test_case *subject) {
     const reduce_rules *rules = check->rules;
     bool exact = case_is(subject, "data", "exact") && !case_has(subject, "values");
     if (fold_op_selects(check->data.op) || dtype_is_integer(subject->type)) {
@@ -150,15 +150,15 @@ static bool needs_probes(const plan *check, const test_case *subject) {
            (double)check->shape.length > real_power(named);
 }
 
-static void examine(plan *check, const test_case *subject, trial *run) {
+static void examine(fold_case *check, const test_case *subject, trial *run) {
     bool selects = fold_op_selects(check->data.op);
-    if (selects && check->shape.length == 0 && !plan_has_start(check)) {
+    if (selects && check->shape.length == 0 && !fold_case_has_start(check)) {
         verdict_skip(run->verdict, "%s of no elements is unspecified without init", subject->op);
         return;
     }
-    survey_declare(check, run, subject);
+    fold_declare(check, run, subject);
     set_attributes(check, subject);
-    if (!run->ask(run) || !follow_output_promise(check, subject) || !survey_allocate(check)) {
+    if (!run->ask(run) || !follow_output_promise(check, subject) || !fold_allocate(check)) {
         return;
     }
     reduce_rules rules = reduce_rules_of(check, result_of(subject), is_sum_exact(subject),
@@ -167,7 +167,7 @@ static void examine(plan *check, const test_case *subject, trial *run) {
     check->digests = dtype_is_integer(subject->type) || is_sum_exact(subject);
     if (probes_run(check, needs_probes(check, subject) ? case_count(subject, "passes") : 0,
                    false)) {
-        survey_outputs(check, case_is(subject, "data", "cancelling") ? REPEATS_WHEN_CANCELLING : 1,
+        fold_check_outputs(check, case_is(subject, "data", "cancelling") ? REPEATS_WHEN_CANCELLING : 1,
                        selects ? "the target's promises leave the result with NaN unspecified"
                                : "unspecified: partial results may underflow or not be finite");
     }
@@ -177,10 +177,10 @@ static void examine(plan *check, const test_case *subject, trial *run) {
 static void check_case(const test_case *subject, trial *run) {
     test_case drawn = case_copy(subject);
     layout_draw(&drawn, run->seed, false);
-    plan check;
+    fold_case check;
     start(&check, &drawn, run->seed);
     examine(&check, &drawn, run);
-    plan_end(&check);
+    fold_case_end(&check);
     case_free(&drawn);
 }
 

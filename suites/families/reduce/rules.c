@@ -5,7 +5,7 @@
 /* Covers the second-order terms of the bounds and the rounding of their own arithmetic. */
 static const double bound_margin = 1 + 0x1p-7;
 
-reduce_rules reduce_rules_of(const plan *check, const dtype *asked, bool exact_op, bool expected) {
+reduce_rules reduce_rules_of(const fold_case *check, const dtype *asked, bool exact_op, bool expected) {
     const trial *run = check->run;
     const dtype *named = dtype_is_integer(asked) ? check->output.type : source_accumulator(asked);
     const dtype *declared = trial_promised_dtype(run, "accumulator", named)->component;
@@ -20,7 +20,7 @@ reduce_rules reduce_rules_of(const plan *check, const dtype *asked, bool exact_o
     rules.correctly_rounded =
         exact_op || (expected && precision >= named->precision && check->output.type == asked);
     /* Terms that the accumulator cannot hold are rounded once before they are added. */
-    int extra = plan_has_start(check) + (precision < asked->precision);
+    int extra = fold_case_has_start(check) + (precision < asked->precision);
     rules.roundings = fmax(0, (double)check->shape.length - 1 + extra);
     /* The first bound holds for any order (Jeannerod and Rump, 2013), the second for any tree of
      * that depth (Higham, 2002, section 4.2). */
@@ -37,18 +37,18 @@ reduce_rules reduce_rules_of(const plan *check, const dtype *asked, bool exact_o
 }
 
 /* Infinite if either is not finite, and 0 between the two zeros. */
-static ruling wrong_real(const dtype *type, double got, double want) {
+static fold_judgement wrong_real(const dtype *type, double got, double want) {
     bool finite = isfinite(got) && isfinite(want);
-    return (ruling){.kind = RULED_WRONG_VALUE,
+    return (fold_judgement){.kind = JUDGED_WRONG_VALUE,
                     .error = finite ? fabs(got - want) / real_spacing(type, want) : INFINITY};
 }
 
-static ruling right_if(bool held, const dtype *type, double got, double want) {
-    return held ? (ruling){.kind = RULED_RIGHT, .any_nan = isnan(got)}
+static fold_judgement right_if(bool held, const dtype *type, double got, double want) {
+    return held ? (fold_judgement){.kind = JUDGED_RIGHT, .any_nan = isnan(got)}
                 : wrong_real(type, got, want);
 }
 
-static ruling worse_of(ruling one, ruling other) {
+static fold_judgement worse_of(fold_judgement one, fold_judgement other) {
     bool one_first = one.kind != other.kind ? one.kind > other.kind : one.error >= other.error;
     return one_first ? one : other;
 }
@@ -59,23 +59,23 @@ static bool same_real(double got, double want) {
 
 /* Rounding is monotonic, so whatever is within `slack` of the truth before it is rounded to the
  * output lies between the rounded ends of that range. */
-static ruling judge_near(const dtype *type, double got, double nearest, double rest, double slack) {
+static fold_judgement judge_near(const dtype *type, double got, double nearest, double rest, double slack) {
     double spacing = real_spacing(type, nearest);
     double distance = got == nearest ? fabs(rest) : fabs(got - nearest - rest);
-    ruling ruled = {.error = isfinite(distance) ? distance / spacing : INFINITY};
+    fold_judgement judged = {.error = isfinite(distance) ? distance / spacing : INFINITY};
     if (distance <= slack || got == real_round(type, nearest, rest) ||
         (slack > 0 && got >= real_round(type, nearest + (rest - slack), 0) &&
          got <= real_round(type, nearest + (rest + slack), 0))) {
-        ruled.error = isfinite(got) ? ruled.error : 0;
-        return ruled;
+        judged.error = isfinite(got) ? judged.error : 0;
+        return judged;
     }
-    ruled.kind = slack > 0 && isfinite(got) ? RULED_INACCURATE : RULED_WRONG_VALUE;
-    ruled.allowed = slack / spacing + 0.5;
-    return ruled;
+    judged.kind = slack > 0 && isfinite(got) ? JUDGED_INACCURATE : JUDGED_WRONG_VALUE;
+    judged.allowed = slack / spacing + 0.5;
+    return judged;
 }
 
 /* How far the accumulated sum may be from the truth; 0 if every partial sum is exact. */
-static double sum_slack(const plan *check, const row *subject, const sum_total *total, int part) {
+static double sum_slack(const fold_case *check, const fold_row *subject, const sum_total *total, int part) {
     const reduce_rules *rules = check->rules;
     const dtype *accumulator = rules->accumulator;
     double start = subject->start[part].real;
@@ -103,7 +103,7 @@ static double sum_slack(const plan *check, const row *subject, const sum_total *
 
 /* Whether a partial sum may overflow in the direction of `sign`: in the accumulator, or when the
  * row's sum is rounded to the output before the start is added. */
-static bool may_overflow(const plan *check, const sum_total *total, double start, double slack,
+static bool may_overflow(const fold_case *check, const sum_total *total, double start, double slack,
                          double sign) {
     const reduce_rules *rules = check->rules;
     double one_sided = total->magnitude / 2 + sign * total->nearest / 2;
@@ -113,7 +113,7 @@ static bool may_overflow(const plan *check, const sum_total *total, double start
 }
 
 /* Whether some order of additions gives this infinity or NaN by overflow. */
-static bool overflow_explains(const plan *check, const sum_total *total, double start, double slack,
+static bool overflow_explains(const fold_case *check, const sum_total *total, double start, double slack,
                               double got) {
     bool rises = may_overflow(check, total, start, slack, 1);
     bool falls = may_overflow(check, total, start, slack, -1);
@@ -124,17 +124,17 @@ static bool overflow_explains(const plan *check, const sum_total *total, double 
 }
 
 /* Compensated summation subtracts an infinite partial sum from itself. */
-static ruling judge_lost_infinity(const reduce_rules *rules) {
+static fold_judgement judge_lost_infinity(const reduce_rules *rules) {
     if (rules->loses_infinities) {
-        return (ruling){.kind = RULED_OPEN};
+        return (fold_judgement){.kind = JUDGED_OPEN};
     }
-    return (ruling){.kind = RULED_WRONG_VALUE,
+    return (fold_judgement){.kind = JUDGED_WRONG_VALUE,
                     .error = INFINITY,
                     .hint = "a target whose sums turn an infinity into NaN, as Kahan's does, can "
                             "promise infinities=nan"};
 }
 
-static ruling judge_sum(const plan *check, const row *subject, int part, double got) {
+static fold_judgement judge_sum(const fold_case *check, const fold_row *subject, int part, double got) {
     const reduce_rules *rules = check->rules;
     const dtype *type = check->output.type;
     double start = subject->start[part].real;
@@ -144,12 +144,12 @@ static ruling judge_sum(const plan *check, const row *subject, int part, double 
         return right_if(true, type, got, total.special);
     }
     if (total.special == 0 && !isfinite(slack)) {
-        return (ruling){.kind = RULED_OPEN};
+        return (fold_judgement){.kind = JUDGED_OPEN};
     }
     if (!isfinite(got) && !rules->correctly_rounded &&
         overflow_explains(check, &total, start, slack, got)) {
         bool true_overflow = got == sum_total_round(&total, type);
-        return (ruling){.kind = true_overflow ? RULED_RIGHT : RULED_OPEN};
+        return (fold_judgement){.kind = true_overflow ? JUDGED_RIGHT : JUDGED_OPEN};
     }
     if (isnan(got) && !rules->correctly_rounded &&
         (total.special != 0 || may_overflow(check, &total, start, slack, 1) ||
@@ -169,16 +169,16 @@ static bool is_special(const product_range *range) {
 }
 
 /* Complex arithmetic on infinities and NaN differs among languages. */
-static bool product_is_defined(const plan *check, const product_range *range) {
+static bool product_is_defined(const fold_case *check, const product_range *range) {
     return check->data.type->kind != KIND_COMPLEX || !(range->has_infinity || range->has_nan);
 }
 
 /* Whether no partial product, in any order, overflows or loses bits to underflow. A start may be
  * multiplied in after rounding to the output. */
-static bool product_is_in_range(const plan *check, const product_range *range, double relative) {
+static bool product_is_in_range(const fold_case *check, const product_range *range, double relative) {
     const reduce_rules *rules = check->rules;
     const dtype *narrowest = rules->accumulator;
-    if ((rules->flushes || plan_has_start(check)) &&
+    if ((rules->flushes || fold_case_has_start(check)) &&
         check->data.type->max_exponent < narrowest->max_exponent) {
         narrowest = check->data.type;
     }
@@ -189,10 +189,10 @@ static bool product_is_in_range(const plan *check, const product_range *range, d
 
 /* A real multiplication errs by at most one unit, and a complex one by sqrt(5) (Brent, Percival
  * and Zimmermann, 2007) and what its smaller products lose to underflow. */
-static double product_error(const plan *check, const product_total *total) {
+static double product_error(const fold_case *check, const product_total *total) {
     const reduce_rules *rules = check->rules;
     bool is_complex = check->data.type->kind == KIND_COMPLEX;
-    int last_precision = plan_has_start(check) ? check->output.type->precision : 53;
+    int last_precision = fold_case_has_start(check) ? check->output.type->precision : 53;
     if (total->bits <= (is_complex ? 1 : fmin(rules->accumulator->precision, last_precision))) {
         return 0;
     }
@@ -202,7 +202,7 @@ static double product_error(const plan *check, const product_total *total) {
            bound_margin;
 }
 
-static ruling judge_product(const plan *check, const row *subject, const void *got) {
+static fold_judgement judge_product(const fold_case *check, const fold_row *subject, const void *got) {
     const reduce_rules *rules = check->rules;
     const dtype *type = check->output.type;
     const product_range *range = &subject->truth.product.range;
@@ -211,7 +211,7 @@ static ruling judge_product(const plan *check, const row *subject, const void *g
     bool demanded = rules->correctly_rounded && !rules->flushes;
     if (!product_is_defined(check, range) ||
         !(demanded || range->has_nan || product_is_in_range(check, range, relative))) {
-        return (ruling){.kind = RULED_OPEN};
+        return (fold_judgement){.kind = JUDGED_OPEN};
     }
     double real = element_load_real(type, got, 0);
     if (is_special(range) && type->kind != KIND_COMPLEX) {
@@ -220,22 +220,22 @@ static ruling judge_product(const plan *check, const row *subject, const void *g
         return right_if(held, type, real, want);
     }
     double slack = relative > 0 ? relative * hypot(total.nearest[0], total.nearest[1]) : 0;
-    ruling ruled = {0};
+    fold_judgement judged = {0};
     for (int part = 0; part < dtype_parts(type); part++) {
-        ruled = worse_of(ruled, judge_near(type, element_load_real(type, got, part),
+        judged = worse_of(judged, judge_near(type, element_load_real(type, got, part),
                                            total.nearest[part], total.rest[part], slack));
     }
-    return ruled;
+    return judged;
 }
 
-static ruling judge_real_extreme(const plan *check, const extreme *best, double got) {
+static fold_judgement judge_real_extreme(const fold_case *check, const extreme *best, double got) {
     const reduce_rules *rules = check->rules;
     const dtype *type = check->output.type;
     if (best->first_nan >= 0 && rules->nan_propagates) {
         return right_if(isnan(got), type, got, NAN);
     }
     if (best->first < 0 || (best->first_nan >= 0 && !rules->nan_ignored)) {
-        return (ruling){.kind = RULED_OPEN};
+        return (fold_judgement){.kind = JUDGED_OPEN};
     }
     double want = best->value.real;
     double least = real_least_normal(check->data.type);
@@ -249,7 +249,7 @@ static ruling judge_real_extreme(const plan *check, const extreme *best, double 
 }
 
 /* Integers wrap in the accumulator, if that is narrower, and then in the output. */
-static ruling judge_integer(const plan *check, const row *subject, const void *got) {
+static fold_judgement judge_integer(const fold_case *check, const fold_row *subject, const void *got) {
     const reduce_rules *rules = check->rules;
     const fold *truth = &subject->truth;
     uint64_t bits = fold_op_selects(truth->op) ? truth->best.value.bits : truth->wrapped;
@@ -258,16 +258,16 @@ static ruling judge_integer(const plan *check, const row *subject, const void *g
     }
     const dtype *type = check->output.type;
     if (memcmp(got, &bits, type->size) == 0) {
-        return (ruling){.kind = RULED_RIGHT};
+        return (fold_judgement){.kind = JUDGED_RIGHT};
     }
     uint64_t given = element_load_bits(type, got);
     uint64_t wanted = element_load_bits(type, &bits);
     bool above = type->kind == KIND_SIGNED ? (int64_t)given > (int64_t)wanted : given > wanted;
-    return (ruling){.kind = RULED_WRONG_VALUE,
+    return (fold_judgement){.kind = JUDGED_WRONG_VALUE,
                     .error = (double)(above ? given - wanted : wanted - given)};
 }
 
-static ruling judge(const plan *check, const row *subject, const void *got) {
+static fold_judgement judge(const fold_case *check, const fold_row *subject, const void *got) {
     const dtype *type = check->output.type;
     if (dtype_is_integer(type)) {
         return judge_integer(check, subject, got);
@@ -279,13 +279,13 @@ static ruling judge(const plan *check, const row *subject, const void *got) {
     if (subject->truth.op != FOLD_SUM) {
         return judge_real_extreme(check, &subject->truth.best, real);
     }
-    ruling ruled = judge_sum(check, subject, 0, real);
+    fold_judgement judged = judge_sum(check, subject, 0, real);
     return type->kind != KIND_COMPLEX
-               ? ruled
-               : worse_of(ruled, judge_sum(check, subject, 1, element_load_real(type, got, 1)));
+               ? judged
+               : worse_of(judged, judge_sum(check, subject, 1, element_load_real(type, got, 1)));
 }
 
-static scalar wanted_part(const plan *check, const fold *truth, int part) {
+static scalar wanted_part(const fold_case *check, const fold *truth, int part) {
     const reduce_rules *rules = check->rules;
     const dtype *type = check->output.type;
     if (fold_op_selects(truth->op)) {
@@ -303,7 +303,7 @@ static scalar wanted_part(const plan *check, const fold *truth, int part) {
     return (scalar){.real = real_round(type, total.nearest[part], total.rest[part])};
 }
 
-static bool want(const plan *check, const row *subject, element *wanted) {
+static bool want(const fold_case *check, const fold_row *subject, element *wanted) {
     const fold *truth = &subject->truth;
     for (int part = 0; part < dtype_parts(check->output.type); part++) {
         scalar value = wanted_part(check, truth, part);
@@ -316,4 +316,4 @@ static bool want(const plan *check, const row *subject, element *wanted) {
            product_is_defined(check, &truth->product.range);
 }
 
-const arbiter reduce_arbiter = {.judge = judge, .want = want};
+const fold_judge reduce_judge = {.judge = judge, .want = want};

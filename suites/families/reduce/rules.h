@@ -2,7 +2,7 @@
 #ifndef SUITES_FAMILIES_REDUCE_RULES_H
 #define SUITES_FAMILIES_REDUCE_RULES_H
 
-#include "suites/engines/fold/plan.h"
+#include "suites/engines/fold/case.h"
 
 typedef struct reduce_rules {
     const dtype *accumulator; /* real; an integer type exactly if the data is */
@@ -17,9 +17,9 @@ typedef struct reduce_rules {
 } reduce_rules;
 
 /* The rules of a call whose promises are in. `asked` is the result dtype that the case names. */
-reduce_rules reduce_rules_of(const plan *check, const dtype *asked, bool exact_op, bool expected);
+reduce_rules reduce_rules_of(const fold_case *check, const dtype *asked, bool exact_op, bool expected);
 
-/* Its plan's `rules` are reduce_rules; `want` also takes NULL. */
-extern const arbiter reduce_arbiter;
+/* Its case's `rules` are reduce_rules; `want` also takes NULL. */
+extern const fold_judge reduce_judge;
 
 #endif

@@ -92,8 +92,8 @@ static suspect worse(suspect left, suspect right) {
 #pragma omp declare reduction(worst:suspect                                                        \
                               : omp_out = worse(omp_out, omp_in)) initializer(omp_priv = omp_orig)
 
-static bool judge_gaussian(oracle *judge, const sample *drawn, trial *run) {
-    const normal_source *sources = judge->expected;
+static bool judge_gaussian(oracle *truth, const sample *drawn, trial *run) {
+    const normal_source *sources = truth->expected;
     suspect chief = {0, 0};
     int64_t beyond = 0;
 #pragma omp parallel for reduction(+ : beyond) reduction(worst : chief) if (drawn->count > 16384)
@@ -105,8 +105,8 @@ static bool judge_gaussian(oracle *judge, const sample *drawn, trial *run) {
     double exact = 0;
     double error =
         gaussian_error(&drawn->law, &sources[chief.index], sample_real(drawn, chief.index), &exact);
-    judge->worst_error = error > judge->worst_error ? error : judge->worst_error;
-    verdict_metric(run->verdict, "epsilons", judge->worst_error);
+    truth->worst_error = error > truth->worst_error ? error : truth->worst_error;
+    verdict_metric(run->verdict, "epsilons", truth->worst_error);
     char want[NUMBER_TEXT_SIZE];
     finding found = {.kind = "wrong-value",
                      .want = number_format_real(exact, want),
@@ -116,31 +116,31 @@ static bool judge_gaussian(oracle *judge, const sample *drawn, trial *run) {
     return error <= GAUSSIAN_LIMIT || fail_value(drawn, chief.index, run, found);
 }
 
-static void expect(oracle *judge, int64_t dimension, int64_t point, int64_t count, int64_t place) {
-    const law *of = &judge->asked->law;
-    stream *source = &judge->source;
-    uint64_t first = (uint64_t)judge->asked->offset + (uint64_t)point;
-    if (judge->directions != NULL) {
-        source->directions = judge->directions + dimension * (source->bits + 1);
+static void expect(oracle *truth, int64_t dimension, int64_t point, int64_t count, int64_t place) {
+    const law *of = &truth->asked->law;
+    stream *source = &truth->source;
+    uint64_t first = (uint64_t)truth->asked->offset + (uint64_t)point;
+    if (truth->directions != NULL) {
+        source->directions = truth->directions + dimension * (source->bits + 1);
     }
     if (of->kind == LAW_RAW) {
-        stream_raw(source, first, count, (uint64_t *)judge->expected + place);
+        stream_raw(source, first, count, (uint64_t *)truth->expected + place);
     } else if (of->kind == LAW_UNIFORM) {
-        stream_uniform(source, of->type, first, count, (double *)judge->expected + place);
+        stream_uniform(source, of->type, first, count, (double *)truth->expected + place);
     } else {
-        stream_normal(source, of->type, first, count, (normal_source *)judge->expected + place);
+        stream_normal(source, of->type, first, count, (normal_source *)truth->expected + place);
     }
 }
 
-bool oracle_judge(oracle *judge, const sample *drawn, trial *run) {
-    int64_t size = judge->asked->size;
+bool oracle_judge(oracle *truth, const sample *drawn, trial *run) {
+    int64_t size = truth->asked->size;
     for (int64_t done = 0; done < drawn->count;) {
         int64_t point = (drawn->first + done) % size;
         int64_t count = size - point < drawn->count - done ? size - point : drawn->count - done;
-        expect(judge, (drawn->first + done) / size, point, count, done);
+        expect(truth, (drawn->first + done) / size, point, count, done);
         done += count;
     }
     return drawn->count == 0 ||
-           (law_is_gaussian(&drawn->law) ? judge_gaussian(judge, drawn, run)
-                                         : judge_exactly(drawn, judge->expected, run));
+           (law_is_gaussian(&drawn->law) ? judge_gaussian(truth, drawn, run)
+                                         : judge_exactly(drawn, truth->expected, run));
 }

@@ -24,6 +24,6 @@ typedef struct oracle {
 bool oracle_open(oracle *opened, const request *asked, int64_t capacity, trial *run);
 
 /* Needs an oracle that applies. */
-bool oracle_judge(oracle *judge, const sample *drawn, trial *run);
+bool oracle_judge(oracle *truth, const sample *drawn, trial *run);
 
 #endif

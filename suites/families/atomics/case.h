@@ -1,6 +1,6 @@
 /* A settled case of the atomics family, and the host's copy of its tensors. */
-#ifndef SUITES_FAMILIES_ATOMICS_PLAN_H
-#define SUITES_FAMILIES_ATOMICS_PLAN_H
+#ifndef SUITES_FAMILIES_ATOMICS_CASE_H
+#define SUITES_FAMILIES_ATOMICS_CASE_H
 
 #include "reference/atomic_update.h"
 #include "suites/case.h"
@@ -20,7 +20,7 @@ typedef enum atomics_data {
 /* With more updates of one cell, exact data would not fit f32. */
 enum { ATOMICS_CELL_UPDATES_MAX = 1 << 23 };
 
-typedef struct atomics_plan {
+typedef struct atomics_case {
     const test_case *subject;
     const dtype *type;
     atomic_operation operation;
@@ -33,7 +33,7 @@ typedef struct atomics_plan {
     int64_t threads; /* for each cell */
     int64_t steps;   /* updates that each thread makes */
     view cell_view;
-} atomics_plan;
+} atomics_case;
 
 typedef struct atomics_tensors {
     void *start; /* the cells' storage, gaps included, before the call */
@@ -44,27 +44,27 @@ typedef struct atomics_tensors {
     void *old;
 } atomics_tensors;
 
-/* The plan refers to the case, which must outlive it. */
-atomics_plan atomics_plan_of(const test_case *subject);
+/* Borrows the test case. */
+atomics_case atomics_case_of(const test_case *subject);
 
-static inline int64_t atomics_cell_updates(const atomics_plan *plan) {
-    return plan->threads * plan->steps;
+static inline int64_t atomics_cell_updates(const atomics_case *spec) {
+    return spec->threads * spec->steps;
 }
 
-static inline int64_t atomics_updates(const atomics_plan *plan) {
-    return atomics_cell_updates(plan) * plan->cells;
+static inline int64_t atomics_updates(const atomics_case *spec) {
+    return atomics_cell_updates(spec) * spec->cells;
 }
 
-/* The bits of one part of an element in an array of the plan's dtype. */
-static inline uint64_t atomics_load(const atomics_plan *plan, const void *array, int64_t index,
+/* The bits of one part of an element in an array of the case's dtype. */
+static inline uint64_t atomics_load(const atomics_case *spec, const void *array, int64_t index,
                                     int part) {
-    return plan->type->id == DTYPE_C64 ? ((const uint32_t *)array)[2 * index + part]
+    return spec->type->id == DTYPE_C64 ? ((const uint32_t *)array)[2 * index + part]
                                        : ((const uint64_t *)array)[2 * index + part];
 }
 
-static inline void atomics_store(const atomics_plan *plan, void *array, int64_t index, int part,
+static inline void atomics_store(const atomics_case *spec, void *array, int64_t index, int part,
                                  uint64_t bits) {
-    if (plan->type->id == DTYPE_C64) {
+    if (spec->type->id == DTYPE_C64) {
         ((uint32_t *)array)[2 * index + part] = (uint32_t)bits;
     } else {
         ((uint64_t *)array)[2 * index + part] = bits;
@@ -72,7 +72,7 @@ static inline void atomics_store(const atomics_plan *plan, void *array, int64_t 
 }
 
 /* One part as text, with the bits of a NaN. Returns `buffer`. */
-const char *atomics_format(const atomics_plan *plan, uint64_t bits, char buffer[ELEMENT_TEXT_SIZE]);
+const char *atomics_format(const atomics_case *spec, uint64_t bits, char buffer[ELEMENT_TEXT_SIZE]);
 
 static inline const char *atomics_part_name(int part) {
     return part == 0 ? "real part" : "imaginary part";

@@ -1,27 +1,27 @@
 /* All that is known about a case while it is checked, and the rows that its judge is shown. */
-#ifndef SUITES_ENGINES_FOLD_PLAN_H
-#define SUITES_ENGINES_FOLD_PLAN_H
+#ifndef SUITES_ENGINES_FOLD_CASE_H
+#define SUITES_ENGINES_FOLD_CASE_H
 
 #include "suites/engines/fold/source.h"
 
-typedef enum ruling_kind {
-    RULED_RIGHT,
-    RULED_OPEN, /* the target's promises leave this output unspecified */
-    RULED_WRONG_VALUE,
-    RULED_INACCURATE,
-    RULED_INDEX_RANGE,
-    RULED_WRONG_INDEX,
-    RULED_WRONG_TIE,
-    RULED_KINDS
-} ruling_kind;
+typedef enum fold_judgement_kind {
+    JUDGED_RIGHT,
+    JUDGED_OPEN, /* the target's promises leave this output unspecified */
+    JUDGED_WRONG_VALUE,
+    JUDGED_INACCURATE,
+    JUDGED_INDEX_RANGE,
+    JUDGED_WRONG_INDEX,
+    JUDGED_WRONG_TIE,
+    JUDGED_KINDS
+} fold_judgement_kind;
 
-typedef struct ruling {
-    ruling_kind kind;
+typedef struct fold_judgement {
+    fold_judgement_kind kind;
     bool any_nan;     /* right as any NaN would be, the poison included */
     double error;     /* in ulp, which for integers is 1; a wrong index has no size */
     double allowed;   /* in ulp */
     const char *hint; /* static; the promise that would make a failure lawful */
-} ruling;
+} fold_judgement;
 
 /* An element written over the data for one call. */
 typedef struct mark {
@@ -29,26 +29,26 @@ typedef struct mark {
     scalar value;
 } mark;
 
-typedef struct row {
+typedef struct fold_row {
     int64_t output;
     const source *data;
     const mark *marks; /* if there are any, they alone decide the result */
     int mark_count;
-    scalar start[2]; /* the init or the output's old value, by part, if the plan has one */
+    scalar start[2]; /* the init or the output's old value, by part, if the case has one */
     fold truth;      /* includes the start */
-} row;
+} fold_row;
 
-typedef struct plan plan;
+typedef struct fold_case fold_case;
 
 /* A family's part. Both functions are called from many threads. */
-typedef struct arbiter {
-    ruling (*judge)(const plan *check, const row *subject, const void *got);
+typedef struct fold_judge {
+    fold_judgement (*judge)(const fold_case *check, const fold_row *subject, const void *got);
     /* The correctly rounded result; false if there is none. */
-    bool (*want)(const plan *check, const row *subject, element *wanted);
-} arbiter;
+    bool (*want)(const fold_case *check, const fold_row *subject, element *wanted);
+} fold_judge;
 
-/* Parts of a plan point at each other, so it is never copied. */
-struct plan {
+/* Parts of a case point at each other, so it is never copied. */
+struct fold_case {
     geometry shape;
     source data;
     view output;
@@ -58,8 +58,8 @@ struct plan {
     bool accumulates;
     element init;
 
-    const arbiter *referee;
-    const void *rules; /* the referee's */
+    const fold_judge *judge;
+    const void *rules; /* the judge's */
 
     trial *run;
     int input_handle;
@@ -67,29 +67,29 @@ struct plan {
     bool digests; /* the output's bits should be the same in every run */
 };
 
-/* Of a settled case without `random`. Each start needs a plan_end. */
-void plan_start(plan *check, const test_case *subject, fold_op op, const dtype *result,
+/* Of a settled case without `random`. Each start needs a fold_case_end. */
+void fold_case_start(fold_case *check, const test_case *subject, fold_op op, const dtype *result,
                 uint64_t seed);
-void plan_end(plan *check);
+void fold_case_end(fold_case *check);
 
-static inline bool plan_has_start(const plan *check) {
+static inline bool fold_case_has_start(const fold_case *check) {
     return check->has_init || check->accumulates;
 }
 
 /* What the output at a storage position holds before a call that accumulates. */
-scalar plan_old_output(const plan *check, int64_t position, int part);
+scalar fold_case_old_output(const fold_case *check, int64_t position, int part);
 
 /* Starts a row's truth from its start value and its marks. Each needs a fold_end. */
-void row_start(row *subject, const plan *check);
+void fold_row_start(fold_row *subject, const fold_case *check);
 
 /* Adds the row's elements with indices from `first` up to `end` to a fold: the reference's walk. */
-void row_gather(const row *subject, int64_t first, int64_t end, fold *truth);
+void fold_row_gather(const fold_row *subject, int64_t first, int64_t end, fold *truth);
 
 /* The same walk for `count` whole rows that fit one batch together: their elements, by part. */
-void rows_make_short(const source *data, int64_t first_output, int count,
+void fold_rows_make_short(const source *data, int64_t first_output, int count,
                      scalar values[2][BATCH_SIZE]);
 
 /* The element that the target saw at an index. */
-element row_element(const row *subject, int64_t index);
+element fold_row_element(const fold_row *subject, int64_t index);
 
 #endif

@@ -1,4 +1,4 @@
-#include "suites/families/atomics/plan.h"
+#include "suites/families/atomics/case.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,8 +15,8 @@ static int position_among(const char *words, const char *word) {
     return position;
 }
 
-atomics_plan atomics_plan_of(const test_case *subject) {
-    atomics_plan plan = {
+atomics_case atomics_case_of(const test_case *subject) {
+    atomics_case spec = {
         .subject = subject,
         .type = subject->type,
         .operation = position_among(ATOMICS_OPERATIONS, subject->op),
@@ -29,17 +29,17 @@ atomics_plan atomics_plan_of(const test_case *subject) {
         .threads = case_count(subject, "threads"),
         .steps = case_count(subject, "steps"),
     };
-    plan.cell_view = view_vector(plan.type, plan.cells);
-    plan.cell_view.strides[0] = strtoll(case_text(subject, "stride"), NULL, 10);
-    plan.cell_view.misalignment = case_count(subject, "offset");
-    return plan;
+    spec.cell_view = view_vector(spec.type, spec.cells);
+    spec.cell_view.strides[0] = strtoll(case_text(subject, "stride"), NULL, 10);
+    spec.cell_view.misalignment = case_count(subject, "offset");
+    return spec;
 }
 
-const char *atomics_format(const atomics_plan *plan, uint64_t bits,
+const char *atomics_format(const atomics_case *spec, uint64_t bits,
                            char buffer[ELEMENT_TEXT_SIZE]) {
-    if (isnan(atomic_value(plan->type->component, bits))) {
+    if (isnan(atomic_value(spec->type->component, bits))) {
         snprintf(buffer, ELEMENT_TEXT_SIZE, "nan(0x%" PRIx64 ")", bits);
         return buffer;
     }
-    return element_format(plan->type->component, &bits, buffer);
+    return element_format(spec->type->component, &bits, buffer);
 }

@@ -1,4 +1,4 @@
-#include "suites/engines/fold/tally.h"
+#include "suites/engines/fold/findings.h"
 
 #include "core/text.h"
 #include "suites/spelling.h"
@@ -12,43 +12,43 @@ enum { ELEMENTS_SHOWN = 8, SPECIALS_SHOWN = 2, ELEMENTS_SEARCHED = 1 << 20 };
 static const struct {
     const char *kind;
     const char *complaint;
-} failures[RULED_KINDS] = {
-    [RULED_WRONG_VALUE] = {"wrong-value", "is wrong"},
-    [RULED_INACCURATE] = {"inaccurate", "errs more than its accumulator and depth allow"},
-    [RULED_INDEX_RANGE] = {"index-range", "is not an index of its row"},
-    [RULED_WRONG_INDEX] = {"wrong-index", "is not the index of the extreme"},
-    [RULED_WRONG_TIE] = {"wrong-tie", "breaks the promised rule for ties"},
+} failures[JUDGED_KINDS] = {
+    [JUDGED_WRONG_VALUE] = {"wrong-value", "is wrong"},
+    [JUDGED_INACCURATE] = {"inaccurate", "errs more than its accumulator and depth allow"},
+    [JUDGED_INDEX_RANGE] = {"index-range", "is not an index of its row"},
+    [JUDGED_WRONG_INDEX] = {"wrong-index", "is not the index of the extreme"},
+    [JUDGED_WRONG_TIE] = {"wrong-tie", "breaks the promised rule for ties"},
 };
 
-static bool is_worse(const tally *counted, const ruling *ruled, int64_t output) {
-    const miss *held = &counted->worst[ruled->kind];
-    return counted->counts[ruled->kind] == 0 || ruled->error > held->ruled.error ||
-           (ruled->error == held->ruled.error && output < held->output);
+static bool is_worse(const fold_findings *counted, const fold_judgement *judged, int64_t output) {
+    const miss *held = &counted->worst[judged->kind];
+    return counted->counts[judged->kind] == 0 || judged->error > held->judged.error ||
+           (judged->error == held->judged.error && output < held->output);
 }
 
-void tally_add(tally *counted, const plan *check, const row *subject, const void *got) {
-    ruling ruled = check->referee->judge(check, subject, got);
-    if (ruled.kind > RULED_OPEN && is_worse(counted, &ruled, subject->output)) {
-        miss *worst = &counted->worst[ruled.kind];
-        *worst = (miss){.ruled = ruled,
+void fold_findings_add(fold_findings *counted, const fold_case *check, const fold_row *subject, const void *got) {
+    fold_judgement judged = check->judge->judge(check, subject, got);
+    if (judged.kind > JUDGED_OPEN && is_worse(counted, &judged, subject->output)) {
+        miss *worst = &counted->worst[judged.kind];
+        *worst = (miss){.judged = judged,
                         .output = subject->output,
                         .marks = subject->marks,
                         .mark_count = subject->mark_count};
         memcpy(&worst->got, got, check->output.type->size);
-        check->referee->want(check, subject, &worst->want);
+        check->judge->want(check, subject, &worst->want);
     }
-    if (ruled.kind != RULED_OPEN && ruled.error > counted->largest_error) {
-        counted->largest_error = ruled.error;
+    if (judged.kind != JUDGED_OPEN && judged.error > counted->largest_error) {
+        counted->largest_error = judged.error;
     }
-    counted->poison_passes |= ruled.kind == RULED_OPEN || ruled.any_nan;
-    counted->counts[ruled.kind]++;
+    counted->poison_passes |= judged.kind == JUDGED_OPEN || judged.any_nan;
+    counted->counts[judged.kind]++;
 }
 
-void tally_merge(tally *counted, const tally *other) {
-    for (int kind = 0; kind < RULED_KINDS; kind++) {
+void fold_findings_merge(fold_findings *counted, const fold_findings *other) {
+    for (int kind = 0; kind < JUDGED_KINDS; kind++) {
         const miss *offered = &other->worst[kind];
-        if (kind > RULED_OPEN && other->counts[kind] > 0 &&
-            is_worse(counted, &offered->ruled, offered->output)) {
+        if (kind > JUDGED_OPEN && other->counts[kind] > 0 &&
+            is_worse(counted, &offered->judged, offered->output)) {
             counted->worst[kind] = *offered;
         }
         counted->counts[kind] += other->counts[kind];
@@ -78,9 +78,9 @@ static void describe_view(text *built, const layout *form) {
     }
 }
 
-static void describe_element(text *built, const row *subject, int64_t index, bool with_index) {
+static void describe_element(text *built, const fold_row *subject, int64_t index, bool with_index) {
     char buffer[ELEMENT_TEXT_SIZE];
-    element value = row_element(subject, index);
+    element value = fold_row_element(subject, index);
     text_add(built, "%s", element_format_input(subject->data->type, &value, buffer));
     if (with_index) {
         text_add(built, " at %" PRId64, index);
@@ -94,10 +94,10 @@ static bool is_finite(const dtype *type, const element *value) {
 }
 
 /* Names the first infinities and NaNs of a row, unless its start shows one. */
-static void describe_specials(text *built, const row *subject, int64_t length) {
+static void describe_specials(text *built, const fold_row *subject, int64_t length) {
     int shown = 0;
     for (int64_t i = 0; i < length && i < ELEMENTS_SEARCHED && shown < SPECIALS_SHOWN; i++) {
-        element value = row_element(subject, i);
+        element value = fold_row_element(subject, i);
         if (is_finite(subject->data->type, &value)) {
             continue;
         }
@@ -109,8 +109,8 @@ static void describe_specials(text *built, const row *subject, int64_t length) {
     }
 }
 
-static char *describe_input(const plan *check, const source *data, const miss *worst) {
-    row subject = {.output = worst->output,
+static char *describe_input(const fold_case *check, const source *data, const miss *worst) {
+    fold_row subject = {.output = worst->output,
                    .data = data,
                    .marks = worst->marks,
                    .mark_count = worst->mark_count};
@@ -130,54 +130,54 @@ static char *describe_input(const plan *check, const source *data, const miss *w
     return text_take(&built);
 }
 
-static void report_miss(const plan *check, const source *data, const miss *worst, int64_t count,
+static void report_miss(const fold_case *check, const source *data, const miss *worst, int64_t count,
                         int64_t judged) {
     trial *run = check->run;
     const dtype *type = check->output.type;
     bool unwritten = !check->accumulates && run->is_poison(run, type, &worst->got);
-    bool sized = worst->ruled.kind == RULED_WRONG_VALUE || worst->ruled.kind == RULED_INACCURATE;
+    bool sized = worst->judged.kind == JUDGED_WRONG_VALUE || worst->judged.kind == JUDGED_INACCURATE;
     char got[ELEMENT_TEXT_SIZE];
     char want[ELEMENT_TEXT_SIZE];
     char *input = describe_input(check, data, worst);
     finding found = {
-        .kind = unwritten ? "unwritten" : failures[worst->ruled.kind].kind,
+        .kind = unwritten ? "unwritten" : failures[worst->judged.kind].kind,
         .input = input,
         .got = element_format(type, &worst->got, got),
-        .want = worst->ruled.kind == RULED_OPEN ? NULL : element_format(type, &worst->want, want),
+        .want = worst->judged.kind == JUDGED_OPEN ? NULL : element_format(type, &worst->want, want),
         .unit = sized && !unwritten ? "ulp" : NULL,
-        .error = worst->ruled.error,
+        .error = worst->judged.error,
         .share = (double)count / (double)judged};
     text message = {0};
     text_add(&message, check->shape.outputs > 1 ? "output %" PRId64 : "the result", worst->output);
     text_add(&message, " %s",
-             unwritten ? "was not written" : failures[worst->ruled.kind].complaint);
-    if (worst->ruled.kind == RULED_INACCURATE) {
-        text_add(&message, " (%.3g ulp)", worst->ruled.allowed);
+             unwritten ? "was not written" : failures[worst->judged.kind].complaint);
+    if (worst->judged.kind == JUDGED_INACCURATE) {
+        text_add(&message, " (%.3g ulp)", worst->judged.allowed);
     }
     if (judged > 1) {
         text_add(&message, "; %" PRId64 " of %" PRId64 " outputs fail so", count, judged);
     }
-    if (worst->ruled.hint != NULL && !unwritten) {
-        text_add(&message, "; %s", worst->ruled.hint);
+    if (worst->judged.hint != NULL && !unwritten) {
+        text_add(&message, "; %s", worst->judged.hint);
     }
     verdict_fail(run->verdict, &found, "%s", message.data);
     free(message.data);
     free(input);
 }
 
-void tally_report_unwritten(const plan *check, int64_t output, const element *got, int64_t count) {
-    miss first = {.ruled.kind = RULED_OPEN, .output = output, .got = *got};
+void fold_findings_report_unwritten(const fold_case *check, int64_t output, const element *got, int64_t count) {
+    miss first = {.judged.kind = JUDGED_OPEN, .output = output, .got = *got};
     report_miss(check, &check->data, &first, count, check->shape.outputs);
 }
 
-bool tally_report(const tally *counted, const plan *check, const source *data) {
+bool fold_findings_report(const fold_findings *counted, const fold_case *check, const source *data) {
     int64_t failed = 0;
-    for (int kind = RULED_OPEN + 1; kind < RULED_KINDS; kind++) {
+    for (int kind = JUDGED_OPEN + 1; kind < JUDGED_KINDS; kind++) {
         failed += counted->counts[kind];
     }
-    int64_t judged = failed + counted->counts[RULED_RIGHT];
+    int64_t judged = failed + counted->counts[JUDGED_RIGHT];
     verdict_compared(check->run->verdict, judged);
-    for (int kind = RULED_OPEN + 1; kind < RULED_KINDS; kind++) {
+    for (int kind = JUDGED_OPEN + 1; kind < JUDGED_KINDS; kind++) {
         if (counted->counts[kind] > 0) {
             report_miss(check, data, &counted->worst[kind], counted->counts[kind], judged);
         }

@@ -1,16 +1,16 @@
-#include "suites/families/atomics/lane.h"
+#include "suites/families/atomics/track.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 enum { STATE_TEXT_SIZE = 2 * ELEMENT_TEXT_SIZE + 8, INPUT_TEXT_SIZE = 4 * STATE_TEXT_SIZE };
 
-static const char *format_state(const atomics_plan *plan, lane path, cell_state state,
+static const char *format_state(const atomics_case *spec, track path, cell_state state,
                                 char buffer[STATE_TEXT_SIZE]) {
     char first[ELEMENT_TEXT_SIZE];
     char last[ELEMENT_TEXT_SIZE];
-    atomics_format(plan, state.part[path.first_part], first);
-    atomics_format(plan, state.part[path.last_part], last);
+    atomics_format(spec, state.part[path.first_part], first);
+    atomics_format(spec, state.part[path.last_part], last);
     if (path.first_part == path.last_part) {
         snprintf(buffer, STATE_TEXT_SIZE, "%s", first);
     } else {
@@ -20,54 +20,54 @@ static const char *format_state(const atomics_plan *plan, lane path, cell_state 
 }
 
 /* Says what an update was given, or for the closing edge what the cell started with. */
-static void describe_update(const atomics_history *history, lane path, int64_t update,
+static void describe_update(const atomics_history *history, track path, int64_t update,
                             char buffer[INPUT_TEXT_SIZE]) {
-    const atomics_plan *plan = history->plan;
+    const atomics_case *spec = history->spec;
     const char *name =
         path.first_part == path.last_part ? atomics_part_name(path.first_part) : "both parts";
     char one[STATE_TEXT_SIZE];
     char other[STATE_TEXT_SIZE];
     int used = snprintf(buffer, INPUT_TEXT_SIZE, "cell %" PRId64 ", %s, ", path.cell, name);
-    if (update == atomics_cell_updates(plan)) {
+    if (update == atomics_cell_updates(spec)) {
         snprintf(buffer + used, INPUT_TEXT_SIZE - used, "starting at %s",
-                 format_state(plan, path, history->transitions[update].left, one));
+                 format_state(spec, path, history->transitions[update].left, one));
         return;
     }
-    int64_t index = update * plan->cells + path.cell;
-    format_state(plan, path, lane_state(plan, path, history->tensors->operands, index), one);
-    format_state(plan, path, lane_state(plan, path, history->tensors->expected, index), other);
-    bool swaps = plan->operation == ATOMIC_CAS;
+    int64_t index = update * spec->cells + path.cell;
+    format_state(spec, path, track_state(spec, path, history->tensors->operands, index), one);
+    format_state(spec, path, track_state(spec, path, history->tensors->expected, index), other);
+    bool swaps = spec->operation == ATOMIC_CAS;
     snprintf(buffer + used, INPUT_TEXT_SIZE - used,
-             "thread %" PRId64 ", step %" PRId64 ", operand %s%s%s", update / plan->steps,
-             update % plan->steps, one, swaps ? ", expecting " : "", swaps ? other : "");
+             "thread %" PRId64 ", step %" PRId64 ", operand %s%s%s", update / spec->steps,
+             update % spec->steps, one, swaps ? ", expecting " : "", swaps ? other : "");
 }
 
 /* With one thread the order is known, and so is the value that was due. */
-static void report_sequence(const atomics_history *history, lane path, int32_t witness,
+static void report_sequence(const atomics_history *history, track path, int32_t witness,
                             finding found) {
-    const atomics_plan *plan = history->plan;
-    int64_t count = atomics_cell_updates(plan);
+    const atomics_case *spec = history->spec;
+    int64_t count = atomics_cell_updates(spec);
     int64_t previous = witness > 0 ? witness - 1 : count;
     char input[INPUT_TEXT_SIZE];
     char want[STATE_TEXT_SIZE];
     char before[STATE_TEXT_SIZE];
     describe_update(history, path, previous, input);
     found.input = input;
-    found.want = format_state(plan, path, history->transitions[previous].left, want);
+    found.want = format_state(spec, path, history->transitions[previous].left, want);
     if (previous == count) {
         verdict_fail(history->run->verdict, &found,
                      "the first update did not return what the cell started with");
         return;
     }
     verdict_fail(history->run->verdict, &found, "after %s on a cell that held %s, %s",
-                 plan->subject->op,
-                 format_state(plan, path, history->transitions[previous].found, before),
+                 spec->subject->op,
+                 format_state(spec, path, history->transitions[previous].found, before),
                  witness == count ? "the cell is wrong" : "the next update returned another value");
 }
 
-static void report_race(const atomics_history *history, lane path, order_result result,
+static void report_race(const atomics_history *history, track path, order_result result,
                         finding found) {
-    int64_t count = atomics_cell_updates(history->plan);
+    int64_t count = atomics_cell_updates(history->spec);
     cell_state value = history->transitions[result.witness].found;
     int64_t times_found = 0;
     int64_t times_left = 0;
@@ -91,12 +91,12 @@ static void report_race(const atomics_history *history, lane path, order_result 
                  found.got, times_found, times_left);
 }
 
-/* Adds a finding, and returns true, if an update of the lane's cell left its old value poisoned. */
-static bool report_unwritten(const atomics_history *history, lane path, double share) {
-    const atomics_plan *plan = history->plan;
-    for (int64_t update = 0; update < atomics_cell_updates(plan); update++) {
-        size_t offset = (size_t)(update * plan->cells + path.cell) * plan->type->size;
-        if (history->run->is_poison(history->run, plan->type,
+/* Adds a finding, and returns true, if an update of the track's cell left its old value poisoned. */
+static bool report_unwritten(const atomics_history *history, track path, double share) {
+    const atomics_case *spec = history->spec;
+    for (int64_t update = 0; update < atomics_cell_updates(spec); update++) {
+        size_t offset = (size_t)(update * spec->cells + path.cell) * spec->type->size;
+        if (history->run->is_poison(history->run, spec->type,
                                     (const char *)history->tensors->old + offset)) {
             char input[INPUT_TEXT_SIZE];
             describe_update(history, path, update, input);
@@ -108,13 +108,13 @@ static bool report_unwritten(const atomics_history *history, lane path, double s
     return false;
 }
 
-void lane_report(const atomics_history *history, lane path, order_result result, finding found) {
+void track_report(const atomics_history *history, track path, order_result result, finding found) {
     if (report_unwritten(history, path, found.share)) {
         return;
     }
     char got[STATE_TEXT_SIZE];
-    found.got = format_state(history->plan, path, history->transitions[result.witness].found, got);
-    if (history->plan->threads > 1) {
+    found.got = format_state(history->spec, path, history->transitions[result.witness].found, got);
+    if (history->spec->threads > 1) {
         report_race(history, path, result, found);
     } else {
         report_sequence(history, path, result.witness, found);

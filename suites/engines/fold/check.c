@@ -1,14 +1,14 @@
-#include "suites/engines/fold/survey.h"
+#include "suites/engines/fold/check.h"
 
 #include "core/digest.h"
 #include "suites/engines/fold/feed.h"
-#include "suites/engines/fold/tally.h"
+#include "suites/engines/fold/findings.h"
 
 #include <inttypes.h>
 
 enum { OUTPUTS_AT_ONCE = 1 << 21, PIECES = 64, ELEMENT_BITS_MAX = 40 };
 
-void survey_declare(plan *check, trial *run, const test_case *subject) {
+void fold_declare(fold_case *check, trial *run, const test_case *subject) {
     const layout *form = &check->shape.form;
     element spoiler = source_spoiler(&check->data);
     check->run = run;
@@ -31,14 +31,14 @@ void survey_declare(plan *check, trial *run, const test_case *subject) {
     }
 }
 
-void survey_retype(plan *check, const dtype *type) {
+void fold_retype(fold_case *check, const dtype *type) {
     if (type != check->output.type) {
         check->output.type = type;
         check->run->redeclare(check->run, check->output_handle, &check->output);
     }
 }
 
-bool survey_allocate(const plan *check) {
+bool fold_allocate(const fold_case *check) {
     trial *run = check->run;
     bool allocated = run->allocate(run);
     run->rate = RATE_BYTES;
@@ -48,24 +48,24 @@ bool survey_allocate(const plan *check) {
                          ELEMENT_BITS_MAX));
 }
 
-bool survey_fill(const plan *check, const source *data) {
+bool fold_fill(const fold_case *check, const source *data) {
     source context = *data;
     return check->run->fill(check->run, check->input_handle, feed_storage, &context);
 }
 
 static void feed_old_outputs(void *context, int64_t first, int64_t count, void *chunk) {
-    const plan *check = context;
+    const fold_case *check = context;
     const dtype *type = check->output.type;
 #pragma omp parallel for if (count >= PARALLEL_FROM)
     for (int64_t i = 0; i < count; i++) {
         for (int part = 0; part < dtype_parts(type); part++) {
-            scalar old = plan_old_output(check, first + i, part);
+            scalar old = fold_case_old_output(check, first + i, part);
             scalars_store(type, (char *)chunk + (size_t)i * type->size, part, &old, 1);
         }
     }
 }
 
-bool survey_call(const plan *check) {
+bool fold_call(const fold_case *check) {
     trial *run = check->run;
     return (!check->accumulates ||
             run->fill(run, check->output_handle, feed_old_outputs, (void *)check)) &&
@@ -73,13 +73,13 @@ bool survey_call(const plan *check) {
 }
 
 /* The pieces are the same on every machine, so even the rounded magnitudes are. */
-static void gather_in_pieces(row *subject, int64_t length) {
+static void gather_in_pieces(fold_row *subject, int64_t length) {
     fold pieces[PIECES];
 #pragma omp parallel for schedule(dynamic)
     for (int i = 0; i < PIECES; i++) {
         fold piece;
         fold_start(&piece, subject->data->op, subject->data->type);
-        row_gather(subject, length * i / PIECES, length * (i + 1) / PIECES, &piece);
+        fold_row_gather(subject, length * i / PIECES, length * (i + 1) / PIECES, &piece);
         pieces[i] = piece;
     }
     for (int i = 0; i < PIECES; i++) {
@@ -88,48 +88,48 @@ static void gather_in_pieces(row *subject, int64_t length) {
     }
 }
 
-static void judge_long_rows(const plan *check, int64_t first, int64_t count, const char *got,
-                            bool in_pieces, tally *counted) {
-    row subject = {.data = &check->data};
+static void judge_long_rows(const fold_case *check, int64_t first, int64_t count, const char *got,
+                            bool in_pieces, fold_findings *counted) {
+    fold_row subject = {.data = &check->data};
     for (int64_t i = 0; i < count; i++, got += check->output.type->size) {
         subject.output = first + i;
-        row_start(&subject, check);
+        fold_row_start(&subject, check);
         if (in_pieces) {
             gather_in_pieces(&subject, check->shape.length);
         } else {
-            row_gather(&subject, 0, check->shape.length, &subject.truth);
+            fold_row_gather(&subject, 0, check->shape.length, &subject.truth);
         }
-        tally_add(counted, check, &subject, got);
+        fold_findings_add(counted, check, &subject, got);
         fold_end(&subject.truth);
     }
 }
 
 /* Short rows are generated many at a time. */
-static void judge_rows(const plan *check, int64_t first, int64_t count, const char *got,
-                       tally *counted) {
+static void judge_rows(const fold_case *check, int64_t first, int64_t count, const char *got,
+                       fold_findings *counted) {
     int64_t length = check->shape.length;
     if (length == 0 || length > BATCH_SIZE / 2) {
         judge_long_rows(check, first, count, got, false, counted);
         return;
     }
-    row subject = {.data = &check->data};
+    fold_row subject = {.data = &check->data};
     scalar values[2][BATCH_SIZE];
     for (int64_t done = 0; done < count;) {
         int64_t taken = count - done < BATCH_SIZE / length ? count - done : BATCH_SIZE / length;
-        rows_make_short(&check->data, first + done, (int)taken, values);
+        fold_rows_make_short(&check->data, first + done, (int)taken, values);
         for (int64_t at = 0; at < taken * length; at += length, got += check->output.type->size) {
             subject.output = first + done++;
-            row_start(&subject, check);
+            fold_row_start(&subject, check);
             fold_add(&subject.truth, values[0] + at, values[1] + at, (int)length, 0);
-            tally_add(counted, check, &subject, got);
+            fold_findings_add(counted, check, &subject, got);
             fold_end(&subject.truth);
         }
     }
 }
 
 /* Threads share out the outputs or, where those are few and long, each row. */
-static void judge_outputs(const plan *check, int64_t first, int64_t count, const char *got,
-                          tally *counted) {
+static void judge_outputs(const fold_case *check, int64_t first, int64_t count, const char *got,
+                          fold_findings *counted) {
     int64_t length = check->shape.length;
     if (count < PIECES && length >= PARALLEL_FROM) {
         judge_long_rows(check, first, count, got, true, counted);
@@ -142,16 +142,16 @@ static void judge_outputs(const plan *check, int64_t first, int64_t count, const
     int64_t share = (count + 4L * PIECES - 1) / (4L * PIECES);
 #pragma omp parallel for schedule(dynamic)
     for (int64_t start = 0; start < count; start += share) {
-        tally own = {0};
+        fold_findings own = {0};
         judge_rows(check, first + start, count - start < share ? count - start : share,
                    got + (size_t)start * check->output.type->size, &own);
-#pragma omp critical(survey_tally)
-        tally_merge(counted, &own);
+#pragma omp critical(fold_findings)
+        fold_findings_merge(counted, &own);
     }
 }
 
 /* Digests the outputs, and judges them if there is a tally. */
-static bool read_outputs(const plan *check, char *buffer, tally *counted, uint64_t *digest) {
+static bool read_outputs(const fold_case *check, char *buffer, fold_findings *counted, uint64_t *digest) {
     trial *run = check->run;
     for (int64_t first = 0; first < check->shape.outputs; first += OUTPUTS_AT_ONCE) {
         int64_t left = check->shape.outputs - first;
@@ -169,7 +169,7 @@ static bool read_outputs(const plan *check, char *buffer, tally *counted, uint64
 
 /* Clears the flag of each output that does not hold the last call's poison. Returns how many
  * flags remain, or -1. */
-static int64_t keep_poisoned(const plan *check, char *buffer, bool *flags) {
+static int64_t keep_poisoned(const fold_case *check, char *buffer, bool *flags) {
     trial *run = check->run;
     const dtype *type = check->output.type;
     int64_t kept = 0;
@@ -190,7 +190,7 @@ static int64_t keep_poisoned(const plan *check, char *buffer, bool *flags) {
 
 /* An output that holds the poison may be right by chance, but not if it holds the next call's
  * too, which is another. */
-static bool all_are_written(const plan *check, char *buffer) {
+static bool all_are_written(const fold_case *check, char *buffer) {
     trial *run = check->run;
     bool *flags = run->scratch(run, check->shape.outputs, sizeof *flags);
     if (flags == NULL) {
@@ -199,19 +199,19 @@ static bool all_are_written(const plan *check, char *buffer) {
     memset(flags, true, (size_t)check->shape.outputs);
     int64_t count = keep_poisoned(check, buffer, flags);
     if (count > 0) {
-        count = survey_call(check) ? keep_poisoned(check, buffer, flags) : -1;
+        count = fold_call(check) ? keep_poisoned(check, buffer, flags) : -1;
     }
     if (count > 0) {
         int64_t first = (bool *)memchr(flags, true, (size_t)check->shape.outputs) - flags;
         element got = {0};
         if (run->read(run, check->output_handle, first, 1, &got)) {
-            tally_report_unwritten(check, first, &got, count);
+            fold_findings_report_unwritten(check, first, &got, count);
         }
     }
     return count == 0;
 }
 
-static void report_variation(const plan *check, const void *first, const void *again, int call) {
+static void report_variation(const fold_case *check, const void *first, const void *again, int call) {
     char got[ELEMENT_TEXT_SIZE];
     char want[ELEMENT_TEXT_SIZE];
     finding found = {.kind = "nondeterministic"};
@@ -223,12 +223,12 @@ static void report_variation(const plan *check, const void *first, const void *a
                  "promised deterministic, but repeat %d on the same buffers gave other bits", call);
 }
 
-static void repeat(const plan *check, int repeats, char *buffer, uint64_t digest) {
+static void repeat(const fold_case *check, int repeats, char *buffer, uint64_t digest) {
     element first = {0};
     memcpy(&first, buffer, check->output.type->size);
     for (int call = 1; call <= repeats; call++) {
         uint64_t again = 0;
-        if (!survey_call(check) || !read_outputs(check, buffer, NULL, &again)) {
+        if (!fold_call(check) || !read_outputs(check, buffer, NULL, &again)) {
             return;
         }
         if (again != digest) {
@@ -238,18 +238,18 @@ static void repeat(const plan *check, int repeats, char *buffer, uint64_t digest
     }
 }
 
-void survey_outputs(const plan *check, int repeats, const char *open_reason) {
+void fold_check_outputs(const fold_case *check, int repeats, const char *open_reason) {
     trial *run = check->run;
     int64_t outputs = check->shape.outputs;
     char *buffer = run->scratch(run, outputs < OUTPUTS_AT_ONCE ? outputs + 1 : OUTPUTS_AT_ONCE,
                                 check->output.type->size);
     /* With no outputs, the call's status and its guard bands are all that there is to check. */
-    tally counted = {.counts = {[RULED_RIGHT] = outputs == 0}};
+    fold_findings counted = {.counts = {[JUDGED_RIGHT] = outputs == 0}};
     uint64_t digest = 0;
-    if (buffer == NULL || !survey_call(check) || !read_outputs(check, buffer, &counted, &digest)) {
+    if (buffer == NULL || !fold_call(check) || !read_outputs(check, buffer, &counted, &digest)) {
         return;
     }
-    bool held = tally_report(&counted, check, &check->data) &&
+    bool held = fold_findings_report(&counted, check, &check->data) &&
                 (!counted.poison_passes || check->accumulates || all_are_written(check, buffer));
     bool deterministic = trial_promised(run, "deterministic", "yes");
     if (check->digests || deterministic) {

@@ -1,4 +1,4 @@
-#include "suites/engines/fold/plan.h"
+#include "suites/engines/fold/case.h"
 
 #include "core/memory.h"
 #include "reference/draws.h"
@@ -9,10 +9,10 @@
 
 enum { STREAM_OLD_OUTPUT = 2 };
 
-void plan_start(plan *check, const test_case *subject, fold_op op, const dtype *result,
+void fold_case_start(fold_case *check, const test_case *subject, fold_op op, const dtype *result,
                 uint64_t seed) {
     layout form = layout_of(subject);
-    *check = (plan){.shape = geometry_of(&form, false), .seed = seed};
+    *check = (fold_case){.shape = geometry_of(&form, false), .seed = seed};
     check->output = geometry_output(&check->shape, result, case_flag(subject, "keepdims"),
                                     case_is(subject, "layout", "col"));
     if (case_has(subject, "values")) {
@@ -25,11 +25,11 @@ void plan_start(plan *check, const test_case *subject, fold_op op, const dtype *
     }
 }
 
-void plan_end(plan *check) {
+void fold_case_end(fold_case *check) {
     free(check->values);
 }
 
-scalar plan_old_output(const plan *check, int64_t position, int part) {
+scalar fold_case_old_output(const fold_case *check, int64_t position, int part) {
     uint64_t word = draws_at(check->seed, STREAM_OLD_OUTPUT, (uint64_t)position).word[part];
     if (fold_op_selects(check->data.op) && word >> 63 != 0) {
         return source_champion(&check->data);
@@ -41,7 +41,7 @@ scalar plan_old_output(const plan *check, int64_t position, int part) {
     return (scalar){.real = check->data.op == FOLD_PRODUCT ? 2 * (part == 0) : (double)odd};
 }
 
-void row_start(row *subject, const plan *check) {
+void fold_row_start(fold_row *subject, const fold_case *check) {
     const source *data = subject->data;
     fold_start(&subject->truth, data->op, data->type);
     for (int i = 0; i < subject->mark_count; i++) {
@@ -49,19 +49,19 @@ void row_start(row *subject, const plan *check) {
         fold_add(&subject->truth, &planted->value, &(scalar){0}, 1, planted->index);
     }
     subject->start[0] = subject->start[1] = (scalar){0};
-    if (!plan_has_start(check)) {
+    if (!fold_case_has_start(check)) {
         return;
     }
     for (int part = 0; part < dtype_parts(data->type); part++) {
         subject->start[part] =
             check->has_init
                 ? scalar_load(check->output.type, &check->init, part)
-                : plan_old_output(check, view_position(&check->output, subject->output), part);
+                : fold_case_old_output(check, view_position(&check->output, subject->output), part);
     }
     fold_add(&subject->truth, &subject->start[0], &subject->start[1], 1, check->shape.length);
 }
 
-void row_gather(const row *subject, int64_t first, int64_t end, fold *truth) {
+void fold_row_gather(const fold_row *subject, int64_t first, int64_t end, fold *truth) {
     const source *data = subject->data;
     int64_t rows[BATCH_SIZE];
     int64_t places[BATCH_SIZE];
@@ -80,7 +80,7 @@ void row_gather(const row *subject, int64_t first, int64_t end, fold *truth) {
     }
 }
 
-void rows_make_short(const source *data, int64_t first_output, int count,
+void fold_rows_make_short(const source *data, int64_t first_output, int count,
                      scalar values[2][BATCH_SIZE]) {
     int length = (int)data->shape->length;
     int64_t numbers[BATCH_SIZE];
@@ -99,7 +99,7 @@ void rows_make_short(const source *data, int64_t first_output, int count,
     }
 }
 
-element row_element(const row *subject, int64_t index) {
+element fold_row_element(const fold_row *subject, int64_t index) {
     for (int i = 0; i < subject->mark_count; i++) {
         if (subject->marks[i].index == index) {
             element value = {0};

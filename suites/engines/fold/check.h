@@ -1,0 +1,23 @@
+/* Calls the target on a case's data and judges every output. */
+#ifndef SUITES_ENGINES_FOLD_CHECK_H
+#define SUITES_ENGINES_FOLD_CHECK_H
+
+#include "suites/engines/fold/case.h"
+
+/* Begins the call, declares its tensors and sets `axes` and `keepdims`. */
+void fold_declare(fold_case *check, trial *run, const test_case *subject);
+
+/* Follows a promise about the output's dtype. */
+void fold_retype(fold_case *check, const dtype *type);
+
+/* Allocates the tensors; false also if the case has too many elements to walk. */
+bool fold_allocate(const fold_case *check);
+
+bool fold_fill(const fold_case *check, const source *data);
+bool fold_call(const fold_case *check);
+
+/* Calls, judges and, if the target promised determinism, calls `repeats` times more. The input
+ * must hold the case's data. `open_reason` explains the skip if no output is specified. */
+void fold_check_outputs(const fold_case *check, int repeats, const char *open_reason);
+
+#endif
