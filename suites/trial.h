@@ -1,6 +1,6 @@
 /* How a family reaches its target, knowing nothing of CUDA or processes. The worker implements it.
  *
- *     begin, declare tensors, set attributes, ask, allocate, then (fill, call, read) repeatedly
+ *     begin, declare tensors, set attributes, ask, allocate, fill, and judge (suites/judge.h)
  *
  * A check may begin again as often as it likes. A method that returns false has put the cause in
  * the verdict (a skip, a finding or an error), and the check just returns. The worker owns and
@@ -17,20 +17,27 @@ enum { TRIAL_TENSORS_MAX = 40, TRIAL_ATTRIBUTES_MAX = 16 };
 typedef enum tensor_role {
     TENSOR_INPUT,  /* arrives late on the stream, and must be unchanged after the call */
     TENSOR_OUTPUT, /* poisoned before each call */
-    TENSOR_CELLS   /* in and out: among the call's outputs, filled by the family */
+    TENSOR_CELLS   /* in and out: among the outputs, and as the family filled it before each call */
 } tensor_role;
 
 /* Writes `count` elements, from storage position `first`, to `chunk`. Chunks come in order, each
  * of some megabytes: share one among threads. Gaps in the view are the callee's to fill too. */
 typedef void tensor_filler(void *context, int64_t first, int64_t count, void *chunk);
 
+typedef struct call_judge call_judge;
+
 typedef struct trial trial;
 struct trial {
     verdict *verdict;
     uint64_t seed; /* of this case's inputs */
     bool on_gpu;
-    bool timed;         /* the last call will be timed: make it a representative one */
-    bool finite_poison; /* set by a family that calls only once on each input: see `call` */
+    const char *architecture; /* such as "sm_90"; empty on the host */
+    bool timed;               /* the last call will be timed: make it a representative one */
+    bool finite_poison;       /* set by a family that calls only once on each input: see `call` */
+    /* Set by a hunt that tries many shapes: one call each, and of the traps only the guards. */
+    bool brief;
+    bool bits_vary;      /* the judge has seen two calls on one input differ, since `begin` */
+    double call_seconds; /* the wall time of the quickest call since `begin` */
 
     /* The work in the last call, for `bench`. `allocate` sets them to the tensors' total bytes
      * and the largest element count, as items, bound by bandwidth; a family may correct them
@@ -71,6 +78,16 @@ struct trial {
     bool (*fill)(trial *run, int handle, tensor_filler *filler, void *context);
     bool (*write)(trial *run, int handle, int64_t first, int64_t count, const void *elements);
 
+    /* Fills a tensor's whole storage with `period` elements, over and over. */
+    bool (*repeat)(trial *run, int handle, const void *elements, int64_t period);
+
+    /* See suites/judge.h. */
+    bool (*judge)(trial *run, const call_judge *how);
+
+    /* Frees one part of an output's elements, 0 unless they are complex, of having to be written.
+     */
+    void (*excuse)(trial *run, int handle, int part);
+
     /* Poisons the outputs, dirties the workspace, calls the target and waits for it; then checks
      * the guard bands and that inputs are unchanged. The poison is a NaN in odd-numbered calls
      * since `begin` and a large finite value in the others or with `finite_poison`, and the dirt
@@ -84,8 +101,7 @@ struct trial {
     /* Copies from storage position `first` of our tensor, gaps included. */
     bool (*read_storage)(trial *run, int handle, int64_t first, int64_t count, void *elements);
 
-    /* Whether an element that was read still holds the last call's poison. A correct integer may,
-     * so use this to name a failure "unwritten", not to find one. */
+    /* Whether an element that was read holds the last call's poison, as a right one may too. */
     bool (*is_poison)(const trial *run, const dtype *type, const void *value);
 
     /* Only on a GPU: runs a routine of the CUDA module (runner/device/cuda_module.cu) on the call's
@@ -95,6 +111,7 @@ struct trial {
     /* Uninitialised host memory that lasts until the check ends. NULL, with the cause in the
      * verdict, if there is not enough. */
     void *(*scratch)(trial *run, int64_t count, size_t size);
+    void (*free_scratch)(trial *run); /* all of it, between the cases of one request */
 };
 
 /* Whether the target promised exactly this. */

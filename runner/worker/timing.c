@@ -27,7 +27,7 @@ static bool restore_cells(worker_trial *live) {
     for (int i = 0; i < live->tensor_count; i++) {
         const trial_tensor *tensor = &live->tensors[i];
         if (tensor->role == TENSOR_CELLS &&
-            !live->place->copy(live->place, tensor->memory.storage, tensor->snapshot.storage,
+            !live->place->copy(live->place, tensor->memory.storage, tensor->start.storage,
                                tensor->memory.size)) {
             return false;
         }

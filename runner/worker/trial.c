@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "suites/promises.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Passing one of the trial's limits is a fault in a family, not in a table or a target. */
@@ -18,9 +19,10 @@ static void require(bool holds, const char *limit) {
 
 static void drop_call(worker_trial *live, bool all_memory) {
     trial_release(live);
+    trial_drop_mirrors(live);
     for (int i = 0; i < TRIAL_TENSORS_MAX; i++) {
         guarded_release(&live->tensors[i].memory, live->place, all_memory);
-        guarded_release(&live->tensors[i].snapshot, live->place, true);
+        guarded_release(&live->tensors[i].start, live->place, all_memory);
     }
     guarded_release(&live->workspace, live->place, all_memory);
     for (int i = 0; i < live->call.attribute_count; i++) {
@@ -30,6 +32,8 @@ static void drop_call(worker_trial *live, bool all_memory) {
     live->promises = NULL;
     live->tensor_count = 0;
     live->calls = 0;
+    live->face.bits_vary = false;
+    live->face.call_seconds = INFINITY;
     live->call = (assay_call){
         .size = sizeof live->call,
         .op = live->op,
@@ -61,11 +65,16 @@ static int declare(trial *run, tensor_role role, const view *tensor, const eleme
     added->layout = *tensor;
     added->place = role == TENSOR_INPUT ? live->call.input_count++ : live->call.output_count++;
     added->checksum_known = false;
+    added->excused_part = -1;
     added->memory.surround = trial_poison(1);
     for (size_t i = 0; surround != NULL && i < PATTERN_SIZE; i++) {
         added->memory.surround.bytes[i] = surround->bytes[i % tensor->type->size];
     }
     return live->tensor_count++;
+}
+
+static void excuse(trial *run, int handle, int part) {
+    worker_trial_of(run)->tensors[handle].excused_part = part;
 }
 
 static void set_attribute(trial *run, const char *name, assay_attribute_kind kind,
@@ -217,6 +226,7 @@ worker_trial *trial_create(plugin *target, device *place, device *host, bool gua
     live->place = place;
     live->host = host;
     live->guards = guards;
+    live->chunk = place->staging != NULL ? place->staging : memory_array(TRIAL_CHUNK_BYTES, 1);
     live->user_promises = user_promises;
     return live;
 }
@@ -224,6 +234,7 @@ worker_trial *trial_create(plugin *target, device *place, device *host, bool gua
 void trial_destroy(worker_trial *live) {
     if (live != NULL) {
         drop_call(live, true);
+        free(live->place->staging != NULL ? NULL : live->chunk);
         free(live);
     }
 }
@@ -236,6 +247,7 @@ trial *trial_enter(worker_trial *live, const family *asked, verdict *judged, uin
         .verdict = judged,
         .seed = seed,
         .on_gpu = live->place->kind == ASSAY_CUDA,
+        .architecture = live->place->facts.architecture,
         .timed = timed,
         .begin = begin,
         .declare = declare,
@@ -249,23 +261,21 @@ trial *trial_enter(worker_trial *live, const family *asked, verdict *judged, uin
         .allocate = trial_allocate,
         .fill = trial_fill,
         .write = trial_write,
+        .repeat = trial_repeat,
+        .judge = trial_judge,
+        .excuse = excuse,
         .call = trial_call,
         .read = trial_read,
         .read_storage = trial_read_storage,
         .is_poison = trial_is_poison,
         .run_routine = trial_run_routine,
         .scratch = trial_scratch,
+        .free_scratch = trial_free_scratch,
     };
     return &live->face;
 }
 
 void trial_leave(worker_trial *live) {
     drop_call(live, false);
-    for (size_t i = 0; i < live->scratch_count; i++) {
-        live->host->release(live->host, live->scratch[i]);
-    }
-    free(live->scratch);
-    live->scratch = NULL;
-    live->scratch_count = 0;
-    live->scratch_bytes = 0;
+    trial_free_scratch(&live->face);
 }

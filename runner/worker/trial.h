@@ -5,12 +5,16 @@
 #include "runner/worker/guarded.h"
 #include "runner/worker/plugin.h"
 #include "suites/family.h"
+#include "suites/judge.h"
+
+enum { TRIAL_CHUNK_BYTES = STAGING_SIZE, POSITIONS_AT_ONCE = 512 };
 
 typedef struct trial_tensor {
     tensor_role role;
     view layout;
     guarded memory;
-    guarded snapshot;    /* of cells before the last call, when that is to be timed */
+    guarded start;       /* what cells hold before each call */
+    int excused_part;    /* or -1 */
     int place;           /* its index among the call's inputs or outputs */
     bool checksum_known; /* nothing was written since `checksum` was taken */
     uint64_t checksum;
@@ -20,6 +24,7 @@ typedef struct trial_tensor {
     /* Where an output is after a call: in `memory`, or in a tensor of the target's own. */
     view result_layout;
     const char *result_storage;
+    char *mirror; /* a host copy of that storage, once a strided result has been read from a GPU */
 } trial_tensor;
 
 typedef struct worker_trial {
@@ -46,6 +51,7 @@ typedef struct worker_trial {
     bool target_ran;    /* in this case */
     bool needs_release; /* the target has yet to be told that the last call is over */
 
+    char *chunk; /* TRIAL_CHUNK_BYTES of host memory, for any one step to use */
     void **scratch;
     size_t scratch_count;
     size_t scratch_bytes;
@@ -76,15 +82,22 @@ bool trial_accept_device(worker_trial *live, bool succeeded);
 bool trial_allocate(trial *run);
 bool trial_fill(trial *run, int handle, tensor_filler *filler, void *context);
 bool trial_write(trial *run, int handle, int64_t first, int64_t count, const void *elements);
+bool trial_repeat(trial *run, int handle, const void *elements, int64_t period);
 bool trial_read(trial *run, int handle, int64_t first, int64_t count, void *elements);
 bool trial_read_storage(trial *run, int handle, int64_t first, int64_t count, void *elements);
 void *trial_scratch(trial *run, int64_t count, size_t size);
 bool trial_run_routine(trial *run, const char *name, void *arguments);
+void trial_free_scratch(trial *run);
+void trial_drop_mirrors(worker_trial *live);
+
+/* judge.c */
+bool trial_judge(trial *run, const call_judge *how);
 
 /* trial_call.c */
 bool trial_call(trial *run);
 bool trial_is_poison(const trial *run, const dtype *type, const void *value);
 pattern trial_poison(int call_number);
+pattern trial_current_poison(const worker_trial *live);
 
 /* The steps around the target's `run`, which timing takes too. */
 bool trial_prepare(worker_trial *live);

@@ -1,8 +1,10 @@
 /* One call to the target, with all the traps that are set around it. */
+#include "core/clock.h"
 #include "core/text.h"
 #include "runner/worker/trial.h"
 #include "suites/spelling.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Long enough for a target to queue its work, and little to lose if it synchronises instead. */
@@ -17,12 +19,12 @@ pattern trial_poison(int call_number) {
     return poison;
 }
 
-static pattern current_poison(const worker_trial *live) {
+pattern trial_current_poison(const worker_trial *live) {
     return trial_poison(live->face.finite_poison ? 0 : live->calls);
 }
 
 bool trial_is_poison(const trial *run, const dtype *type, const void *value) {
-    pattern poison = current_poison((const worker_trial *)run);
+    pattern poison = trial_current_poison((const worker_trial *)run);
     return memcmp(value, poison.bytes, type->size) == 0 ||
            memcmp(value, poison.bytes + (type->size == 1), type->size) == 0;
 }
@@ -48,22 +50,21 @@ bool trial_prepare(worker_trial *live) {
 static bool set_trap(worker_trial *live, trial_tensor *tensor) {
     device *place = live->place;
     const guarded *memory = &tensor->memory;
-    pattern poison = current_poison(live);
+    pattern poison = trial_current_poison(live);
     if (tensor->role == TENSOR_OUTPUT) {
         return place->paint(place, memory->storage, memory->size, &poison);
     }
     if (tensor->role == TENSOR_CELLS) {
-        return !live->face.timed ||
-               place->copy(place, tensor->snapshot.storage, memory->storage, memory->size);
+        return place->copy(place, memory->storage, tensor->start.storage, memory->size);
     }
-    bool known = tensor->checksum_known;
-    tensor->checksum_known = true;
+    bool known = tensor->checksum_known || live->face.brief;
+    tensor->checksum_known = tensor->checksum_known || !known;
     return known || place->checksum(place, memory->storage, memory->size, &tensor->checksum);
 }
 
 static bool set_traps(worker_trial *live) {
     device *place = live->place;
-    pattern dirt = current_poison(live);
+    pattern dirt = trial_current_poison(live);
     bool set = place->paint(place, live->workspace.storage, live->workspace.size, &dirt);
     for (int i = 0; set && i < live->tensor_count; i++) {
         set = set_trap(live, &live->tensors[i]);
@@ -87,7 +88,7 @@ static bool invert_inputs(worker_trial *live) {
  * ordered on the stream sees the true inputs; work on any other stream does not. */
 static bool delay_inputs(worker_trial *live) {
     device *place = live->place;
-    if (place->invert == NULL || trial_promised(&live->face, "stream", "own")) {
+    if (place->invert == NULL || live->face.brief || trial_promised(&live->face, "stream", "own")) {
         return true;
     }
     double delay = trial_promised(&live->face, "synchronises", "yes") ? 0 : arrival_delay;
@@ -190,7 +191,8 @@ static bool check_traps(worker_trial *live) {
         trial_tensor *tensor = &live->tensors[i];
         bool is_input = tensor->role == TENSOR_INPUT;
         held = check_guards(live, &tensor->memory, is_input ? "input" : "output", tensor->place) &&
-               (is_input ? check_unchanged(live, tensor) : locate_output(live, tensor));
+               (is_input ? live->face.brief || check_unchanged(live, tensor)
+                         : locate_output(live, tensor));
     }
     return held;
 }
@@ -198,7 +200,9 @@ static bool check_traps(worker_trial *live) {
 bool trial_call(trial *run) {
     worker_trial *live = worker_trial_of(run);
     device *place = live->place;
+    double began = clock_seconds();
     live->calls++;
+    trial_drop_mirrors(live);
     if (!set_traps(live) || !trial_prepare(live) ||
         !trial_accept_device(live, place->wait(place) && delay_inputs(live))) {
         return false;
@@ -208,6 +212,8 @@ bool trial_call(trial *run) {
     if (place->kind == ASSAY_HOST) {
         plugin_reclaim_threads();
     }
-    return trial_accept_device(live, place->wait(place)) &&
-           trial_accept_status(live, status, "run") && check_traps(live);
+    bool held = trial_accept_device(live, place->wait(place)) &&
+                trial_accept_status(live, status, "run") && check_traps(live);
+    run->call_seconds = fmin(run->call_seconds, clock_seconds() - began);
+    return held;
 }

@@ -1,5 +1,6 @@
 /* Allocates a call's tensors, and moves elements to and from them. */
 #include "core/memory.h"
+#include "reference/walk.h"
 #include "runner/worker/trial.h"
 
 #include <math.h>
@@ -77,7 +78,8 @@ bool trial_allocate(trial *run) {
     double total = 0;
     for (int i = 0; i < live->tensor_count; i++) {
         const view *layout = &live->tensors[i].layout;
-        total += (double)storage_bytes(layout) + (double)misalignment_bytes(layout);
+        int copies = live->tensors[i].role == TENSOR_CELLS ? 2 : 1;
+        total += copies * (double)storage_bytes(layout) + (double)misalignment_bytes(layout);
     }
     if (!fits_in_total(live, live->place, total)) {
         return false;
@@ -88,8 +90,8 @@ bool trial_allocate(trial *run) {
                              misalignment_bytes(&tensor->layout))) {
             return false;
         }
-        if (run->timed && tensor->role == TENSOR_CELLS &&
-            !guarded_allocate(&tensor->snapshot, live->place, tensor->memory.size, 0, false)) {
+        if (tensor->role == TENSOR_CELLS &&
+            !guarded_allocate(&tensor->start, live->place, tensor->memory.size, 0, true)) {
             return refuse_as_held(live, live->place, tensor->memory.size);
         }
         tensor->result_layout = tensor->layout;
@@ -99,6 +101,11 @@ bool trial_allocate(trial *run) {
     return allocate_workspace(live, total);
 }
 
+static char *storage_to_fill(trial_tensor *tensor) {
+    tensor->checksum_known = false;
+    return tensor->role == TENSOR_CELLS ? tensor->start.storage : tensor->memory.storage;
+}
+
 bool trial_fill(trial *run, int handle, tensor_filler *filler, void *context) {
     worker_trial *live = worker_trial_of(run);
     trial_tensor *tensor = &live->tensors[handle];
@@ -106,11 +113,10 @@ bool trial_fill(trial *run, int handle, tensor_filler *filler, void *context) {
     int64_t span = view_span(&tensor->layout);
     int64_t chunk = STAGING_SIZE / (int64_t)size;
     void *staging = live->place->staging;
-    tensor->checksum_known = false;
+    char *storage = storage_to_fill(tensor);
     for (int64_t first = 0; first < span; first += chunk) {
         int64_t count = span - first < chunk ? span - first : chunk;
-        filler(context, first, count,
-               staging != NULL ? staging : tensor->memory.storage + (size_t)first * size);
+        filler(context, first, count, staging != NULL ? staging : storage + (size_t)first * size);
         if (staging != NULL && !trial_write(run, handle, first, count, staging)) {
             return false;
         }
@@ -127,11 +133,26 @@ bool trial_write(trial *run, int handle, int64_t first, int64_t count, const voi
     worker_trial *live = worker_trial_of(run);
     trial_tensor *tensor = &live->tensors[handle];
     size_t size = tensor->layout.type->size;
-    tensor->checksum_known = false;
+    char *to = storage_to_fill(tensor) + (size_t)first * size;
     return in_range(run, first, count, view_span(&tensor->layout)) &&
            trial_accept_device(
-               live, live->place->upload(live->place, tensor->memory.storage + (size_t)first * size,
-                                         elements, (size_t)count * size));
+               live, live->place->upload(live->place, to, elements, (size_t)count * size));
+}
+
+bool trial_repeat(trial *run, int handle, const void *elements, int64_t period) {
+    worker_trial *live = worker_trial_of(run);
+    trial_tensor *tensor = &live->tensors[handle];
+    int64_t span = view_span(&tensor->layout);
+    size_t bytes = tensor->memory.size;
+    char *storage = storage_to_fill(tensor);
+    bool filled = trial_write(run, handle, 0, period < span ? period : span, elements);
+    for (size_t done = (size_t)period * tensor->layout.type->size; filled && done < bytes;
+         done *= 2) {
+        size_t length = done < bytes - done ? done : bytes - done;
+        filled = trial_accept_device(
+            live, live->place->copy(live->place, storage + done, storage, length));
+    }
+    return filled;
 }
 
 static bool download(worker_trial *live, const char *storage, size_t size, int64_t first,
@@ -153,15 +174,27 @@ static void gather(const view *layout, const char *storage, int64_t first, int64
                    char *elements) {
     size_t size = layout->type->size;
 #pragma omp parallel for if (count > 1 << 14)
-    for (int64_t i = 0; i < count; i++) {
-        memcpy(elements + (size_t)i * size,
-               storage + (size_t)view_position(layout, first + i) * size, size);
+    for (int64_t start = 0; start < count; start += POSITIONS_AT_ONCE) {
+        int64_t positions[POSITIONS_AT_ONCE];
+        int taken = count - start < POSITIONS_AT_ONCE ? (int)(count - start) : POSITIONS_AT_ONCE;
+        walk_positions(layout, first + start, taken, positions);
+        for (int i = 0; i < taken; i++) {
+            memcpy(elements + (size_t)(start + i) * size, storage + (size_t)positions[i] * size,
+                   size);
+        }
+    }
+}
+
+void trial_drop_mirrors(worker_trial *live) {
+    for (int i = 0; i < live->tensor_count; i++) {
+        live->host->release(live->host, live->tensors[i].mirror);
+        live->tensors[i].mirror = NULL;
     }
 }
 
 bool trial_read(trial *run, int handle, int64_t first, int64_t count, void *elements) {
     worker_trial *live = worker_trial_of(run);
-    const trial_tensor *tensor = &live->tensors[handle];
+    trial_tensor *tensor = &live->tensors[handle];
     const view *layout = &tensor->result_layout;
     if (!in_range(run, first, count, view_count(layout))) {
         return false;
@@ -169,21 +202,19 @@ bool trial_read(trial *run, int handle, int64_t first, int64_t count, void *elem
     if (view_is_dense(layout)) {
         return download(live, tensor->result_storage, layout->type->size, first, count, elements);
     }
-    if (live->place->kind == ASSAY_HOST) {
-        gather(layout, tensor->result_storage, first, count, elements);
-        return true;
+    if (live->place->kind != ASSAY_HOST && tensor->mirror == NULL) {
+        tensor->mirror = live->host->allocate(live->host, storage_bytes(layout));
+        if (tensor->mirror == NULL) {
+            return refuse_as_held(live, live->host, storage_bytes(layout));
+        }
+        if (!download(live, tensor->result_storage, 1, 0, (int64_t)storage_bytes(layout),
+                      tensor->mirror)) {
+            return false;
+        }
     }
-    char *copy = live->host->allocate(live->host, storage_bytes(layout));
-    if (copy == NULL) {
-        return refuse_as_held(live, live->host, storage_bytes(layout));
-    }
-    bool read =
-        download(live, tensor->result_storage, layout->type->size, 0, view_span(layout), copy);
-    if (read) {
-        gather(layout, copy, first, count, elements);
-    }
-    live->host->release(live->host, copy);
-    return read;
+    gather(layout, tensor->mirror != NULL ? tensor->mirror : tensor->result_storage, first, count,
+           elements);
+    return true;
 }
 
 bool trial_run_routine(trial *run, const char *name, void *arguments) {
@@ -217,4 +248,15 @@ void *trial_scratch(trial *run, int64_t count, size_t size) {
     live->scratch[live->scratch_count++] = block;
     live->scratch_bytes += bytes;
     return block;
+}
+
+void trial_free_scratch(trial *run) {
+    worker_trial *live = worker_trial_of(run);
+    for (size_t i = 0; i < live->scratch_count; i++) {
+        live->host->release(live->host, live->scratch[i]);
+    }
+    free(live->scratch);
+    live->scratch = NULL;
+    live->scratch_count = 0;
+    live->scratch_bytes = 0;
 }

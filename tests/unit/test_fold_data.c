@@ -1,7 +1,7 @@
 /* The generated inputs of reduce and argmax: where they land, and what they guarantee. */
 #include "core/memory.h"
-#include "suites/engines/fold/feed.h"
 #include "suites/engines/fold/case.h"
+#include "suites/engines/fold/feed.h"
 #include "tests/unit/check.h"
 
 #include <math.h>
@@ -74,7 +74,7 @@ static sum_total total_of_exact_data(dtype_id id, const char *size) {
     test_case subject = sum_case(id, (const char *[]){"size", size, NULL});
     fold_case check;
     fold_case_start(&check, &subject, FOLD_SUM, subject.type, 7);
-    row whole = {.data = &check.data};
+    fold_row whole = {.data = &check.data};
     fold_row_start(&whole, &check);
     fold_row_gather(&whole, 0, check.shape.length, &whole.truth);
     sum_total total = exact_sum_total(&whole.truth.sums[0]);

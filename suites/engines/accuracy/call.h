@@ -19,7 +19,6 @@ typedef struct point_call {
     bool finds_unwritten; /* the caller of point_call_evaluate looks for those results itself */
     int inputs[OPERANDS_MAX];
     int outputs[OPERANDS_MAX];
-    double seconds; /* that a call took in point_call_evaluate, at the least */
 } point_call;
 
 /* Consecutive elements of each output, packed. */
@@ -41,11 +40,8 @@ bool point_call_block(const point_call *call, int64_t count, result_block *block
 bool point_call_read(const point_call *call, int64_t first, int64_t count,
                      const result_block *block);
 
-/* All of the steps. It calls twice, gives the second results, and fails the verdict if a result is
- * left unwritten, or varies against a promise. */
+/* All of the steps, under the shared judge but with no reference. */
 bool point_call_evaluate(point_call *call, const point *points, int64_t count, result_block *block);
-
-bool point_call_fail_nondeterministic(const point_call *call);
 
 /* Renames as unwritten the failures of a result that still holds the last call's poison. */
 void point_call_note_poison(const point_call *call, const result_block *block, int64_t index,

@@ -1,7 +1,8 @@
 #include "suites/engines/accuracy/check.h"
 
-#include "core/digest.h"
+#include "suites/engines/accuracy/operands.h"
 #include "suites/engines/accuracy/tally.h"
+#include "suites/judge.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,7 +19,7 @@ typedef struct point_check {
     result_block first; /* the first call's first copy of the results */
     result_block chunk;
     int64_t chunk_length; /* a whole number of copies */
-    uint64_t departures;  /* a digest of where and how the last call differs from `first` */
+    bool has_first;
     point_tally tally;
 } point_check;
 
@@ -47,7 +48,6 @@ static bool make_room(point_check *check) {
 
 /* Tallies the result at `index` of a block, which belongs to point `index % count`. */
 static void record(point_check *check, const result_block *block, int64_t index, judgement judged) {
-    point_call_note_poison(check->call, block, index, &judged);
     point got = result_block_point(block, index);
     int64_t which = index % check->count;
     point_tally_add(&check->tally, &check->points[which], &check->truths[which], &got, &judged);
@@ -81,16 +81,14 @@ static bool same_as_first(const point_check *check, int64_t index, int64_t lengt
     return true;
 }
 
-static void judge_departure(point_check *check, int64_t chunk_start, int64_t index) {
+static void judge_departure(point_check *check, int64_t index) {
     int64_t which = index % check->count;
     point got = result_block_point(&check->chunk, index);
     record(check, &check->chunk, index,
            check->rule->judge(check->rule, &check->points[which], &check->truths[which], &got));
-    uint64_t place = check->departures + (uint64_t)(chunk_start + index);
-    check->departures = digest_bytes(place, &got, sizeof got);
 }
 
-static void compare_chunk(point_check *check, int64_t chunk_start, int64_t length) {
+static void compare_chunk(point_check *check, int64_t length) {
     for (int64_t copy = 0; copy < length; copy += check->count) {
         int64_t end = copy + check->count < length ? copy + check->count : length;
         if (same_as_first(check, copy, end - copy)) {
@@ -98,67 +96,57 @@ static void compare_chunk(point_check *check, int64_t chunk_start, int64_t lengt
         }
         for (int64_t index = copy; index < end; index++) {
             if (!same_as_first(check, index, 1)) {
-                judge_departure(check, chunk_start, index);
+                judge_departure(check, index);
             }
         }
     }
 }
 
 static bool compare_copies(point_check *check) {
-    check->departures = 0;
     for (int64_t start = 0; start < check->call->size; start += check->chunk_length) {
         int64_t rest = check->call->size - start;
         int64_t length = rest < check->chunk_length ? rest : check->chunk_length;
         if (!point_call_read(check->call, start, length, &check->chunk)) {
             return false;
         }
-        compare_chunk(check, start, length);
+        compare_chunk(check, length);
     }
     return true;
 }
 
-/* A second call shows a result that varies, and one left unwritten where the first poison, a NaN,
- * looks right. Before timing, only the latter is worth its cost. */
-static bool needs_second_call(const point_check *check) {
-    bool needed = !check->call->run->timed;
-    for (int64_t i = 0; !needed && i < check->count; i++) {
-        point got = result_block_point(&check->first, i);
-        needed = point_has_nan(&got);
+static bool check_results(void *context) {
+    point_check *check = context;
+    verdict *judged = check->call->run->verdict;
+    if (check->call->size == 0) {
+        /* All that an empty call can do wrong is fail or write, and it did neither. */
+        verdict_compared(judged, 1);
+        return true;
     }
-    return needed;
+    check->has_first = check->has_first || (make_room(check) && judge_first_copy(check));
+    if (!check->has_first || !compare_copies(check)) {
+        return false;
+    }
+    point_tally_report(&check->tally, check->rule, judged);
+    return verdict_status(judged) == RESULT_PASS;
 }
 
-static void report_repeatability(const point_check *check, bool repeated) {
-    trial *run = check->call->run;
-    if (repeated) {
-        for (int output = 0; output < check->first.outputs; output++) {
-            verdict_digest(run->verdict, check->first.of[output],
-                           (size_t)check->count * check->first.type->size);
-        }
-    } else if (trial_promised(run, "deterministic", "yes") &&
-               check->tally.failed[POINT_UNWRITTEN].count == 0) {
-        point_call_fail_nondeterministic(check->call);
-    }
+static char *describe_point(void *context, int handle, int64_t index) {
+    (void)handle;
+    const point_check *check = context;
+    return operands_format(check->rule->function->inputs, check->rule->type,
+                           &check->points[index % check->count]);
 }
 
 void check_points(point_call *call, const point_rule *rule, const point *points, int64_t count) {
     trial *run = call->run;
-    if (!point_call_load(call, points, count) || !run->call(run)) {
-        return;
-    }
-    if (call->size == 0) {
-        /* All that an empty call can do wrong is fail or write, and it did neither. */
-        verdict_compared(run->verdict, 1);
-        return;
-    }
     point_check check = {.call = call, .rule = rule, .points = points, .count = count};
-    if (!make_room(&check) || !judge_first_copy(&check) || !compare_copies(&check)) {
-        return;
+    if (point_call_load(call, points, count)) {
+        judge_call(run, &(call_judge){
+                            .check = check_results, .describe = describe_point, .context = &check});
     }
-    uint64_t first_departures = check.departures;
-    bool finished = !needs_second_call(&check) || (run->call(run) && compare_copies(&check));
-    point_tally_report(&check.tally, rule, run->verdict);
-    if (finished) {
-        report_repeatability(&check, check.departures == first_departures);
+    for (int output = 0; check.has_first && !run->bits_vary && output < check.first.outputs;
+         output++) {
+        verdict_digest(run->verdict, check.first.of[output],
+                       (size_t)count * check.first.type->size);
     }
 }

@@ -10,7 +10,7 @@
 enum { STREAM_OLD_OUTPUT = 2 };
 
 void fold_case_start(fold_case *check, const test_case *subject, fold_op op, const dtype *result,
-                uint64_t seed) {
+                     uint64_t seed) {
     layout form = layout_of(subject);
     *check = (fold_case){.shape = geometry_of(&form, false), .seed = seed};
     check->output = geometry_output(&check->shape, result, case_flag(subject, "keepdims"),
@@ -81,7 +81,7 @@ void fold_row_gather(const fold_row *subject, int64_t first, int64_t end, fold *
 }
 
 void fold_rows_make_short(const source *data, int64_t first_output, int count,
-                     scalar values[2][BATCH_SIZE]) {
+                          scalar values[2][BATCH_SIZE]) {
     int length = (int)data->shape->length;
     int64_t numbers[BATCH_SIZE];
     int64_t rows[BATCH_SIZE];

@@ -17,7 +17,6 @@ typedef enum fold_judgement_kind {
 
 typedef struct fold_judgement {
     fold_judgement_kind kind;
-    bool any_nan;     /* right as any NaN would be, the poison included */
     double error;     /* in ulp, which for integers is 1; a wrong index has no size */
     double allowed;   /* in ulp */
     const char *hint; /* static; the promise that would make a failure lawful */
@@ -69,7 +68,7 @@ struct fold_case {
 
 /* Of a settled case without `random`. Each start needs a fold_case_end. */
 void fold_case_start(fold_case *check, const test_case *subject, fold_op op, const dtype *result,
-                uint64_t seed);
+                     uint64_t seed);
 void fold_case_end(fold_case *check);
 
 static inline bool fold_case_has_start(const fold_case *check) {
@@ -87,7 +86,7 @@ void fold_row_gather(const fold_row *subject, int64_t first, int64_t end, fold *
 
 /* The same walk for `count` whole rows that fit one batch together: their elements, by part. */
 void fold_rows_make_short(const source *data, int64_t first_output, int count,
-                     scalar values[2][BATCH_SIZE]);
+                          scalar values[2][BATCH_SIZE]);
 
 /* The element that the target saw at an index. */
 element fold_row_element(const fold_row *subject, int64_t index);

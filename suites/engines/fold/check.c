@@ -1,10 +1,8 @@
 #include "suites/engines/fold/check.h"
 
-#include "core/digest.h"
 #include "suites/engines/fold/feed.h"
 #include "suites/engines/fold/findings.h"
-
-#include <inttypes.h>
+#include "suites/judge.h"
 
 enum { OUTPUTS_AT_ONCE = 1 << 21, PIECES = 64, ELEMENT_BITS_MAX = 40 };
 
@@ -48,11 +46,6 @@ bool fold_allocate(const fold_case *check) {
                          ELEMENT_BITS_MAX));
 }
 
-bool fold_fill(const fold_case *check, const source *data) {
-    source context = *data;
-    return check->run->fill(check->run, check->input_handle, feed_storage, &context);
-}
-
 static void feed_old_outputs(void *context, int64_t first, int64_t count, void *chunk) {
     const fold_case *check = context;
     const dtype *type = check->output.type;
@@ -65,11 +58,12 @@ static void feed_old_outputs(void *context, int64_t first, int64_t count, void *
     }
 }
 
-bool fold_call(const fold_case *check) {
+bool fold_fill(const fold_case *check, const source *data) {
     trial *run = check->run;
-    return (!check->accumulates ||
-            run->fill(run, check->output_handle, feed_old_outputs, (void *)check)) &&
-           run->call(run);
+    source context = *data;
+    return run->fill(run, check->input_handle, feed_storage, &context) &&
+           (!check->accumulates ||
+            run->fill(run, check->output_handle, feed_old_outputs, (void *)check));
 }
 
 /* The pieces are the same on every machine, so even the rounded magnitudes are. */
@@ -150,117 +144,52 @@ static void judge_outputs(const fold_case *check, int64_t first, int64_t count, 
     }
 }
 
-/* Digests the outputs, and judges them if there is a tally. */
-static bool read_outputs(const fold_case *check, char *buffer, fold_findings *counted, uint64_t *digest) {
+typedef struct output_check {
+    const fold_case *check;
+    char *buffer;
+    const char *open_reason;
+} output_check;
+
+static bool check_outputs(void *context) {
+    const output_check *job = context;
+    const fold_case *check = job->check;
     trial *run = check->run;
+    /* With no outputs, the call's status and its guard bands are all that there is to check. */
+    fold_findings counted = {.counts = {[JUDGED_RIGHT] = check->shape.outputs == 0}};
     for (int64_t first = 0; first < check->shape.outputs; first += OUTPUTS_AT_ONCE) {
         int64_t left = check->shape.outputs - first;
         int64_t count = left < OUTPUTS_AT_ONCE ? left : OUTPUTS_AT_ONCE;
-        if (!run->read(run, check->output_handle, first, count, buffer)) {
+        if (!run->read(run, check->output_handle, first, count, job->buffer)) {
             return false;
         }
-        *digest = digest_bytes(*digest, buffer, (size_t)count * check->output.type->size);
-        if (counted != NULL) {
-            judge_outputs(check, first, count, buffer, counted);
-        }
-    }
-    return true;
-}
-
-/* Clears the flag of each output that does not hold the last call's poison. Returns how many
- * flags remain, or -1. */
-static int64_t keep_poisoned(const fold_case *check, char *buffer, bool *flags) {
-    trial *run = check->run;
-    const dtype *type = check->output.type;
-    int64_t kept = 0;
-    for (int64_t first = 0; first < check->shape.outputs; first += OUTPUTS_AT_ONCE) {
-        int64_t left = check->shape.outputs - first;
-        int64_t count = left < OUTPUTS_AT_ONCE ? left : OUTPUTS_AT_ONCE;
-        if (!run->read(run, check->output_handle, first, count, buffer)) {
-            return -1;
-        }
-        for (int64_t i = 0; i < count; i++) {
-            flags[first + i] =
-                flags[first + i] && run->is_poison(run, type, buffer + (size_t)i * type->size);
-            kept += flags[first + i];
-        }
-    }
-    return kept;
-}
-
-/* An output that holds the poison may be right by chance, but not if it holds the next call's
- * too, which is another. */
-static bool all_are_written(const fold_case *check, char *buffer) {
-    trial *run = check->run;
-    bool *flags = run->scratch(run, check->shape.outputs, sizeof *flags);
-    if (flags == NULL) {
-        return false;
-    }
-    memset(flags, true, (size_t)check->shape.outputs);
-    int64_t count = keep_poisoned(check, buffer, flags);
-    if (count > 0) {
-        count = fold_call(check) ? keep_poisoned(check, buffer, flags) : -1;
-    }
-    if (count > 0) {
-        int64_t first = (bool *)memchr(flags, true, (size_t)check->shape.outputs) - flags;
-        element got = {0};
-        if (run->read(run, check->output_handle, first, 1, &got)) {
-            fold_findings_report_unwritten(check, first, &got, count);
-        }
-    }
-    return count == 0;
-}
-
-static void report_variation(const fold_case *check, const void *first, const void *again, int call) {
-    char got[ELEMENT_TEXT_SIZE];
-    char want[ELEMENT_TEXT_SIZE];
-    finding found = {.kind = "nondeterministic"};
-    if (check->shape.outputs == 1) {
-        found.got = element_format(check->output.type, again, got);
-        found.want = element_format(check->output.type, first, want);
-    }
-    verdict_fail(check->run->verdict, &found,
-                 "promised deterministic, but repeat %d on the same buffers gave other bits", call);
-}
-
-static void repeat(const fold_case *check, int repeats, char *buffer, uint64_t digest) {
-    element first = {0};
-    memcpy(&first, buffer, check->output.type->size);
-    for (int call = 1; call <= repeats; call++) {
-        uint64_t again = 0;
-        if (!fold_call(check) || !read_outputs(check, buffer, NULL, &again)) {
-            return;
-        }
-        if (again != digest) {
-            report_variation(check, &first, buffer, call);
-            return;
-        }
-    }
-}
-
-void fold_check_outputs(const fold_case *check, int repeats, const char *open_reason) {
-    trial *run = check->run;
-    int64_t outputs = check->shape.outputs;
-    char *buffer = run->scratch(run, outputs < OUTPUTS_AT_ONCE ? outputs + 1 : OUTPUTS_AT_ONCE,
-                                check->output.type->size);
-    /* With no outputs, the call's status and its guard bands are all that there is to check. */
-    fold_findings counted = {.counts = {[JUDGED_RIGHT] = outputs == 0}};
-    uint64_t digest = 0;
-    if (buffer == NULL || !fold_call(check) || !read_outputs(check, buffer, &counted, &digest)) {
-        return;
-    }
-    bool held = fold_findings_report(&counted, check, &check->data) &&
-                (!counted.poison_passes || check->accumulates || all_are_written(check, buffer));
-    bool deterministic = trial_promised(run, "deterministic", "yes");
-    if (check->digests || deterministic) {
-        verdict_digest(run->verdict, &digest, sizeof digest);
+        judge_outputs(check, first, count, job->buffer, &counted);
     }
     if (!dtype_is_integer(check->output.type) && !fold_op_selects(check->data.op)) {
         verdict_metric(run->verdict, "ulp", counted.largest_error);
     }
-    if (run->verdict->compared == 0) {
-        verdict_skip(run->verdict, "%s", open_reason);
-    } else if (held && deterministic && outputs > 0) {
-        repeat(check, repeats, buffer, digest);
+    return fold_findings_report(&counted, check, &check->data) &&
+           (run->verdict->compared > 0 || verdict_skip(run->verdict, "%s", job->open_reason));
+}
+
+static char *describe_output(void *context, int handle, int64_t index) {
+    (void)handle;
+    const fold_case *check = ((const output_check *)context)->check;
+    return fold_describe_input(check, &check->data, &(miss){.output = index});
+}
+
+void fold_check_outputs(const fold_case *check, int more_repeats, const char *open_reason) {
+    trial *run = check->run;
+    int64_t outputs = check->shape.outputs;
+    output_check job = {check,
+                        run->scratch(run, outputs < OUTPUTS_AT_ONCE ? outputs + 1 : OUTPUTS_AT_ONCE,
+                                     check->output.type->size),
+                        open_reason};
+    call_judge how = {.check = check_outputs,
+                      .describe = describe_output,
+                      .context = &job,
+                      .more_repeats = more_repeats,
+                      .digests = check->digests || trial_promised(run, "deterministic", "yes")};
+    if (job.buffer != NULL) {
+        judge_call(run, &how);
     }
 }

@@ -14,10 +14,9 @@ void fold_retype(fold_case *check, const dtype *type);
 bool fold_allocate(const fold_case *check);
 
 bool fold_fill(const fold_case *check, const source *data);
-bool fold_call(const fold_case *check);
 
-/* Calls, judges and, if the target promised determinism, calls `repeats` times more. The input
- * must hold the case's data. `open_reason` explains the skip if no output is specified. */
-void fold_check_outputs(const fold_case *check, int repeats, const char *open_reason);
+/* Has the call judged. The input must hold the case's data. `open_reason` explains the skip if no
+ * output is specified. */
+void fold_check_outputs(const fold_case *check, int more_repeats, const char *open_reason);
 
 #endif

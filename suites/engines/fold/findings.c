@@ -26,7 +26,8 @@ static bool is_worse(const fold_findings *counted, const fold_judgement *judged,
            (judged->error == held->judged.error && output < held->output);
 }
 
-void fold_findings_add(fold_findings *counted, const fold_case *check, const fold_row *subject, const void *got) {
+void fold_findings_add(fold_findings *counted, const fold_case *check, const fold_row *subject,
+                       const void *got) {
     fold_judgement judged = check->judge->judge(check, subject, got);
     if (judged.kind > JUDGED_OPEN && is_worse(counted, &judged, subject->output)) {
         miss *worst = &counted->worst[judged.kind];
@@ -40,7 +41,6 @@ void fold_findings_add(fold_findings *counted, const fold_case *check, const fol
     if (judged.kind != JUDGED_OPEN && judged.error > counted->largest_error) {
         counted->largest_error = judged.error;
     }
-    counted->poison_passes |= judged.kind == JUDGED_OPEN || judged.any_nan;
     counted->counts[judged.kind]++;
 }
 
@@ -53,7 +53,6 @@ void fold_findings_merge(fold_findings *counted, const fold_findings *other) {
         }
         counted->counts[kind] += other->counts[kind];
     }
-    counted->poison_passes |= other->poison_passes;
     if (other->largest_error > counted->largest_error) {
         counted->largest_error = other->largest_error;
     }
@@ -109,11 +108,11 @@ static void describe_specials(text *built, const fold_row *subject, int64_t leng
     }
 }
 
-static char *describe_input(const fold_case *check, const source *data, const miss *worst) {
+char *fold_describe_input(const fold_case *check, const source *data, const miss *worst) {
     fold_row subject = {.output = worst->output,
-                   .data = data,
-                   .marks = worst->marks,
-                   .mark_count = worst->mark_count};
+                        .data = data,
+                        .marks = worst->marks,
+                        .mark_count = worst->mark_count};
     text built = {0};
     describe_view(&built, &check->shape.form);
     bool marked = worst->mark_count > 0;
@@ -130,34 +129,32 @@ static char *describe_input(const fold_case *check, const source *data, const mi
     return text_take(&built);
 }
 
-static void report_miss(const fold_case *check, const source *data, const miss *worst, int64_t count,
-                        int64_t judged) {
+static void report_miss(const fold_case *check, const source *data, const miss *worst,
+                        int64_t count, int64_t judged) {
     trial *run = check->run;
     const dtype *type = check->output.type;
-    bool unwritten = !check->accumulates && run->is_poison(run, type, &worst->got);
-    bool sized = worst->judged.kind == JUDGED_WRONG_VALUE || worst->judged.kind == JUDGED_INACCURATE;
+    bool sized =
+        worst->judged.kind == JUDGED_WRONG_VALUE || worst->judged.kind == JUDGED_INACCURATE;
     char got[ELEMENT_TEXT_SIZE];
     char want[ELEMENT_TEXT_SIZE];
-    char *input = describe_input(check, data, worst);
-    finding found = {
-        .kind = unwritten ? "unwritten" : failures[worst->judged.kind].kind,
-        .input = input,
-        .got = element_format(type, &worst->got, got),
-        .want = worst->judged.kind == JUDGED_OPEN ? NULL : element_format(type, &worst->want, want),
-        .unit = sized && !unwritten ? "ulp" : NULL,
-        .error = worst->judged.error,
-        .share = (double)count / (double)judged};
+    char *input = fold_describe_input(check, data, worst);
+    finding found = {.kind = failures[worst->judged.kind].kind,
+                     .input = input,
+                     .got = element_format(type, &worst->got, got),
+                     .want = element_format(type, &worst->want, want),
+                     .unit = sized ? "ulp" : NULL,
+                     .error = worst->judged.error,
+                     .share = (double)count / (double)judged};
     text message = {0};
     text_add(&message, check->shape.outputs > 1 ? "output %" PRId64 : "the result", worst->output);
-    text_add(&message, " %s",
-             unwritten ? "was not written" : failures[worst->judged.kind].complaint);
+    text_add(&message, " %s", failures[worst->judged.kind].complaint);
     if (worst->judged.kind == JUDGED_INACCURATE) {
         text_add(&message, " (%.3g ulp)", worst->judged.allowed);
     }
     if (judged > 1) {
         text_add(&message, "; %" PRId64 " of %" PRId64 " outputs fail so", count, judged);
     }
-    if (worst->judged.hint != NULL && !unwritten) {
+    if (worst->judged.hint != NULL) {
         text_add(&message, "; %s", worst->judged.hint);
     }
     verdict_fail(run->verdict, &found, "%s", message.data);
@@ -165,12 +162,8 @@ static void report_miss(const fold_case *check, const source *data, const miss *
     free(input);
 }
 
-void fold_findings_report_unwritten(const fold_case *check, int64_t output, const element *got, int64_t count) {
-    miss first = {.judged.kind = JUDGED_OPEN, .output = output, .got = *got};
-    report_miss(check, &check->data, &first, count, check->shape.outputs);
-}
-
-bool fold_findings_report(const fold_findings *counted, const fold_case *check, const source *data) {
+bool fold_findings_report(const fold_findings *counted, const fold_case *check,
+                          const source *data) {
     int64_t failed = 0;
     for (int kind = JUDGED_OPEN + 1; kind < JUDGED_KINDS; kind++) {
         failed += counted->counts[kind];

@@ -18,17 +18,17 @@ typedef struct fold_findings {
     int64_t counts[JUDGED_KINDS];
     miss worst[JUDGED_KINDS]; /* the largest error, and of those the first output */
     double largest_error;
-    bool poison_passes; /* some output would not have failed if it were unwritten */
 } fold_findings;
 
 /* Judges one output. The row's marks must last until the report. */
-void fold_findings_add(fold_findings *counted, const fold_case *check, const fold_row *subject, const void *got);
+void fold_findings_add(fold_findings *counted, const fold_case *check, const fold_row *subject,
+                       const void *got);
 void fold_findings_merge(fold_findings *counted, const fold_findings *other);
 
 /* Puts the findings in the verdict. False if it holds a failure. */
 bool fold_findings_report(const fold_findings *counted, const fold_case *check, const source *data);
 
-/* Reports `count` outputs that kept the poison of two calls. `got` is in the first of them. */
-void fold_findings_report_unwritten(const fold_case *check, int64_t output, const element *got, int64_t count);
+/* The view and the row behind an output, for the caller to free. */
+char *fold_describe_input(const fold_case *check, const source *data, const miss *worst);
 
 #endif

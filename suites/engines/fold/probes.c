@@ -3,6 +3,7 @@
 #include "reference/draws.h"
 #include "suites/engines/fold/check.h"
 #include "suites/engines/fold/findings.h"
+#include "suites/judge.h"
 
 enum {
     STREAM_EDGES = 3,
@@ -23,6 +24,8 @@ typedef struct edge_list {
 } edge_list;
 
 typedef struct pass {
+    const fold_case *check;
+    const source *data;
     int rows;
     int64_t outputs[ROWS_MAX];
     int counts[ROWS_MAX];
@@ -65,7 +68,8 @@ static void list_edges(edge_list *edges, int64_t length, uint64_t seed) {
 }
 
 /* A winner at the next edge; a tie adds one beside it, or anywhere. Returns their number. */
-static int mark_winners(const fold_case *check, edge_list *edges, bool tie, uint64_t word, mark *marks) {
+static int mark_winners(const fold_case *check, edge_list *edges, bool tie, uint64_t word,
+                        mark *marks) {
     int64_t length = check->shape.length;
     int64_t index = edges->indices[edges->used++];
     int64_t beside = index % 2 == 0 && index > 0 ? index - 1 : (index + 1) % length;
@@ -106,12 +110,13 @@ static void choose_marks(const fold_case *check, edge_list *edges, int64_t numbe
 }
 
 /* Writes the marks or, to take them away, the data. */
-static bool write_marks(const fold_case *check, const source *data, const pass *chosen, bool present) {
+static bool write_marks(const fold_case *check, const source *data, const pass *chosen,
+                        bool present) {
     for (int at = 0; at < chosen->rows; at++) {
         fold_row subject = {.output = chosen->outputs[at],
-                       .data = data,
-                       .marks = chosen->marks[at],
-                       .mark_count = present ? chosen->counts[at] : 0};
+                            .data = data,
+                            .marks = chosen->marks[at],
+                            .mark_count = present ? chosen->counts[at] : 0};
         int64_t base = view_position(&check->shape.position_of_output, subject.output);
         for (int i = 0; i < chosen->counts[at]; i++) {
             int64_t index = subject.marks[i].index;
@@ -125,13 +130,16 @@ static bool write_marks(const fold_case *check, const source *data, const pass *
     return true;
 }
 
-static bool judge_marks(const fold_case *check, const source *data, const pass *chosen) {
+static bool judge_marks(void *context) {
+    const pass *chosen = context;
+    const fold_case *check = chosen->check;
+    const source *data = chosen->data;
     fold_findings counted = {0};
     for (int at = 0; at < chosen->rows; at++) {
         fold_row subject = {.output = chosen->outputs[at],
-                       .data = data,
-                       .marks = chosen->marks[at],
-                       .mark_count = chosen->counts[at]};
+                            .data = data,
+                            .marks = chosen->marks[at],
+                            .mark_count = chosen->counts[at]};
         element got;
         if (!check->run->read(check->run, check->output_handle, subject.output, 1, &got)) {
             return false;
@@ -143,15 +151,21 @@ static bool judge_marks(const fold_case *check, const source *data, const pass *
     return fold_findings_report(&counted, check, data);
 }
 
+/* Only the marked rows are read, unless they fail. */
+static bool call_with_marks(pass *chosen) {
+    trial *run = chosen->check->run;
+    call_judge how = {.check = judge_marks, .context = chosen, .aside = true, .called = true};
+    return run->call(run) && (judge_marks(chosen) || judge_call(run, &how));
+}
+
 static bool run_passes(const fold_case *check, const source *data, int64_t passes, bool ties) {
     edge_list edges = {0};
     list_edges(&edges, check->shape.length, check->seed);
     for (int64_t number = 0; number < passes && edges.used < edges.count; number++) {
-        pass chosen;
+        pass chosen = {.check = check, .data = data};
         choose_marks(check, &edges, number, ties, &chosen);
         bool refill_follows = data != &check->data && edges.used == edges.count;
-        if (!write_marks(check, data, &chosen, true) || !fold_call(check) ||
-            !judge_marks(check, data, &chosen) ||
+        if (!write_marks(check, data, &chosen, true) || !call_with_marks(&chosen) ||
             !(refill_follows || write_marks(check, data, &chosen, false))) {
             return false;
         }

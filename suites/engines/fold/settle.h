@@ -2,8 +2,8 @@
 #ifndef SUITES_ENGINES_FOLD_SETTLE_H
 #define SUITES_ENGINES_FOLD_SETTLE_H
 
-#include "suites/engines/fold/kinds.h"
 #include "suites/engines/fold/case.h"
+#include "suites/engines/fold/kinds.h"
 
 /* The keys that both families have: those that lead the id, and those that end it. */
 // clang-format off

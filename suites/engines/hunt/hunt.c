@@ -78,7 +78,7 @@ static bool first_pass(hunter *self, bool at_full_size) {
         return false;
     }
     judge_all(self, &call, points, &block);
-    size_rounds(self, at_full_size ? 0 : call.seconds / (double)call.size);
+    size_rounds(self, at_full_size ? 0 : call.run->call_seconds / (double)call.size);
     return true;
 }
 

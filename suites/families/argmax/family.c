@@ -2,9 +2,9 @@
 #include "suites/family.h"
 
 #include "core/text.h"
+#include "suites/engines/fold/check.h"
 #include "suites/engines/fold/probes.h"
 #include "suites/engines/fold/settle.h"
-#include "suites/engines/fold/check.h"
 #include "suites/families/argmax/rules.h"
 
 static const table_key keys[] = {
@@ -108,7 +108,7 @@ static void examine(fold_case *check, const test_case *subject, trial *run) {
     check->digests = rules.first_tie || rules.last_tie;
     if (follow_promises(check, subject) && fold_allocate(check) &&
         probes_run(check, exact ? case_count(subject, "passes") : 0, true)) {
-        fold_check_outputs(check, 1, "the target's promises leave the index with NaN unspecified");
+        fold_check_outputs(check, 0, "the target's promises leave the index with NaN unspecified");
     }
     check->rules = NULL;
 }

@@ -29,7 +29,8 @@ static int64_t wanted_index(const fold_case *check, const extreme *best) {
     return rules->last_tie ? best->last : best->first;
 }
 
-static fold_judgement_kind judge_other_index(const fold_case *check, const fold_row *subject, int64_t index) {
+static fold_judgement_kind judge_other_index(const fold_case *check, const fold_row *subject,
+                                             int64_t index) {
     const argmax_rules *rules = check->rules;
     const extreme *best = &subject->truth.best;
     const dtype *type = check->data.type;
@@ -50,7 +51,8 @@ static fold_judgement_kind judge_other_index(const fold_case *check, const fold_
     return rules->first_tie || rules->last_tie ? JUDGED_WRONG_TIE : JUDGED_RIGHT;
 }
 
-static fold_judgement_kind judge_index(const fold_case *check, const fold_row *subject, int64_t index) {
+static fold_judgement_kind judge_index(const fold_case *check, const fold_row *subject,
+                                       int64_t index) {
     const argmax_rules *rules = check->rules;
     const extreme *best = &subject->truth.best;
     if (check->shape.length == 0) {

@@ -16,7 +16,8 @@ typedef struct wrong_parts {
     double error;
 } wrong_parts;
 
-static void wrong_parts_add(wrong_parts *wrong, int64_t position, int part, uint64_t want, double error) {
+static void wrong_parts_add(wrong_parts *wrong, int64_t position, int part, uint64_t want,
+                            double error) {
     if (wrong->count++ == 0 || error > wrong->error) {
         *wrong = (wrong_parts){wrong->count, position, part, want, error};
     }
@@ -131,7 +132,8 @@ bool atomics_judge_totals(verdict *judged, const atomics_case *spec,
             total due = (bounded ? bounded_total : exact_total)(spec, tensors, cell, part);
             worst = fmax(worst, due.error);
             if (!(due.error <= (bounded ? 1 : 0))) {
-                wrong_parts_add(&wrong, view_position(&spec->cell_view, cell), part, due.want, due.error);
+                wrong_parts_add(&wrong, view_position(&spec->cell_view, cell), part, due.want,
+                                due.error);
             }
         }
     }

@@ -1,10 +1,10 @@
 #include "suites/families/atomics/check.h"
 
-#include "core/digest.h"
 #include "core/memory.h"
 #include "suites/families/atomics/cells.h"
 #include "suites/families/atomics/history.h"
 #include "suites/families/atomics/inputs.h"
+#include "suites/judge.h"
 
 #include <inttypes.h>
 
@@ -25,7 +25,6 @@ typedef struct atomics_run {
     int cells;
     int old;
     int64_t calls;
-    uint64_t first_digest;
 } atomics_run;
 
 static void declare_call(atomics_run *job) {
@@ -44,6 +43,9 @@ static void declare_call(atomics_run *job) {
     element_store_real(spec->type, &surround, 1, -0.7);
     job->cells = run->declare(run, TENSOR_CELLS, &spec->cell_view, &surround);
     job->old = run->declare(run, TENSOR_OUTPUT, &updates, NULL);
+    if (spec->first_part == spec->last_part) {
+        run->excuse(run, job->old, 1 - spec->first_part);
+    }
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         if (case_has(spec->subject, options[i])) {
             run->set_text(run, options[i], case_text(spec->subject, options[i]));
@@ -67,7 +69,8 @@ static bool send_inputs(atomics_run *job) {
         return false;
     }
     atomics_make_inputs(spec, run->seed, tensors);
-    return run->write(run, job->operands, 0, updates, tensors->operands) &&
+    return run->write(run, job->cells, 0, view_span(&spec->cell_view), tensors->start) &&
+           run->write(run, job->operands, 0, updates, tensors->operands) &&
            (!swaps || run->write(run, job->expected, 0, updates, tensors->expected));
 }
 
@@ -75,31 +78,19 @@ static size_t cell_bytes(const atomics_case *spec) {
     return (size_t)view_span(&spec->cell_view) * spec->type->size;
 }
 
-static bool judge_determinism(atomics_run *job) {
-    if (!trial_promised(job->run, "deterministic", "yes")) {
-        return true;
-    }
-    uint64_t digest = digest_bytes(0, job->tensors.end, cell_bytes(&job->spec));
-    job->first_digest = job->calls == 1 ? digest : job->first_digest;
-    return digest == job->first_digest ||
-           verdict_fail(job->run->verdict, &(finding){.kind = "nondeterministic"},
-                        "call %" PRId64 " left other bits in the cells than the first", job->calls);
-}
-
-static bool call_and_judge(atomics_run *job) {
+static bool check_results(void *context) {
+    atomics_run *job = context;
     trial *run = job->run;
     const atomics_case *spec = &job->spec;
     int64_t span = view_span(&spec->cell_view);
-    if (!run->write(run, job->cells, 0, span, job->tensors.start) || !run->call(run) ||
-        !run->read_storage(run, job->cells, 0, span, job->tensors.end) ||
+    if (!run->read_storage(run, job->cells, 0, span, job->tensors.end) ||
         !run->read(run, job->old, 0, atomics_updates(spec), job->tensors.old)) {
         return false;
     }
     job->calls++;
     bool held = atomics_judge_untouched(run->verdict, spec, &job->tensors);
     held = atomics_judge_totals(run->verdict, spec, &job->tensors) && held;
-    held = atomics_history_judge(&job->history) && held;
-    return held && judge_determinism(job);
+    return atomics_history_judge(&job->history) && held;
 }
 
 static int64_t interleavings_needed(const atomics_run *job) {
@@ -110,9 +101,6 @@ static int64_t interleavings_needed(const atomics_run *job) {
 }
 
 static bool needs_another_call(const atomics_run *job) {
-    if (job->calls < CALLS_LEAST && trial_promised(job->run, "deterministic", "yes")) {
-        return true;
-    }
     bool affordable =
         job->calls < CALLS_LEAST ||
         (job->calls < CALLS_MOST && job->calls * atomics_updates(&job->spec) < REPEATED_UPDATES);
@@ -155,10 +143,12 @@ void atomics_check(const test_case *subject, trial *run) {
     }
     run->items = (double)atomics_updates(&job.spec);
     run->compute_bound = true;
-    do {
-        if (!call_and_judge(&job)) {
-            return;
-        }
-    } while (needs_another_call(&job));
-    conclude(&job);
+    call_judge how = {.check = check_results, .context = &job, .more_repeats = CALLS_LEAST - 2};
+    bool held = judge_call(run, &how);
+    for (how.aside = true; held && needs_another_call(&job);) {
+        held = judge_call(run, &how);
+    }
+    if (held) {
+        conclude(&job);
+    }
 }

@@ -1,8 +1,8 @@
 /* Atomic updates of the parts of complex numbers. */
 #include "core/memory.h"
 #include "core/text.h"
-#include "suites/families/atomics/check.h"
 #include "suites/families/atomics/case.h"
+#include "suites/families/atomics/check.h"
 #include "suites/families/atomics/settle.h"
 
 #include <inttypes.h>

@@ -91,27 +91,7 @@ static void report_race(const atomics_history *history, track path, order_result
                  found.got, times_found, times_left);
 }
 
-/* Adds a finding, and returns true, if an update of the track's cell left its old value poisoned. */
-static bool report_unwritten(const atomics_history *history, track path, double share) {
-    const atomics_case *spec = history->spec;
-    for (int64_t update = 0; update < atomics_cell_updates(spec); update++) {
-        size_t offset = (size_t)(update * spec->cells + path.cell) * spec->type->size;
-        if (history->run->is_poison(history->run, spec->type,
-                                    (const char *)history->tensors->old + offset)) {
-            char input[INPUT_TEXT_SIZE];
-            describe_update(history, path, update, input);
-            finding found = {.kind = "unwritten", .input = input, .share = share};
-            verdict_fail(history->run->verdict, &found, "an update's old value was not stored");
-            return true;
-        }
-    }
-    return false;
-}
-
 void track_report(const atomics_history *history, track path, order_result result, finding found) {
-    if (report_unwritten(history, path, found.share)) {
-        return;
-    }
     char got[STATE_TEXT_SIZE];
     found.got = format_state(history->spec, path, history->transitions[result.witness].found, got);
     if (history->spec->threads > 1) {

@@ -12,7 +12,7 @@ typedef struct track {
 } track;
 
 static inline cell_state track_state(const atomics_case *spec, track path, const void *array,
-                                    int64_t index) {
+                                     int64_t index) {
     cell_state state = {{0, 0}};
     for (int part = path.first_part; part <= path.last_part; part++) {
         state.part[part] = atomics_load(spec, array, index, part);

@@ -2,12 +2,12 @@
 #include "suites/family.h"
 
 #include "core/text.h"
+#include "suites/engines/fold/check.h"
 #include "suites/engines/fold/probes.h"
 #include "suites/engines/fold/settle.h"
-#include "suites/engines/fold/check.h"
 #include "suites/families/reduce/rules.h"
 
-enum { REPEATS_WHEN_CANCELLING = 4, LONG_ROW = 1 << 15 };
+enum { MORE_REPEATS_WHEN_CANCELLING = 3, LONG_ROW = 1 << 15 };
 
 static const table_key keys[] = {
     FOLD_FORM_KEYS,
@@ -167,9 +167,10 @@ static void examine(fold_case *check, const test_case *subject, trial *run) {
     check->digests = dtype_is_integer(subject->type) || is_sum_exact(subject);
     if (probes_run(check, needs_probes(check, subject) ? case_count(subject, "passes") : 0,
                    false)) {
-        fold_check_outputs(check, case_is(subject, "data", "cancelling") ? REPEATS_WHEN_CANCELLING : 1,
-                       selects ? "the target's promises leave the result with NaN unspecified"
-                               : "unspecified: partial results may underflow or not be finite");
+        fold_check_outputs(
+            check, case_is(subject, "data", "cancelling") ? MORE_REPEATS_WHEN_CANCELLING : 0,
+            selects ? "the target's promises leave the result with NaN unspecified"
+                    : "unspecified: partial results may underflow or not be finite");
     }
     check->rules = NULL;
 }

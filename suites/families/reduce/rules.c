@@ -5,7 +5,8 @@
 /* Covers the second-order terms of the bounds and the rounding of their own arithmetic. */
 static const double bound_margin = 1 + 0x1p-7;
 
-reduce_rules reduce_rules_of(const fold_case *check, const dtype *asked, bool exact_op, bool expected) {
+reduce_rules reduce_rules_of(const fold_case *check, const dtype *asked, bool exact_op,
+                             bool expected) {
     const trial *run = check->run;
     const dtype *named = dtype_is_integer(asked) ? check->output.type : source_accumulator(asked);
     const dtype *declared = trial_promised_dtype(run, "accumulator", named)->component;
@@ -40,12 +41,12 @@ reduce_rules reduce_rules_of(const fold_case *check, const dtype *asked, bool ex
 static fold_judgement wrong_real(const dtype *type, double got, double want) {
     bool finite = isfinite(got) && isfinite(want);
     return (fold_judgement){.kind = JUDGED_WRONG_VALUE,
-                    .error = finite ? fabs(got - want) / real_spacing(type, want) : INFINITY};
+                            .error =
+                                finite ? fabs(got - want) / real_spacing(type, want) : INFINITY};
 }
 
 static fold_judgement right_if(bool held, const dtype *type, double got, double want) {
-    return held ? (fold_judgement){.kind = JUDGED_RIGHT, .any_nan = isnan(got)}
-                : wrong_real(type, got, want);
+    return held ? (fold_judgement){.kind = JUDGED_RIGHT} : wrong_real(type, got, want);
 }
 
 static fold_judgement worse_of(fold_judgement one, fold_judgement other) {
@@ -59,7 +60,8 @@ static bool same_real(double got, double want) {
 
 /* Rounding is monotonic, so whatever is within `slack` of the truth before it is rounded to the
  * output lies between the rounded ends of that range. */
-static fold_judgement judge_near(const dtype *type, double got, double nearest, double rest, double slack) {
+static fold_judgement judge_near(const dtype *type, double got, double nearest, double rest,
+                                 double slack) {
     double spacing = real_spacing(type, nearest);
     double distance = got == nearest ? fabs(rest) : fabs(got - nearest - rest);
     fold_judgement judged = {.error = isfinite(distance) ? distance / spacing : INFINITY};
@@ -75,7 +77,8 @@ static fold_judgement judge_near(const dtype *type, double got, double nearest, 
 }
 
 /* How far the accumulated sum may be from the truth; 0 if every partial sum is exact. */
-static double sum_slack(const fold_case *check, const fold_row *subject, const sum_total *total, int part) {
+static double sum_slack(const fold_case *check, const fold_row *subject, const sum_total *total,
+                        int part) {
     const reduce_rules *rules = check->rules;
     const dtype *accumulator = rules->accumulator;
     double start = subject->start[part].real;
@@ -113,8 +116,8 @@ static bool may_overflow(const fold_case *check, const sum_total *total, double 
 }
 
 /* Whether some order of additions gives this infinity or NaN by overflow. */
-static bool overflow_explains(const fold_case *check, const sum_total *total, double start, double slack,
-                              double got) {
+static bool overflow_explains(const fold_case *check, const sum_total *total, double start,
+                              double slack, double got) {
     bool rises = may_overflow(check, total, start, slack, 1);
     bool falls = may_overflow(check, total, start, slack, -1);
     if (isnan(got)) {
@@ -128,13 +131,15 @@ static fold_judgement judge_lost_infinity(const reduce_rules *rules) {
     if (rules->loses_infinities) {
         return (fold_judgement){.kind = JUDGED_OPEN};
     }
-    return (fold_judgement){.kind = JUDGED_WRONG_VALUE,
-                    .error = INFINITY,
-                    .hint = "a target whose sums turn an infinity into NaN, as Kahan's does, can "
-                            "promise infinities=nan"};
+    return (fold_judgement){
+        .kind = JUDGED_WRONG_VALUE,
+        .error = INFINITY,
+        .hint = "a target whose sums turn an infinity into NaN, as Kahan's does, can "
+                "promise infinities=nan"};
 }
 
-static fold_judgement judge_sum(const fold_case *check, const fold_row *subject, int part, double got) {
+static fold_judgement judge_sum(const fold_case *check, const fold_row *subject, int part,
+                                double got) {
     const reduce_rules *rules = check->rules;
     const dtype *type = check->output.type;
     double start = subject->start[part].real;
@@ -175,7 +180,8 @@ static bool product_is_defined(const fold_case *check, const product_range *rang
 
 /* Whether no partial product, in any order, overflows or loses bits to underflow. A start may be
  * multiplied in after rounding to the output. */
-static bool product_is_in_range(const fold_case *check, const product_range *range, double relative) {
+static bool product_is_in_range(const fold_case *check, const product_range *range,
+                                double relative) {
     const reduce_rules *rules = check->rules;
     const dtype *narrowest = rules->accumulator;
     if ((rules->flushes || fold_case_has_start(check)) &&
@@ -202,7 +208,8 @@ static double product_error(const fold_case *check, const product_total *total) 
            bound_margin;
 }
 
-static fold_judgement judge_product(const fold_case *check, const fold_row *subject, const void *got) {
+static fold_judgement judge_product(const fold_case *check, const fold_row *subject,
+                                    const void *got) {
     const reduce_rules *rules = check->rules;
     const dtype *type = check->output.type;
     const product_range *range = &subject->truth.product.range;
@@ -223,7 +230,7 @@ static fold_judgement judge_product(const fold_case *check, const fold_row *subj
     fold_judgement judged = {0};
     for (int part = 0; part < dtype_parts(type); part++) {
         judged = worse_of(judged, judge_near(type, element_load_real(type, got, part),
-                                           total.nearest[part], total.rest[part], slack));
+                                             total.nearest[part], total.rest[part], slack));
     }
     return judged;
 }
@@ -249,7 +256,8 @@ static fold_judgement judge_real_extreme(const fold_case *check, const extreme *
 }
 
 /* Integers wrap in the accumulator, if that is narrower, and then in the output. */
-static fold_judgement judge_integer(const fold_case *check, const fold_row *subject, const void *got) {
+static fold_judgement judge_integer(const fold_case *check, const fold_row *subject,
+                                    const void *got) {
     const reduce_rules *rules = check->rules;
     const fold *truth = &subject->truth;
     uint64_t bits = fold_op_selects(truth->op) ? truth->best.value.bits : truth->wrapped;
@@ -264,7 +272,7 @@ static fold_judgement judge_integer(const fold_case *check, const fold_row *subj
     uint64_t wanted = element_load_bits(type, &bits);
     bool above = type->kind == KIND_SIGNED ? (int64_t)given > (int64_t)wanted : given > wanted;
     return (fold_judgement){.kind = JUDGED_WRONG_VALUE,
-                    .error = (double)(above ? given - wanted : wanted - given)};
+                            .error = (double)(above ? given - wanted : wanted - given)};
 }
 
 static fold_judgement judge(const fold_case *check, const fold_row *subject, const void *got) {

@@ -17,7 +17,8 @@ typedef struct reduce_rules {
 } reduce_rules;
 
 /* The rules of a call whose promises are in. `asked` is the result dtype that the case names. */
-reduce_rules reduce_rules_of(const fold_case *check, const dtype *asked, bool exact_op, bool expected);
+reduce_rules reduce_rules_of(const fold_case *check, const dtype *asked, bool exact_op,
+                             bool expected);
 
 /* Its case's `rules` are reduce_rules; `want` also takes NULL. */
 extern const fold_judge reduce_judge;

@@ -36,10 +36,6 @@ bool oracle_open(oracle *opened, const request *asked, int64_t capacity, trial *
 }
 
 static bool fail_value(const sample *drawn, int64_t index, trial *run, finding found) {
-    if (run->is_poison(run, drawn->law.type, sample_at(drawn, index))) {
-        found = (finding){.kind = "unwritten", .want = found.want, .share = found.share};
-        return sample_fail(drawn, index, run, found, "a value was not written");
-    }
     return sample_fail(drawn, index, run, found,
                        "a value is not the one that the generator defines");
 }

@@ -1,6 +1,7 @@
 #include "suites/families/rng/request.h"
 
 #include "core/text.h"
+#include "suites/judge.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -80,8 +81,8 @@ bool request_ask(const request *asked, trial *run) {
     return ask(asked, run, outputs);
 }
 
-bool request_call(const request *asked, trial *run, int *output) {
-    return ask(asked, run, output) && run->allocate(run) && run->call(run);
+bool request_allocate(const request *asked, trial *run, int *output) {
+    return ask(asked, run, output) && run->allocate(run);
 }
 
 static bool join_pieces(const request *asked, trial *run, const int *outputs, sample whole) {
@@ -111,17 +112,30 @@ sample request_sample(const request *asked) {
     return empty;
 }
 
-bool request_draw(const request *asked, trial *run, sample *drawn) {
+typedef struct drawing {
+    const request *asked;
+    trial *run;
+    const sample *drawn;
     int outputs[REQUEST_PIECES_MAX];
-    if (!request_call(asked, run, outputs)) {
+} drawing;
+
+static bool read_drawn(void *context) {
+    const drawing *job = context;
+    return job->asked->piece_count > 0
+               ? join_pieces(job->asked, job->run, job->outputs, *job->drawn)
+               : sample_read(job->drawn, job->run, job->outputs[0]);
+}
+
+bool request_draw(const request *asked, trial *run, sample *drawn) {
+    drawing job = {.asked = asked, .run = run, .drawn = drawn};
+    if (!request_allocate(asked, run, job.outputs)) {
         return false;
     }
     *drawn = request_sample(asked);
     drawn->count = request_count(asked);
     drawn->values = run->scratch(run, drawn->count, asked->law.type->size);
     return drawn->values != NULL &&
-           (asked->piece_count > 0 ? join_pieces(asked, run, outputs, *drawn)
-                                   : sample_read(drawn, run, outputs[0]));
+           judge_call(run, &(call_judge){.check = read_drawn, .context = &job});
 }
 
 int64_t request_fitting_size(const trial *run, int64_t size) {

@@ -38,7 +38,7 @@ static inline int64_t request_count(const request *asked) {
 bool request_ask(const request *asked, trial *run);
 
 /* Runs a request that has no pieces, and gives the handle of its output. */
-bool request_call(const request *asked, trial *run, int *output);
+bool request_allocate(const request *asked, trial *run, int *output);
 
 /* Runs the request and reads its values into scratch memory, one dimension after another and with
  * the pieces joined. Succeeds only if all are written and in range. */

@@ -25,32 +25,6 @@ bool sample_fail(const sample *drawn, int64_t index, trial *run, finding found,
     return verdict_fail(run->verdict, &found, "%s", message);
 }
 
-static bool fail_unwritten(const sample *drawn, int64_t index, trial *run, int64_t count) {
-    finding found = {.kind = "unwritten", .share = (double)count / (double)drawn->count};
-    return sample_fail(drawn, index, run, found, "a value was not written");
-}
-
-/* Any bits are a possible raw value, so a suspect must hold the next call's poison as well. */
-static bool raw_is_written(const sample *drawn, trial *run, int output) {
-    int64_t suspects = 0;
-    int64_t last = 0;
-    for (int64_t i = 0; i < drawn->count; i++) {
-        if (run->is_poison(run, drawn->law.type, sample_at(drawn, i))) {
-            suspects++;
-            last = i;
-        }
-    }
-    if (suspects == 0) {
-        return true;
-    }
-    element again;
-    if (!run->call(run) || !run->read(run, output, drawn->first + last, 1, &again)) {
-        return false;
-    }
-    return !run->is_poison(run, drawn->law.type, &again) ||
-           fail_unwritten(drawn, last, run, suspects);
-}
-
 typedef struct range {
     interval ends;
     bool low_open;
@@ -87,9 +61,6 @@ static bool is_in_range(const sample *drawn, trial *run) {
     if (strays == 0) {
         return true;
     }
-    if (run->is_poison(run, drawn->law.type, sample_at(drawn, first))) {
-        return fail_unwritten(drawn, first, run, strays);
-    }
     char want[ELEMENT_TEXT_SIZE];
     snprintf(want, sizeof want, "%sin %c%.13g, %.13g%c", allowed.whole ? "a whole number " : "",
              allowed.low_open ? '(' : '[', allowed.ends.low, allowed.ends.high,
@@ -109,8 +80,7 @@ bool sample_read(const sample *drawn, trial *run, int output) {
         return false;
     }
     verdict_compared(run->verdict, drawn->count);
-    return drawn->law.kind == LAW_RAW ? raw_is_written(drawn, run, output)
-                                      : is_in_range(drawn, run);
+    return drawn->law.kind == LAW_RAW || is_in_range(drawn, run);
 }
 
 /* Counts the places where the samples are equal, or else where they differ, and finds the first. */

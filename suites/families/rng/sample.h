@@ -30,8 +30,7 @@ static inline uint64_t sample_bits(const sample *drawn, int64_t index) {
 
 sample sample_part(const sample *drawn, int64_t first, int64_t count);
 
-/* Reads the values from an output of the last call and checks that they are written and in range.
- * That may repeat the call. */
+/* Reads the values from an output of the last call and checks that they are in range. */
 bool sample_read(const sample *drawn, trial *run, int output);
 
 /* Reports the value at `index`. `found` needs no `input` or `got`. */

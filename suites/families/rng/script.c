@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "suites/families/rng/steps.h"
+#include "suites/judge.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,7 +69,23 @@ bool settle_script(test_case *subject, problem *why) {
            settle_other(subject, "differs_from", &first, why);
 }
 
-static bool call_script(const script *steps, trial *run, int *outputs, int32_t *statuses) {
+typedef struct script_run {
+    trial *run;
+    const char *key;
+    script steps;
+    int outputs[STEPS_MAX];
+    int report;
+    int32_t statuses[STEPS_MAX];
+    yield *yielded;
+} script_run;
+
+static bool read_statuses(script_run *job) {
+    return job->run->read(job->run, job->report, 0, job->steps.count, job->statuses);
+}
+
+static bool call_script(script_run *job) {
+    trial *run = job->run;
+    const script *steps = &job->steps;
     run->begin(run, "rng", "script");
     text sent = {0};
     for (int i = 0; i < steps->count; i++) {
@@ -76,15 +93,20 @@ static bool call_script(const script *steps, trial *run, int *outputs, int32_t *
         text_add(&sent, "%s%s", i > 0 ? " " : "", taken->sent);
         if (taken->generates) {
             view tensor = view_vector(taken->law.type, taken->count);
-            outputs[i] = run->declare(run, TENSOR_OUTPUT, &tensor, NULL);
+            job->outputs[i] = run->declare(run, TENSOR_OUTPUT, &tensor, NULL);
         }
     }
     run->set_text(run, "steps", sent.data);
     free(sent.data);
     view report = view_vector(&dtypes[DTYPE_I32], steps->count);
-    int handle = run->declare(run, TENSOR_OUTPUT, &report, NULL);
-    return run->ask(run) && run->allocate(run) && run->call(run) &&
-           run->read(run, handle, 0, steps->count, statuses);
+    job->report = run->declare(run, TENSOR_OUTPUT, &report, NULL);
+    bool called = run->ask(run) && run->allocate(run) && run->call(run) && read_statuses(job);
+    for (int i = 0; called && i < steps->count; i++) {
+        if (steps->steps[i].generates && job->statuses[i] != 0) {
+            run->excuse(run, job->outputs[i], 0);
+        }
+    }
+    return called;
 }
 
 static bool judge_status(const step *taken, int32_t status, trial *run) {
@@ -98,28 +120,34 @@ static bool judge_status(const step *taken, int32_t status, trial *run) {
                         status);
 }
 
-static bool run_script(const test_case *subject, const char *key, trial *run, yield *yielded) {
-    script steps;
-    problem ignored;
-    int outputs[STEPS_MAX] = {0};
-    int32_t statuses[STEPS_MAX];
-    script_read(subject, key, &steps, &ignored);
-    bool held = call_script(&steps, run, outputs, statuses);
+static bool check_steps(void *context) {
+    script_run *job = context;
+    trial *run = job->run;
+    yield *yielded = job->yielded;
+    bool held = read_statuses(job);
     yielded->count = 0;
-    for (int i = 0; held && i < steps.count; i++) {
-        const step *taken = &steps.steps[i];
-        held = judge_status(taken, statuses[i], run);
-        if (held && taken->generates && statuses[i] == 0) {
+    for (int i = 0; held && i < job->steps.count; i++) {
+        const step *taken = &job->steps.steps[i];
+        held = judge_status(taken, job->statuses[i], run);
+        if (held && taken->generates && job->statuses[i] == 0) {
             sample *drawn = &yielded->samples[yielded->count];
             *drawn = (sample){.law = taken->law,
                               .count = taken->count,
                               .values = run->scratch(run, taken->count, taken->law.type->size)};
-            snprintf(drawn->origin, SAMPLE_ORIGIN_SIZE, "'%s' of %s", taken->spelling, key);
-            held = drawn->values != NULL && sample_read(drawn, run, outputs[i]);
+            snprintf(drawn->origin, SAMPLE_ORIGIN_SIZE, "'%s' of %s", taken->spelling, job->key);
+            held = drawn->values != NULL && sample_read(drawn, run, job->outputs[i]);
             yielded->count += step_yields(taken);
         }
     }
     return held;
+}
+
+static bool run_script(const test_case *subject, const char *key, trial *run, yield *yielded) {
+    script_run job = {.run = run, .key = key, .yielded = yielded};
+    problem ignored;
+    script_read(subject, key, &job.steps, &ignored);
+    return call_script(&job) &&
+           judge_call(run, &(call_judge){.check = check_steps, .context = &job, .called = true});
 }
 
 static bool compare_with(const test_case *subject, const char *key, const yield *first,

@@ -3,67 +3,78 @@
 #include "reference/draws.h"
 #include "suites/families/rng/checks.h"
 #include "suites/families/rng/oracle.h"
+#include "suites/judge.h"
 
 enum { CHUNK = 1 << 20, WINDOW = 1 << 16, WINDOWS = 32 };
 
-static bool check_part(oracle *truth, const sample *part, trial *run, int output) {
-    if (truth->applies && part->law.kind == LAW_RAW && part->count > 0) {
-        /* Raw values have no range, and the reference finds an unwritten one sooner. */
-        verdict_compared(run->verdict, part->count);
-        return run->read(run, output, part->first, part->count, part->values) &&
-               oracle_judge(truth, part, run);
-    }
-    return sample_read(part, run, output) && (!truth->applies || oracle_judge(truth, part, run));
+typedef struct value_check {
+    trial *run;
+    oracle truth;
+    sample part;
+    int output;
+    bool digests;
+} value_check;
+
+static bool check_part(value_check *job) {
+    return sample_read(&job->part, job->run, job->output) &&
+           (!job->truth.applies || oracle_judge(&job->truth, &job->part, job->run));
 }
 
-static bool check_all(oracle *truth, sample part, trial *run, int output) {
-    int64_t total = request_count(truth->asked);
+static bool check_all(void *context) {
+    value_check *job = context;
+    sample *part = &job->part;
+    int64_t total = request_count(job->truth.asked);
+    part->first = 0;
     do {
-        part.count = total - part.first < CHUNK ? total - part.first : CHUNK;
-        if (!check_part(truth, &part, run, output)) {
+        part->count = total - part->first < CHUNK ? total - part->first : CHUNK;
+        if (!check_part(job)) {
             return false;
         }
-        if (request_is_repeatable(run)) {
-            sample_digest(&part, run);
+        if (job->digests) {
+            sample_digest(part, job->run);
         }
-        part.first += part.count;
-    } while (part.first < total);
+        part->first += part->count;
+    } while (part->first < total);
+    job->digests = false;
     return true;
 }
 
 /* Both ends, and a seeded place in each of the stretches between. */
-static bool check_windows(oracle *truth, sample part, trial *run, int output) {
-    int64_t total = request_count(truth->asked);
+static bool check_windows(void *context) {
+    value_check *job = context;
+    int64_t total = request_count(job->truth.asked);
     int64_t stretch = total / WINDOWS;
-    verdict_note(run->verdict, "sampled", "%d windows of %d values", WINDOWS, WINDOW);
-    part.count = WINDOW;
+    verdict_note(job->run->verdict, "sampled", "%d windows of %d values", WINDOWS, WINDOW);
+    job->part.count = WINDOW;
     for (int i = 0; i < WINDOWS; i++) {
-        uint64_t word = draws_at(run->seed, 0, (uint64_t)i).word[0];
+        uint64_t word = draws_at(job->run->seed, 0, (uint64_t)i).word[0];
         int64_t start = i * stretch + (int64_t)draw_below(word, (uint64_t)(stretch - WINDOW));
-        part.first = i == 0 ? 0 : i == WINDOWS - 1 ? total - WINDOW : start;
-        if (!check_part(truth, &part, run, output)) {
+        job->part.first = i == 0 ? 0 : i == WINDOWS - 1 ? total - WINDOW : start;
+        if (!check_part(job)) {
             return false;
         }
     }
     return true;
 }
 
-static bool check_request(const request *asked, trial *run) {
+static bool check_request(const request *asked, trial *run, bool aside) {
     int64_t total = request_count(asked);
     int64_t capacity = total < CHUNK ? total : CHUNK;
-    oracle truth;
-    int output = 0;
-    if (!oracle_open(&truth, asked, capacity, run) || !request_call(asked, run, &output)) {
+    value_check job = {.run = run, .part = request_sample(asked)};
+    if (!oracle_open(&job.truth, asked, capacity, run) ||
+        !request_allocate(asked, run, &job.output)) {
         return false;
     }
-    sample part = request_sample(asked);
-    part.values = run->scratch(run, capacity, asked->law.type->size);
+    job.digests = request_is_repeatable(run);
+    job.part.values = run->scratch(run, capacity, asked->law.type->size);
     bool samples = run->timed && total >= (int64_t)2 * WINDOWS * WINDOW;
-    return part.values != NULL && (samples ? check_windows : check_all)(&truth, part, run, output);
+    call_judge how = {
+        .check = samples ? check_windows : check_all, .context = &job, .aside = aside};
+    return job.part.values != NULL && judge_call(run, &how);
 }
 
 void check_values(const rng_case *subject, trial *run) {
-    check_request(&subject->asked, run);
+    check_request(&subject->asked, run, false);
 }
 
 void check_lengths(const rng_case *subject, trial *run) {
@@ -75,7 +86,7 @@ void check_lengths(const rng_case *subject, trial *run) {
         int64_t size = request_fitting_size(run, lengths[i]);
         if (size != asked.size) {
             asked.size = size;
-            held = check_request(&asked, run);
+            held = check_request(&asked, run, i + 1 < COUNT_OF(lengths));
         }
     }
 }

@@ -1,0 +1,180 @@
+#include "runner/worker/outputs.h"
+
+#include "core/digest.h"
+#include "reference/walk.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* The chunks are part of every digest that was ever recorded. */
+enum { CHUNK_ELEMENTS = 1 << 21 };
+
+static int64_t at_most(int64_t count, int64_t limit) {
+    return count < limit ? count : limit;
+}
+
+static inline uint64_t load_bits(const void *values, int64_t index, size_t size) {
+    return size == 4   ? ((const uint32_t *)values)[index]
+           : size == 2 ? ((const uint16_t *)values)[index]
+           : size == 8 ? ((const uint64_t *)values)[index]
+                       : ((const uint8_t *)values)[index];
+}
+
+static bool has_poison(const worker_trial *live, const dtype *type, const void *values,
+                       int64_t count) {
+    size_t size = type->component->size;
+    element poison;
+    memcpy(&poison, trial_current_poison(live).bytes, sizeof poison);
+    uint64_t even = load_bits(&poison, 0, size);
+    uint64_t odd = load_bits(&poison, 1, size);
+    int64_t parts = count * dtype_parts(type);
+    bool found = false;
+#pragma omp parallel for reduction(| : found) if (parts > 1 << 18)
+    for (int64_t i = 0; i < parts; i++) {
+        uint64_t bits = load_bits(values, i, size);
+        found |= bits == even || bits == odd;
+    }
+    return found;
+}
+
+static void mark_poisoned(worker_trial *live, int handle, int64_t first, int64_t count,
+                          const char *values, const uint8_t *earlier, output_scan *scan) {
+    const dtype *type = live->tensors[handle].layout.type;
+    for (int64_t i = 0; i < count; i++, values += type->size) {
+        int64_t place = scan->elements + i;
+        uint8_t bit = (uint8_t)(1 << place % 8);
+        if ((earlier == NULL || (earlier[place / 8] & bit) != 0) &&
+            (trial_is_poison(&live->face, type->component, values) ||
+             trial_is_poison(&live->face, type->component,
+                             values + type->size - type->component->size))) {
+            scan->marks[place / 8] |= bit;
+            if (scan->poisoned++ == 0) {
+                scan->first_handle = handle;
+                scan->first_index = first + i;
+            }
+        }
+    }
+}
+
+static bool make_marks(worker_trial *live, output_scan *scan) {
+    int64_t bytes = 1;
+    for (int i = 0; i < live->tensor_count; i++) {
+        const trial_tensor *tensor = &live->tensors[i];
+        bytes += tensor->role == TENSOR_INPUT ? 0 : view_count(&tensor->layout) / 8 + 1;
+    }
+    scan->marks = trial_scratch(&live->face, bytes, 1);
+    return scan->marks != NULL && memset(scan->marks, 0, (size_t)bytes) != NULL;
+}
+
+bool outputs_scan(worker_trial *live, output_scan *scan) {
+    const uint8_t *earlier = scan->marks;
+    *scan = (output_scan){0};
+    for (int handle = 0; handle < live->tensor_count; handle++) {
+        const trial_tensor *tensor = &live->tensors[handle];
+        const dtype *type = tensor->layout.type;
+        int64_t total = tensor->role == TENSOR_INPUT ? 0 : view_count(&tensor->layout);
+        for (int64_t first = 0; first < total; first += CHUNK_ELEMENTS) {
+            int64_t count = at_most(total - first, CHUNK_ELEMENTS);
+            if (!trial_read(&live->face, handle, first, count, live->chunk)) {
+                return false;
+            }
+            size_t part_size = type->component->size;
+            for (int64_t i = 0; tensor->excused_part >= 0 && i < count; i++) {
+                memset(live->chunk + (size_t)i * type->size +
+                           (size_t)tensor->excused_part * part_size,
+                       0, part_size);
+            }
+            scan->digest = digest_bytes(scan->digest, live->chunk, (size_t)count * type->size);
+            if (tensor->role == TENSOR_OUTPUT && has_poison(live, type, live->chunk, count)) {
+                if (scan->marks == NULL && !make_marks(live, scan)) {
+                    return false;
+                }
+                mark_poisoned(live, handle, first, count, live->chunk, earlier, scan);
+            }
+            scan->elements += count;
+        }
+    }
+    return true;
+}
+
+/* The same storage positions, in rising order. */
+static view in_storage_order(view tensor) {
+    for (int axis = 0; axis < tensor.rank; axis++) {
+        int64_t stride = llabs(tensor.strides[axis]);
+        int64_t extent = tensor.shape[axis];
+        int place = axis;
+        for (; place > 0 && tensor.strides[place - 1] < stride; place--) {
+            tensor.strides[place] = tensor.strides[place - 1];
+            tensor.shape[place] = tensor.shape[place - 1];
+        }
+        tensor.strides[place] = stride;
+        tensor.shape[place] = extent;
+    }
+    return tensor;
+}
+
+static bool read_before(worker_trial *live, const trial_tensor *tensor, size_t offset, size_t bytes,
+                        char *before) {
+    if (tensor->role == TENSOR_CELLS) {
+        device *place = live->place;
+        return trial_accept_device(
+            live, place->download(place, before, tensor->start.storage + offset, bytes));
+    }
+    pattern poison = trial_current_poison(live);
+    pattern shifted;
+    uintptr_t distance = (uintptr_t)tensor->memory.storage + offset - (uintptr_t)before;
+    for (size_t i = 0; i < PATTERN_SIZE; i++) {
+        shifted.bytes[i] = poison.bytes[(i + distance) % PATTERN_SIZE];
+    }
+    return live->host->paint(live->host, before, bytes, &shifted);
+}
+
+/* Chunk by chunk, the elements are copied into what the storage held before; that must give what
+ * it holds now. */
+static bool check_gaps(worker_trial *live, int handle) {
+    const trial_tensor *tensor = &live->tensors[handle];
+    view rising = in_storage_order(tensor->layout);
+    size_t size = rising.type->size;
+    int64_t span = view_span(&rising);
+    int64_t elements = view_count(&rising);
+    char *now = live->chunk;
+    char *before = now + TRIAL_CHUNK_BYTES / 2;
+    for (int64_t first = 0, next = 0; first < span; first += CHUNK_ELEMENTS / 2) {
+        int64_t count = at_most(span - first, CHUNK_ELEMENTS / 2);
+        if (!trial_read_storage(&live->face, handle, first, count, now) ||
+            !read_before(live, tensor, (size_t)first * size, (size_t)count * size, before)) {
+            return false;
+        }
+        for (int taken = POSITIONS_AT_ONCE; taken == POSITIONS_AT_ONCE; next += taken) {
+            int64_t positions[POSITIONS_AT_ONCE];
+            int known = (int)at_most(elements - next, POSITIONS_AT_ONCE);
+            walk_positions(&rising, next, known, positions);
+            for (taken = 0; taken < known && positions[taken] < first + count; taken++) {
+                size_t at = (size_t)(positions[taken] - first) * size;
+                memcpy(before + at, now + at, size);
+            }
+        }
+        if (memcmp(now, before, (size_t)count * size) != 0) {
+            size_t at = 0;
+            while (now[at] == before[at]) {
+                at++;
+            }
+            return verdict_fail(live->face.verdict, &(finding){.kind = "out-of-bounds-write"},
+                                "it wrote between the elements of output %d, at position %" PRId64
+                                " of its storage",
+                                tensor->place, first + (int64_t)(at / size));
+        }
+    }
+    return true;
+}
+
+bool outputs_check_gaps(worker_trial *live) {
+    for (int i = 0; i < live->tensor_count; i++) {
+        const trial_tensor *tensor = &live->tensors[i];
+        if (tensor->role != TENSOR_INPUT &&
+            view_span(&tensor->layout) > view_count(&tensor->layout) && !check_gaps(live, i)) {
+            return false;
+        }
+    }
+    return true;
+}

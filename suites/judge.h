@@ -1,0 +1,34 @@
+/* The judge of what every call has in common. A family brings only its comparison with the
+ * reference. */
+#ifndef SUITES_JUDGE_H
+#define SUITES_JUDGE_H
+
+#include "suites/trial.h"
+
+struct call_judge {
+    /* Reads the last call's outputs and holds them to the reference. False, with the cause in the
+     * verdict, if they are wrong. It runs again for any later call that gives other bits. */
+    bool (*check)(void *context);
+    /* Optional. The input behind an output's element, for a finding; the judge frees it. */
+    char *(*describe)(void *context, int handle, int64_t index);
+    void *context;
+
+    int more_repeats; /* under deterministic=yes, beyond the one that any call with inputs gets */
+    /* Record a digest of the outputs, unless their bits are seen to vary. */
+    bool digests;
+    /* An output that was not written is left in place for `check`, and is not a finding. */
+    bool checks_unwritten;
+    /* The call only supports another, so it is neither repeated nor timed. */
+    bool aside;
+    /* The family has just made the first call itself. */
+    bool called;
+};
+
+/* Calls the target on the tensors as they are filled. It sees that every output is written and no
+ * gap is, has `check` compare the outputs, and repeats the call, whose bits must be the same under
+ * deterministic=yes. Afterwards the outputs of a right call can still be read. */
+static inline bool judge_call(trial *run, const call_judge *how) {
+    return run->judge(run, how);
+}
+
+#endif
