@@ -30,4 +30,9 @@ PRINTF_LIKE(2) bool problem_prefix(problem *why, const char *format, ...);
 
 outcome problem_outcome(const problem *why);
 
+/* A finding outranks an undecided run, and that one that held. */
+static inline outcome outcome_worse(outcome one, outcome other) {
+    return one == OUTCOME_FINDINGS || other == OUTCOME_HELD ? one : other;
+}
+
 #endif

@@ -62,6 +62,11 @@ void result_fail(case_result *result, const finding *found) {
     result_mark(result, RESULT_FAIL, NULL);
 }
 
+void result_note(case_result *result, const char *name, const char *note) {
+    result->notes = result->notes != NULL ? result->notes : json_object();
+    field_set_text(result->notes, name, note);
+}
+
 static double *copy_numbers(const double *values, size_t count) {
     return memcpy(memory_array(count, sizeof *values), values, count * sizeof *values);
 }
@@ -87,6 +92,19 @@ void result_add_round(case_result *result, const timed_round *round) {
     timing->rounds[timing->round_count++].samples = copy_numbers(round->samples, round->count);
 }
 
+finding result_first_finding(const case_result *result) {
+    return result->finding_count > 0 ? result->findings[0] : (finding){0};
+}
+
+double result_metric(const case_result *result, const declared_metric *metric) {
+    for (size_t i = 0; i < result->metric_count && metric->direction != METRIC_ARRAY; i++) {
+        if (result->metrics[i].metric == metric) {
+            return result->metrics[i].values[0];
+        }
+    }
+    return NAN;
+}
+
 static json_t *encode_numbers(const double *values, size_t count) {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++) {
@@ -97,7 +115,7 @@ static json_t *encode_numbers(const double *values, size_t count) {
     return array;
 }
 
-static json_t *encode_findings(const case_result *result) {
+json_t *result_encode_findings(const case_result *result) {
     json_t *findings = result->finding_count > 0 ? json_array() : NULL;
     for (size_t i = 0; i < result->finding_count; i++) {
         const finding *found = &result->findings[i];
@@ -141,16 +159,16 @@ static json_t *encode_timing(const case_timing *timing) {
 }
 
 json_t *result_encode(const case_result *result) {
-    bool timed = result->status == RESULT_PASS && result->timing.round_count > 0;
-    return json_pack("{ss ss* si ss* ss ss* so* so* sO* sO* ss* so* sf ss* ss* ss* ss* ss*}",
-                     "type", "result", "id", result->id, "device", result->device, "variant",
-                     result->variant, "status", statuses[result->status].name, "reason",
-                     result->reason, "findings", encode_findings(result), "metrics",
-                     encode_metrics(result), "notes", result->notes, "promises",
-                     json_object_size(result->promises) > 0 ? result->promises : NULL, "digest",
-                     result->digest, "timing", timed ? encode_timing(&result->timing) : NULL,
-                     "seconds", result->seconds, "output", result->output, "known", result->known,
-                     "fixed", result->fixed, "shrunk", result->shrunk, "replay", result->replay);
+    return json_pack(
+        "{ss ss* si ss* ss ss* so* so* sO* sO* ss* so* sf ss* ss* ss* ss* ss* ss*}", "type",
+        "result", "id", result->id, "device", result->device, "variant", result->variant, "status",
+        statuses[result->status].name, "reason", result->reason, "findings",
+        result_encode_findings(result), "metrics", encode_metrics(result), "notes", result->notes,
+        "promises", json_object_size(result->promises) > 0 ? result->promises : NULL, "digest",
+        result->digest, "timing", result_is_timed(result) ? encode_timing(&result->timing) : NULL,
+        "seconds", result->seconds, "output", result->output, "known", result->known, "fixed",
+        result->fixed, "shrunk", result->shrunk, "replay", result->replay, "replay_note",
+        result->replay_note);
 }
 
 /* For the caller to free. */
@@ -243,6 +261,7 @@ const char *result_decode(case_result *result, json_t *source) {
                             .fixed = field_text(source, "fixed"),
                             .shrunk = field_text(source, "shrunk"),
                             .replay = field_text(source, "replay"),
+                            .replay_note = field_text(source, "replay_note"),
                             .source = json_incref(source)};
     result_status status = RESULT_PASS;
     while (!text_equal(statuses[status].name, field_text(source, "status"))) {

@@ -87,6 +87,7 @@ typedef struct case_result {
     const char *fixed;
     const char *shrunk;
     const char *replay;
+    const char *replay_note; /* whether it was tried, and what it needs */
     json_t *source; /* what it was decoded from, with any members that a newer assay added */
     json_t *kept;
 } case_result;
@@ -102,15 +103,40 @@ void result_mark(case_result *result, result_status status, const char *reason);
  * larger error. */
 void result_fail(case_result *result, const finding *found);
 
-/* A later measurement replaces an earlier one of its metric. */
+/* Says that repeats of a case gave other bits, which nothing forbade. */
+#define NOTE_BITS_VARY "bits_vary"
+
+/* A later note or measurement replaces an earlier one of its name. */
+void result_note(case_result *result, const char *name, const char *note);
 void result_measure(case_result *result, const declared_metric *metric, const double *values,
                     size_t count);
 
 /* Adds a copy of the round. */
 void result_add_round(case_result *result, const timed_round *round);
 
-/* A new object. */
+/* A failure, crash or timeout, known or not. */
+static inline bool result_failed(const case_result *result) {
+    return result->status >= RESULT_FAIL && result->status <= RESULT_TIMEOUT;
+}
+
+/* One that no known finding covers. */
+static inline bool result_is_finding(const case_result *result) {
+    return result_failed(result) && result->known == NULL;
+}
+
+static inline bool result_is_timed(const case_result *result) {
+    return result->status == RESULT_PASS && result->timing.round_count > 0;
+}
+
+/* Its first finding; without any, one that is all NULL. */
+finding result_first_finding(const case_result *result);
+
+/* NaN if it was not measured, or is an array. */
+double result_metric(const case_result *result, const declared_metric *metric);
+
+/* A new object, and a new array of its findings alone or NULL. */
 json_t *result_encode(const case_result *result);
+json_t *result_encode_findings(const case_result *result);
 
 /* Gives NULL, or what is wrong with the object. Free the result in either case. */
 const char *result_decode(case_result *result, json_t *source);

@@ -24,6 +24,15 @@ PRINTF_LIKE(2) void text_add(text *built, const char *format, ...);
 void text_add_list(text *built, const char *format, va_list arguments);
 void text_add_bytes(text *built, const char *bytes, size_t count);
 
+/* Adds what the calling function was given from `format` on. */
+#define TEXT_ADD_ARGUMENTS(built, format)                                                          \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        text_add_list(&(built), format, arguments);                                                \
+        va_end(arguments);                                                                         \
+    } while (0)
+
 /* Adds a word so that a POSIX shell reads it back unchanged, quoted only if need be. */
 void text_add_shell_word(text *built, const char *word);
 
@@ -36,6 +45,10 @@ char *text_copy(const char *source);
 
 /* A copy that is valid UTF-8, with each stray byte spelled \xNN. */
 char *text_valid_utf8(const char *source);
+
+static inline const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
 
 /* NULL equals only NULL. */
 bool text_equal(const char *left, const char *right);

@@ -1,19 +1,9 @@
 #include "core/verdict.h"
 
 #include "core/digest.h"
-#include "core/fields.h"
 #include "core/text.h"
 
 #include <stdlib.h>
-
-/* Sets `words` to the formatted arguments of the calling function, for it to free. */
-#define FORMAT_ARGUMENTS(words, format)                                                            \
-    do {                                                                                           \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        text_add_list(&(words), format, arguments);                                                \
-        va_end(arguments);                                                                         \
-    } while (0)
 
 void verdict_compared(verdict *judged, int64_t count) {
     judged->compared += count;
@@ -21,7 +11,7 @@ void verdict_compared(verdict *judged, int64_t count) {
 
 bool verdict_fail(verdict *judged, const finding *found, const char *format, ...) {
     text message = {0};
-    FORMAT_ARGUMENTS(message, format);
+    TEXT_ADD_ARGUMENTS(message, format);
     finding told = *found;
     told.message = message.data;
     result_fail(&judged->result, &told);
@@ -31,7 +21,7 @@ bool verdict_fail(verdict *judged, const finding *found, const char *format, ...
 
 bool verdict_skip(verdict *judged, const char *format, ...) {
     text reason = {0};
-    FORMAT_ARGUMENTS(reason, format);
+    TEXT_ADD_ARGUMENTS(reason, format);
     result_mark(&judged->result, RESULT_SKIP, reason.data);
     free(reason.data);
     return false;
@@ -39,7 +29,7 @@ bool verdict_skip(verdict *judged, const char *format, ...) {
 
 bool verdict_error(verdict *judged, const char *format, ...) {
     text reason = {0};
-    FORMAT_ARGUMENTS(reason, format);
+    TEXT_ADD_ARGUMENTS(reason, format);
     result_mark(&judged->result, RESULT_ERROR, reason.data);
     free(reason.data);
     return false;
@@ -60,11 +50,8 @@ void verdict_series(verdict *judged, const char *name, const double *values, siz
 
 void verdict_note(verdict *judged, const char *name, const char *format, ...) {
     text note = {0};
-    FORMAT_ARGUMENTS(note, format);
-    if (judged->result.notes == NULL) {
-        judged->result.notes = json_object();
-    }
-    field_set_text(judged->result.notes, name, note.data);
+    TEXT_ADD_ARGUMENTS(note, format);
+    result_note(&judged->result, name, note.data);
     free(note.data);
 }
 

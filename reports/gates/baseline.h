@@ -4,11 +4,10 @@
 
 #include "reports/gates/compare/comparison.h"
 
-#include <stdio.h>
-
-/* Prints the comparison of each of the other `labels` (an object's keys) with `baseline`, and sets
- * `gate` to the worst of their outcomes. */
-bool baseline_gate(FILE *out, const json_t *header, const json_t *results, json_t *labels,
-                   const char *baseline, compare_rules rules, outcome *gate, problem *why);
+/* Compares each other target of the header with the one labelled `baseline`, hands each comparison
+ * to `show`, and gives the worst of their outcomes. */
+outcome baseline_gate(const json_t *header, const case_result *results, size_t count,
+                      const char *baseline, compare_rules rules,
+                      void (*show)(const comparison *compared, void *context), void *context);
 
 #endif

@@ -3,7 +3,7 @@
 #include "core/fields.h"
 #include "core/memory.h"
 #include "core/text.h"
-#include "reports/record/naming.h"
+#include "reports/record/record.h"
 
 #include <stdlib.h>
 

@@ -2,40 +2,36 @@
 
 #include "core/fields.h"
 #include "core/text.h"
-#include "reports/record/result.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 /* Sets `parsed` to NULL at the end, where a line cut short by a kill counts as absent. */
 static bool read_line(record_reader *reader, json_t **parsed, problem *why) {
+    char *line = NULL;
+    size_t capacity = 0;
     ssize_t length = 0;
-    *parsed = NULL;
     do {
-        length = getline(&reader->line, &reader->capacity, reader->file);
+        length = getline(&line, &capacity, reader->file);
         reader->line_number++;
-    } while (length > 0 && strspn(reader->line, " \r\n") == (size_t)length);
-    if (length < 0) {
-        return !ferror(reader->file) || problem_set(why, "%s: %s", reader->path, strerror(errno));
+    } while (length > 0 && strspn(line, " \r\n") == (size_t)length);
+    bool sound = !ferror(reader->file) || problem_set(why, "%s: %s", reader->path, strerror(errno));
+    *parsed = NULL;
+    if (sound && length > 0) {
+        size_t mark = text_starts_with(line, "\xef\xbb\xbf") ? 3 : 0;
+        json_error_t error;
+        *parsed = json_loadb(line + mark, (size_t)length - mark, 0, &error);
+        sound = *parsed != NULL || line[length - 1] != '\n' ||
+                problem_set(why, "%s:%zu: not a line of an assay record: %s", reader->path,
+                            reader->line_number, error.text);
     }
-    size_t mark = text_starts_with(reader->line, "\xef\xbb\xbf") ? 3 : 0;
-    json_error_t error;
-    *parsed = json_loadb(reader->line + mark, (size_t)length - mark, 0, &error);
-    if (*parsed != NULL || reader->line[length - 1] != '\n') {
-        return true;
-    }
-    return problem_set(why, "%s:%zu: not a line of an assay record: %s", reader->path,
-                       reader->line_number, error.text);
+    free(line);
+    return sound;
 }
 
-bool record_open(record_reader *reader, const char *place, problem *why) {
-    struct stat about;
-    bool folder = stat(place, &about) == 0 && S_ISDIR(about.st_mode);
-    *reader =
-        (record_reader){.path = folder ? text_format("%s/" RECORD_FILE, place) : text_copy(place)};
+static bool read_header(record_reader *reader, problem *why) {
     reader->file = fopen(reader->path, "re");
     if (reader->file == NULL) {
         return problem_set(why, "%s: %s", reader->path, strerror(errno));
@@ -61,93 +57,112 @@ bool record_open(record_reader *reader, const char *place, problem *why) {
     return true;
 }
 
-static bool timing_is_valid(const json_t *timing) {
-    const json_t *rounds = json_object_get(timing, "rounds");
-    bool valid = json_array_size(rounds) > 0;
-    for (size_t i = 0; valid && i < json_array_size(rounds); i++) {
-        const json_t *samples = json_object_get(json_array_get(rounds, i), "samples");
-        valid = json_array_size(samples) > 0;
-        for (size_t j = 0; valid && j < json_array_size(samples); j++) {
-            double seconds = number_from_json(json_array_get(samples, j));
-            valid = isfinite(seconds) && seconds > 0;
-        }
-    }
-    return valid;
+bool record_open(record_reader *reader, const char *place, problem *why) {
+    struct stat about;
+    bool folder = stat(place, &about) == 0 && S_ISDIR(about.st_mode);
+    *reader = (record_reader){
+        .path = folder ? text_format("%s/" RECORD_FILE, place) : text_copy(place), .why = why};
+    reader->sound = read_header(reader, why);
+    return reader->sound;
 }
 
-static const char *flaw_of(const json_t *result) {
-    const json_t *timing = json_object_get(result, "timing");
-    if (field_text(result, "id") == NULL) {
-        return "no id";
-    }
-    if (result_status_of(result) == RESULT_STATUS_COUNT) {
-        return "no valid status";
-    }
-    return timing != NULL && !timing_is_valid(timing) ? "timing without positive samples" : NULL;
-}
-
-bool record_next(record_reader *reader, json_t **result, problem *why) {
-    while (read_line(reader, result, why)) {
-        if (*result == NULL) {
-            return true;
-        }
-        const char *type = field_text(*result, "type");
-        const char *flaw = text_equal(type, "result")   ? flaw_of(*result)
-                           : text_equal(type, "header") ? "a second header"
-                                                        : NULL;
-        if (text_equal(type, "result") && flaw == NULL) {
-            reader->results++;
-            reader->whole_bytes = ftell(reader->file);
-            return true;
-        }
-        if (text_equal(type, "footer")) {
+case_result *record_next(record_reader *reader) {
+    result_free(&reader->result);
+    json_t *line = NULL;
+    while ((reader->sound = reader->sound && read_line(reader, &line, reader->why)) &&
+           line != NULL) {
+        const char *type = field_text(line, "type");
+        const char *flaw = text_equal(type, "header") ? "a second header" : NULL;
+        if (text_equal(type, "result")) {
+            flaw = result_decode(&reader->result, line);
+            flaw = reader->result.id == NULL ? "no id" : flaw;
+        } else if (text_equal(type, "footer")) {
             json_decref(reader->footer);
-            reader->footer = json_incref(*result);
+            reader->footer = json_incref(line);
         }
-        json_decref(*result);
-        *result = NULL;
+        json_decref(line);
         if (flaw != NULL) {
-            return problem_set(why, "%s:%zu: the line has %s", reader->path, reader->line_number,
-                               flaw);
+            reader->sound = problem_set(reader->why, "%s:%zu: the line has %s", reader->path,
+                                        reader->line_number, flaw);
+        } else if (reader->result.id != NULL) {
+            score_add(&reader->counted, &reader->result);
+            reader->whole_bytes = ftell(reader->file);
+            return &reader->result;
         }
     }
-    return false;
+    return NULL;
 }
 
-bool record_is_complete(const record_reader *reader) {
-    return reader->footer != NULL &&
-           (json_int_t)reader->results == field_integer(reader->header, "planned");
-}
-
-json_t *record_troubles(const record_reader *reader, const score *counted) {
-    json_t *troubles = json_array();
-    json_array_extend(troubles, json_object_get(reader->footer, "troubles"));
-    if (json_array_size(troubles) == 0) {
-        score_add_troubles(counted, (size_t)field_integer(reader->header, "planned"), troubles);
-    }
-    return troubles;
-}
-
-void record_close(record_reader *reader) {
+bool record_close(record_reader *reader) {
+    bool sound = reader->sound;
     if (reader->file != NULL) {
         fclose(reader->file);
     }
     json_decref(reader->header);
     json_decref(reader->footer);
+    score_free(&reader->counted);
+    result_free(&reader->result);
     free(reader->path);
-    free(reader->line);
     *reader = (record_reader){0};
+    return sound;
 }
 
-const json_t *record_target_of(const json_t *header, const json_t *result) {
-    const char *id = field_text_or(result, "id", "");
+bool record_is_complete(const record_reader *reader) {
+    return reader->footer != NULL &&
+           (json_int_t)reader->counted.total == field_integer(reader->header, "planned");
+}
+
+bool record_require_complete(record_reader *reader) {
+    if (reader->sound && !record_is_complete(reader)) {
+        reader->sound =
+            problem_set(reader->why,
+                        "%s: the record is truncated or its run did not finish: it has %zu of %lld "
+                        "results%s; run it again, or finish it with --resume",
+                        reader->path, reader->counted.total,
+                        (long long)field_integer(reader->header, "planned"),
+                        reader->footer == NULL ? " and no footer" : "");
+    }
+    return reader->sound;
+}
+
+json_t *record_troubles(const record_reader *reader) {
+    json_t *troubles = json_array();
+    json_array_extend(troubles, json_object_get(reader->footer, "troubles"));
+    if (json_array_size(troubles) == 0) {
+        score_add_troubles(&reader->counted, reader->header, troubles);
+    }
+    return troubles;
+}
+
+json_t *record_read_header(const char *place, problem *why) {
+    record_reader reader;
+    json_t *header = record_open(&reader, place, why) ? json_incref(reader.header) : NULL;
+    record_close(&reader);
+    return header;
+}
+
+bool record_spans_devices(const json_t *header) {
+    const json_t *targets = json_object_get(header, "targets");
+    json_t *devices = json_object();
+    bool spans = false;
+    for (size_t i = 0; !spans && i < json_array_size(targets); i++) {
+        const json_t *target = json_array_get(targets, i);
+        const char *label = field_text_or(target, "label", "");
+        json_int_t index = field_integer(json_object_get(target, "device"), "index");
+        spans = json_object_get(devices, label) != NULL && field_integer(devices, label) != index;
+        field_set_integer(devices, label, index);
+    }
+    json_decref(devices);
+    return spans;
+}
+
+const json_t *record_target_of(const json_t *header, const case_result *result) {
     const json_t *targets = json_object_get(header, "targets");
     for (size_t i = 0; i < json_array_size(targets); i++) {
         const json_t *target = json_array_get(targets, i);
         const char *label = field_text_or(target, "label", "");
-        if (text_starts_with(id, label) && id[strlen(label)] == '/' &&
-            field_integer(json_object_get(target, "device"), "index") ==
-                field_integer(result, "device")) {
+        if (text_starts_with(result->id, label) && result->id[strlen(label)] == '/' &&
+            field_integer(json_object_get(target, "device"), "index") == result->device) {
             return target;
         }
     }
@@ -159,4 +174,18 @@ bool record_append(FILE *file, const char *path, const json_t *line, problem *wh
     bool written = json_dumpf(line, file, JSON_COMPACT | JSON_REAL_PRECISION(15)) == 0 &&
                    fputc('\n', file) != EOF && fflush(file) == 0;
     return written || problem_environment(why, "cannot write %s: %s", path, strerror(errno));
+}
+
+const char *result_case_name(const case_result *result) {
+    const char *slash = strchr(result->id, '/');
+    return slash != NULL ? slash + 1 : result->id;
+}
+
+char *result_title(const char *stem, const case_result *result, bool with_device) {
+    text title = {0};
+    text_add(&title, with_device ? "%s/device=%d" : "%s", stem, result->device);
+    if (!text_equal(result->variant, "machine")) {
+        text_add(&title, "/variant=%s", result->variant);
+    }
+    return text_take(&title);
 }

@@ -2,14 +2,13 @@
 
 #include "core/fields.h"
 #include "core/text.h"
-#include "reports/record/result.h"
 
 #include <stdlib.h>
 
-void score_add(score *counted, const json_t *result) {
-    result_status status = result_status_of(result);
+void score_add(score *counted, const case_result *result) {
+    result_status status = result->status;
     counted->total++;
-    counted->fixed += field_text(result, "fixed") != NULL;
+    counted->fixed += result->fixed != NULL;
     if (result_failed(result) && !result_is_finding(result)) {
         counted->known++;
         return;
@@ -17,14 +16,14 @@ void score_add(score *counted, const json_t *result) {
     counted->counts[status]++;
     char **first = status == RESULT_SKIP ? &counted->first_skip : &counted->first_error;
     if ((status == RESULT_SKIP || status == RESULT_ERROR) && *first == NULL) {
-        *first =
-            text_format("%s: %s", field_text(result, "id"), field_text_or(result, "reason", ""));
+        *first = text_format("%s: %s", result->id, result->reason != NULL ? result->reason : "");
     }
 }
 
 void score_free(score *counted) {
     free(counted->first_skip);
     free(counted->first_error);
+    json_decref(counted->named);
     *counted = (score){0};
 }
 
@@ -33,7 +32,22 @@ size_t score_findings(const score *counted) {
            counted->counts[RESULT_TIMEOUT];
 }
 
-void score_add_troubles(const score *counted, size_t planned, json_t *troubles) {
+void score_note_named(score *counted, const char *phrase, bool checked) {
+    counted->named = counted->named != NULL ? counted->named : json_object();
+    json_object_set_new(counted->named, phrase,
+                        json_boolean(checked || field_flag(counted->named, phrase)));
+}
+
+static bool is_shard(const json_t *header) {
+    return field_integer(json_object_get(header, "shard"), "count") > 1;
+}
+
+bool score_checked_nothing(const score *counted, const json_t *header) {
+    return counted->counts[RESULT_SKIP] == counted->total && !is_shard(header);
+}
+
+void score_add_troubles(const score *counted, const json_t *header, json_t *troubles) {
+    size_t planned = (size_t)field_integer(header, "planned");
     if (counted->counts[RESULT_ERROR] > 0) {
         json_array_append_new(troubles,
                               json_sprintf("%zu of the cases could not be run, first %s",
@@ -42,10 +56,20 @@ void score_add_troubles(const score *counted, size_t planned, json_t *troubles) 
     if (counted->total < planned) {
         json_array_append_new(troubles, json_sprintf("the run is incomplete: %zu of %zu cases ran",
                                                      counted->total, planned));
-    } else if (counted->total > 0 && counted->counts[RESULT_SKIP] == counted->total) {
+    } else if (counted->total > 0 && score_checked_nothing(counted, header)) {
         json_array_append_new(troubles,
                               json_sprintf("nothing was checked: every case was skipped, first %s",
                                            counted->first_skip));
+    }
+    /* Others' passes must not hide a named target, suite or filter that was all skips. */
+    const char *phrase = NULL;
+    json_t *checked = NULL;
+    json_t *named = json_array_size(troubles) == 0 && !is_shard(header) ? counted->named : NULL;
+    json_object_foreach(named, phrase, checked) {
+        if (json_is_false(checked)) {
+            json_array_append_new(
+                troubles, json_sprintf("nothing was checked %s: every case was skipped", phrase));
+        }
     }
 }
 
@@ -54,6 +78,11 @@ outcome score_outcome(const score *counted, const json_t *troubles) {
         return OUTCOME_FINDINGS;
     }
     return json_array_size(troubles) > 0 || counted->total == 0 ? OUTCOME_COULD_NOT : OUTCOME_HELD;
+}
+
+json_t *score_footer(const score *counted, double seconds, outcome code, json_t *troubles) {
+    return json_pack("{ss sf si sO sO*}", "type", "footer", "seconds", seconds, "exit", (int)code,
+                     "troubles", troubles, "checked", counted->named);
 }
 
 char *score_summary(const score *counted) {

@@ -2,7 +2,7 @@
 #ifndef REPORTS_RECORD_SCORE_H
 #define REPORTS_RECORD_SCORE_H
 
-#include "core/verdict.h"
+#include "core/result.h"
 
 typedef struct score {
     size_t total;
@@ -11,18 +11,29 @@ typedef struct score {
     size_t fixed;
     char *first_skip; /* reasons, for saying why nothing was checked or done */
     char *first_error;
+    /* Whether any case was checked of each part of the run that its command line named, under a
+     * phrase such as "on cub"; or NULL. */
+    json_t *named;
 } score;
 
-void score_add(score *counted, const json_t *result);
+void score_add(score *counted, const case_result *result);
 void score_free(score *counted);
 
 size_t score_findings(const score *counted);
 
-/* Adds to the array `troubles` each way in which these results, of `planned`, fall short of a
- * finished job. */
-void score_add_troubles(const score *counted, size_t planned, json_t *troubles);
+void score_note_named(score *counted, const char *phrase, bool checked);
+
+/* Whether every case was skipped. A shard may be all skips, and is judged when it is merged. */
+bool score_checked_nothing(const score *counted, const json_t *header);
+
+/* Adds to the array `troubles` each way in which these results fall short of the job that the
+ * record's header describes. */
+void score_add_troubles(const score *counted, const json_t *header, json_t *troubles);
 
 outcome score_outcome(const score *counted, const json_t *troubles);
+
+/* The last line of a record, as a new object. */
+json_t *score_footer(const score *counted, double seconds, outcome code, json_t *troubles);
 
 /* "12 passed, 1 failed, 3 skipped", for the caller to free. */
 char *score_summary(const score *counted);

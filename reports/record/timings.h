@@ -2,10 +2,8 @@
 #ifndef REPORTS_RECORD_TIMINGS_H
 #define REPORTS_RECORD_TIMINGS_H
 
+#include "core/result.h"
 #include "core/statistics.h"
-
-#include <jansson.h>
-#include <stdbool.h>
 
 typedef struct process_time {
     double seconds;
@@ -22,8 +20,11 @@ typedef struct timings {
     bool held;
 } timings;
 
+/* The median of the samples. */
+double round_seconds(const timed_round *round);
+
 /* From a result of the record with this header. */
-timings timings_of_result(const json_t *header, const json_t *result);
+timings timings_of_result(const json_t *header, const case_result *result);
 void timings_add(timings *timed, process_time process);
 bool timings_exist(const timings *timed);
 void timings_free(timings *timed);
@@ -49,5 +50,21 @@ quiet_sample timings_quiet_sample(const timings *timed, double quiet);
 
 /* Whether most of the processes were quiet. */
 bool quiet_sample_stands(const quiet_sample *sample);
+
+/* The time of a case, for every table and gate, is the geometric mean of this sample: the processes
+ * that were as quiet as the case's quietest. */
+quiet_sample timings_own_sample(const timings *timed);
+
+/* A timed result's rates. One that does not apply is NaN. */
+typedef struct throughput {
+    double seconds;
+    double spread; /* the standard deviation between processes, as a fraction */
+    double bytes_per_second;
+    double items_per_second;
+    double share;       /* of the ceiling */
+    char warnings[128]; /* parted by commas; empty if there are none */
+} throughput;
+
+throughput throughput_of(const json_t *header, const case_result *result);
 
 #endif

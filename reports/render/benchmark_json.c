@@ -2,10 +2,9 @@
 
 #include "core/fields.h"
 #include "core/text.h"
-#include "reports/record/naming.h"
-#include "reports/record/reading.h"
-#include "reports/record/result.h"
-#include "reports/record/throughput.h"
+#include "reports/gates/compare/foreign.h"
+#include "reports/record/record.h"
+#include "reports/record/timings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,52 +28,36 @@ static json_t *context_of(const json_t *header) {
     return context;
 }
 
-/* Samples `part` of `parts` of a round, as a round of their own. */
-static json_t *part_of_round(const json_t *round, size_t part, size_t parts) {
-    const json_t *samples = json_object_get(round, "samples");
-    size_t count = json_array_size(samples);
-    json_t *chosen = json_array();
-    for (size_t i = part * count / parts; i < (part + 1) * count / parts; i++) {
-        json_array_append(chosen, json_array_get(samples, i));
-    }
-    return json_pack("{so}", "samples", chosen);
-}
-
 static void set_if_positive(json_t *row, const char *name, double value) {
     if (value > 0 && isfinite(value)) {
         field_set_number(row, name, value);
     }
 }
 
-static void add_measures(json_t *row, const json_t *timing, const json_t *part) {
-    double seconds = round_seconds(part);
-    field_set_integer(row, "iterations",
-                      (json_int_t)json_array_size(json_object_get(part, "samples")));
-    field_set_number(row, "real_time", seconds * 1e9);
-    field_set_number(row, "cpu_time", seconds * 1e9);
-    field_set_text(row, "time_unit", "ns");
-    set_if_positive(row, "bytes_per_second", field_number(timing, "bytes") / seconds);
-    set_if_positive(row, "items_per_second", field_number(timing, "items") / seconds);
-    field_set_integer(row, "above_ceiling",
-                      field_number(row, "bytes_per_second") > field_number(timing, "ceiling"));
-}
-
-static void add_round(json_t *rows, const json_t *shared, const json_t *timing, size_t index) {
-    const json_t *rounds = json_object_get(timing, "rounds");
-    const json_t *round = json_array_get(rounds, index);
-    size_t parts = (LEAST_ROWS + json_array_size(rounds) - 1) / json_array_size(rounds);
+/* A round is cut into as many rows as it takes. */
+static void add_round(json_t *rows, const json_t *shared, const case_timing *timing, size_t index) {
+    const timed_round *round = &timing->rounds[index];
+    size_t parts = (LEAST_ROWS + timing->round_count - 1) / timing->round_count;
     for (size_t i = 0; i < parts; i++) {
-        json_t *part = part_of_round(round, i, parts);
-        if (json_array_size(json_object_get(part, "samples")) > 0) {
-            json_t *row = json_deep_copy(shared);
-            add_measures(row, timing, part);
-            field_set_integer(row, "assay_process", (json_int_t)index);
-            field_set_number(row, "assay_process_scale",
-                             round_seconds(round) / round_seconds(part));
-            set_if_positive(row, "assay_control_seconds", field_number(round, "control"));
-            json_array_append_new(rows, row);
+        size_t first = i * round->count / parts;
+        timed_round part = {round->samples + first,
+                            .count = (i + 1) * round->count / parts - first};
+        if (part.count == 0) {
+            continue;
         }
-        json_decref(part);
+        json_t *row = json_deep_copy(shared);
+        double seconds = round_seconds(&part);
+        field_set_integer(row, "iterations", (json_int_t)part.count);
+        field_set_number(row, "real_time", seconds * 1e9);
+        field_set_number(row, "cpu_time", seconds * 1e9);
+        field_set_text(row, "time_unit", "ns");
+        set_if_positive(row, "bytes_per_second", timing->bytes / seconds);
+        set_if_positive(row, "items_per_second", timing->items / seconds);
+        field_set_integer(row, "above_ceiling", timing->bytes / seconds > timing->ceiling);
+        field_set_integer(row, "assay_process", (json_int_t)index);
+        field_set_number(row, "assay_process_scale", round_seconds(round) / seconds);
+        set_if_positive(row, "assay_control_seconds", round->control);
+        json_array_append_new(rows, row);
     }
 }
 
@@ -91,24 +74,21 @@ static void lead_with_nearest(json_t *rows, double nanoseconds) {
     json_array_remove(rows, nearest + 1);
 }
 
-static json_t *rows_of(const json_t *header, const json_t *result, bool spans, size_t family) {
-    const json_t *timing = json_object_get(result, "timing");
+static json_t *rows_of(const json_t *header, const case_result *result, bool spans, size_t family) {
+    const case_timing *timing = &result->timing;
     throughput rates = throughput_of(header, result);
-    char *name = result_title(field_text(result, "id"), result, spans);
-    char *warnings = throughput_warnings(&rates);
-    json_t *shared =
-        json_pack("{ss sI si ss ss si ss* si si sI}", "name", name, "family_index",
-                  (json_int_t)family, "per_family_instance_index", 0, "run_name", name, "run_type",
-                  "iteration", "threads", 1, "label", warnings[0] != '\0' ? warnings : NULL,
-                  "assay_warm", (int)text_equal(field_text(timing, "cache"), "warm"), "assay_held",
-                  (int)field_flag(timing, "held"), "assay_device", field_integer(result, "device"));
+    char *name = result_title(result->id, result, spans);
+    json_t *shared = json_pack(
+        "{ss sI si ss ss si ss* si si si}", "name", name, "family_index", (json_int_t)family,
+        "per_family_instance_index", 0, "run_name", name, "run_type", "iteration", "threads", 1,
+        "label", rates.warnings[0] != '\0' ? rates.warnings : NULL, "assay_warm", timing->warm,
+        "assay_held", timing->held, "assay_device", result->device);
     json_t *rows = json_array();
-    for (size_t i = 0; i < json_array_size(json_object_get(timing, "rounds")); i++) {
+    for (size_t i = 0; i < timing->round_count; i++) {
         add_round(rows, shared, timing, i);
     }
     lead_with_nearest(rows, rates.seconds * 1e9);
     json_decref(shared);
-    free(warnings);
     free(name);
     return rows;
 }
@@ -123,33 +103,24 @@ static void write_rows(const json_t *rows, bool first_case, FILE *out) {
     }
 }
 
-static bool write_cases(record_reader *reader, FILE *out, problem *why) {
-    bool spans = record_spans_devices(reader->header);
-    size_t written = 0;
-    json_t *result = NULL;
-    bool read = true;
-    while (record_each(reader, &result, &read, why)) {
-        if (result_status_of(result) == RESULT_PASS && json_object_get(result, "timing") != NULL) {
-            json_t *rows = rows_of(reader->header, result, spans, written);
+bool benchmark_json_write(const char *record_path, FILE *out, problem *why) {
+    record_reader reader;
+    if (!record_open(&reader, record_path, why)) {
+        return record_close(&reader);
+    }
+    json_t *context = context_of(reader.header);
+    fputs("{\"context\": ", out);
+    json_dumpf(context, out, dump_flags);
+    json_decref(context);
+    fputs(",\n\"benchmarks\": [", out);
+    bool spans = record_spans_devices(reader.header);
+    for (size_t written = 0; record_next(&reader) != NULL;) {
+        if (result_is_timed(&reader.result)) {
+            json_t *rows = rows_of(reader.header, &reader.result, spans, written);
             write_rows(rows, written++ == 0, out);
             json_decref(rows);
         }
     }
-    return read;
-}
-
-bool benchmark_json_write(const char *record_path, FILE *out, problem *why) {
-    record_reader reader;
-    bool read = record_open(&reader, record_path, why);
-    if (read) {
-        json_t *context = context_of(reader.header);
-        fputs("{\"context\": ", out);
-        json_dumpf(context, out, dump_flags);
-        json_decref(context);
-        fputs(",\n\"benchmarks\": [", out);
-        read = write_cases(&reader, out, why);
-        fputs("\n]}\n", out);
-    }
-    record_close(&reader);
-    return read;
+    fputs("\n]}\n", out);
+    return record_close(&reader);
 }

@@ -7,8 +7,6 @@
 
 #include <stdio.h>
 
-enum { BENCHMARK_SCHEMA_VERSION = 1 };
-
 /* A case that was not timed has no row. The caller checks `out` for errors. */
 bool benchmark_json_write(const char *record_path, FILE *out, problem *why);
 

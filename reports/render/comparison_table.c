@@ -11,11 +11,11 @@
 
 enum { MOST_COLUMNS = 6, BRIEF_ROWS = 5 };
 
-typedef struct layout {
+typedef struct section_columns {
     const char *headings[MOST_COLUMNS]; /* after the case's name */
     size_t figures;                     /* how many of them, from the first, are right-aligned */
     void (*fill)(grid *table, const change *shown);
-} layout;
+} section_columns;
 
 static const char *or_nothing(const char *given) {
     return given != NULL ? given : "";
@@ -26,15 +26,18 @@ static void add_standing(grid *table, const snapshot_case *entry) {
         grid_cell(table, "absent");
         return;
     }
-    grid_cell(table, "%s%s%s%s", entry->known ? "known " : "", result_status_name(entry->status),
-              entry->kinds != NULL ? ", " : "", or_nothing(entry->kinds));
+    grid_cell(table, "%s%s%s%s", entry->result.known != NULL ? "known " : "",
+              result_status_name(entry->result.status), entry->kinds != NULL ? ", " : "",
+              or_nothing(entry->kinds));
 }
 
 static void fill_verdicts(grid *table, const change *shown) {
     add_standing(table, shown->old);
     add_standing(table, shown->new);
-    grid_cell(table, "%.300s", shown->new != NULL ? or_nothing(shown->new->detail) : "");
-    grid_cell(table, "%s", shown->kind == CHANGE_BROKE ? or_nothing(shown->new->replay) : "");
+    const case_result *new = shown->new != NULL ? &shown->new->result : &(case_result){0};
+    grid_cell(table, "%.300s",
+              or_nothing(new->finding_count > 0 ? new->findings[0].message : new->reason));
+    grid_cell(table, "%s", shown->kind == CHANGE_BROKE ? or_nothing(new->replay) : "");
 }
 
 static void fill_speeds(grid *table, const change *shown) {
@@ -48,62 +51,59 @@ static void fill_speeds(grid *table, const change *shown) {
 }
 
 static void fill_digests(grid *table, const change *shown) {
-    grid_cell(table, "%s", shown->old->digest);
-    grid_cell(table, "%s", shown->new->digest != NULL ? shown->new->digest : "none");
+    grid_cell(table, "%s", shown->old->result.digest);
+    grid_cell(table, "%s", shown->new->result.digest != NULL ? shown->new->result.digest : "none");
     add_standing(table, shown->new);
 }
 
-static void fill_ulps(grid *table, const change *shown) {
-    grid_cell(table, "%s", figure_plain(shown->old->ulp).text);
-    grid_cell(table, "%s", figure_plain(shown->new->ulp).text);
-}
-
-static const layout verdicts = {{"old", "new", "detail", "replay"}, 0, fill_verdicts};
-static const layout speeds = {{"old", "new", "change", "interval", "note"}, 4, fill_speeds};
-static const layout digests = {{"old digest", "new digest", "verdict"}, 0, fill_digests};
-static const layout ulps = {{"old ULP", "new ULP"}, 2, fill_ulps};
-
-static const struct section {
-    const char *key; /* in JSON */
-    const char *heading;
-    const char *tally; /* follows a count in the verdict */
-    const layout *columns;
-} sections[CHANGE_KIND_COUNT] = {
-    [CHANGE_BROKE] = {"broke", "New failures", "newly failing", &verdicts},
-    [CHANGE_VANISHED] = {"vanished", "Vanished", "vanished", &verdicts},
-    [CHANGE_NOW_SKIPPED] = {"now-skipped", "Now skipped", "now skipped", &verdicts},
-    [CHANGE_SLOWER] = {"slower", "Slower", "slower", &speeds},
-    [CHANGE_UNCHECKED] = {"unchecked", "Could not be checked", "unchecked", &verdicts},
-    [CHANGE_INCONCLUSIVE] = {"inconclusive", "Inconclusive", "inconclusive", &speeds},
-    [CHANGE_BITS] = {"bits", "Changed bits", "with changed bits", &digests},
-    [CHANGE_ULP] = {"ulp", "Changed accuracy", "with changed accuracy", &ulps},
-    [CHANGE_FIXED] = {"fixed", "Fixed", "fixed", &verdicts},
-    [CHANGE_VERDICT] = {"verdict", "Other changed verdicts", "with another verdict", &verdicts},
-    [CHANGE_FASTER] = {"faster", "Faster", "faster", &speeds},
-    [CHANGE_ADDED] = {"added", "Added", "added", &verdicts},
-    [CHANGE_REMOVED] = {"removed", "Removed, and unchecked before", "removed", &verdicts},
-    [CHANGE_SAME_SPEED] = {"same", "Same speed", "at the same speed", &speeds},
-};
-
-char *comparison_tally(const comparison *compared) {
-    text tally = {0};
-    for (change_kind kind = 0; kind < CHANGE_KIND_COUNT; kind++) {
-        if (compared->counts[kind] > 0) {
-            text_add(&tally, "%s%zu %s", tally.length > 0 ? ", " : "", compared->counts[kind],
-                     sections[kind].tally);
+static void fill_metrics(grid *table, const change *shown) {
+    text all = {0};
+    for (const declared_metric *metric = shown->metric; metric->name != NULL; metric++) {
+        double old = result_metric(&shown->old->result, metric);
+        double new = result_metric(&shown->new->result, metric);
+        if (metric_changed(metric, old, new)) {
+            bool worse = (new > old) == (metric->direction == METRIC_LOWER_IS_BETTER);
+            text_add(&all, "%s%s from %s to %s %s (%s)", all.length > 0 ? "; " : "", metric->name,
+                     figure_plain(old).text, figure_plain(new).text, metric->unit,
+                     worse ? "worse" : "better");
         }
     }
-    if (tally.length == 0) {
-        text_add(&tally, "%s", compared->checked > 0 ? "no change" : "nothing was compared");
-    }
-    return text_take(&tally);
+    grid_cell(table, "%s", all.data);
+    free(all.data);
 }
 
+static const section_columns verdicts = {{"old", "new", "detail", "replay"}, 0, fill_verdicts};
+static const section_columns speeds = {
+    {"old", "new", "change", "interval", "note"}, 4, fill_speeds};
+static const section_columns digests = {{"old digest", "new digest", "verdict"}, 0, fill_digests};
+static const section_columns metrics = {{"change"}, 0, fill_metrics};
+
+static const struct section {
+    const char *key; /* in JSON, where a changed metric gives its name */
+    const char *heading;
+    const section_columns *columns;
+} sections[CHANGE_KIND_COUNT] = {
+    [CHANGE_BROKE] = {"broke", "New failures", &verdicts},
+    [CHANGE_VANISHED] = {"vanished", "Vanished", &verdicts},
+    [CHANGE_NOW_SKIPPED] = {"now-skipped", "Now skipped", &verdicts},
+    [CHANGE_SLOWER] = {"slower", "Slower", &speeds},
+    [CHANGE_UNCHECKED] = {"unchecked", "Could not be checked", &verdicts},
+    [CHANGE_INCONCLUSIVE] = {"inconclusive", "Inconclusive", &speeds},
+    [CHANGE_BITS] = {"bits", "Changed bits", &digests},
+    [CHANGE_METRIC] = {NULL, "Changed accuracy", &metrics},
+    [CHANGE_FIXED] = {"fixed", "Fixed", &verdicts},
+    [CHANGE_VERDICT] = {"verdict", "Other changed verdicts", &verdicts},
+    [CHANGE_FASTER] = {"faster", "Faster", &speeds},
+    [CHANGE_ADDED] = {"added", "Added", &verdicts},
+    [CHANGE_REMOVED] = {"removed", "Removed, and unchecked before", &verdicts},
+    [CHANGE_SAME_SPEED] = {"same", "Same speed", &speeds},
+};
+
 static void print_verdict(const comparison *compared, markup style, FILE *out) {
-    char *tally = comparison_tally(compared);
+    char *summary = comparison_summary(compared);
     fprintf(out, "%s%s: %s\n\n", style == MARKUP_MARKDOWN ? "## " : "",
-            figure_outcome(comparison_outcome(compared)), tally);
-    free(tally);
+            figure_outcome(comparison_outcome(compared)), summary);
+    free(summary);
 }
 
 static void print_scope(const comparison *compared, markup style, FILE *out) {
@@ -160,8 +160,11 @@ static void print_section(const char *heading, size_t count, bool folded, grid *
 
 /* How far a case moved, so that a section cut short still shows its largest changes. */
 static double weight_of(const change *shown) {
-    double weight = shown->kind == CHANGE_ULP ? log1p(shown->new->ulp) - log1p(shown->old->ulp)
-                                              : log1p(shown->speed.change);
+    const declared_metric *metric = shown->metric;
+    double weight = metric != NULL
+                        ? log((result_metric(&shown->new->result, metric) + metric->scale) /
+                              (result_metric(&shown->old->result, metric) + metric->scale))
+                        : log1p(shown->speed.change);
     return shown->kind == CHANGE_SAME_SPEED || isnan(weight) ? 0 : fabs(weight);
 }
 
@@ -177,7 +180,7 @@ static const char *name_of(const change *shown) {
 }
 
 static grid grid_of(const comparison *compared, change_kind kind, size_t row_limit) {
-    const layout *columns = sections[kind].columns;
+    const section_columns *columns = sections[kind].columns;
     const change **rows = memory_array(compared->counts[kind], sizeof(const change *));
     size_t count = 0;
     for (size_t i = 0; i < compared->count; i++) {
@@ -250,17 +253,22 @@ static json_t *side_to_json(const snapshot_case *entry, double seconds) {
     if (entry == NULL) {
         return json_null();
     }
-    json_t *side = json_pack("{ss sb ss* ss* ss*}", "status", result_status_name(entry->status),
-                             "known", entry->known, "kinds", entry->kinds, "replay", entry->replay,
-                             "digest", entry->digest);
-    set_if_known(side, "ulp", entry->ulp);
+    json_t *side =
+        json_pack("{ss sb ss* ss* ss*}", "status", result_status_name(entry->result.status),
+                  "known", entry->result.known != NULL, "kinds", entry->kinds, "replay",
+                  entry->result.replay, "digest", entry->result.digest);
+    for (size_t i = 0; i < entry->result.metric_count; i++) {
+        set_if_known(side, entry->result.metrics[i].metric->name,
+                     entry->result.metrics[i].values[0]);
+    }
     set_if_known(side, "seconds", seconds > 0 ? seconds : NAN);
     return side;
 }
 
 static json_t *change_to_json(const change *shown) {
     json_t *entry =
-        json_pack("{ss ss so so}", "case", name_of(shown), "kind", sections[shown->kind].key, "old",
+        json_pack("{ss ss so so}", "case", name_of(shown), "kind",
+                  shown->metric != NULL ? shown->metric->name : sections[shown->kind].key, "old",
                   side_to_json(shown->old, shown->speed.old_seconds), "new",
                   side_to_json(shown->new, shown->speed.new_seconds));
     if (sections[shown->kind].columns == &speeds) {

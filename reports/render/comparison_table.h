@@ -12,9 +12,6 @@ void comparison_print(const comparison *compared, markup style, size_t row_limit
 /* What fits a page: no verdict line, and the few largest changes of each kind that matters. */
 void comparison_print_brief(const comparison *compared, markup style, FILE *out);
 
-/* Such as "1 slower, 49 at the same speed", for the caller to free. */
-char *comparison_tally(const comparison *compared);
-
 /* The whole comparison as one JSON object. */
 void comparison_print_json(const comparison *compared, FILE *out);
 

@@ -50,3 +50,11 @@ void write_terminal_text(FILE *out, const char *indent, const char *source) {
         source = write_character(out, source, "\n\t", (const char *const[]){"\n", "\t"});
     }
 }
+
+void write_yaml_line(FILE *out, const char *start, const char *value) {
+    if (value != NULL) {
+        fputs(start, out);
+        write_yaml_text(out, value);
+        fputc('\n', out);
+    }
+}

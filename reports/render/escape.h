@@ -7,6 +7,9 @@
 /* A double-quoted scalar on one line, in the YAML that TAP's readers take too. */
 void write_yaml_text(FILE *out, const char *source);
 
+/* `start`, then that scalar and a newline; nothing if it is NULL. */
+void write_yaml_line(FILE *out, const char *start, const char *value);
+
 /* Part of a TAP line, in which no directive or new line can start. */
 void write_tap_text(FILE *out, const char *source);
 

@@ -34,9 +34,10 @@ figure figure_seconds(double seconds) {
     return in_thousands(seconds * 1e9, units, COUNT_OF(units));
 }
 
-figure figure_rate(double per_second) {
+figure figure_rate(double per_second, timing_rate rate) {
     static const char *const units[] = {" /s", " k/s", " M/s", " G/s", " T/s"};
-    return in_thousands(per_second, units, COUNT_OF(units));
+    static const char *const flops[] = {" FLOP/s", " kFLOP/s", " MFLOP/s", " GFLOP/s", " TFLOP/s"};
+    return in_thousands(per_second, rate == RATE_FLOPS ? flops : units, COUNT_OF(units));
 }
 
 figure figure_percent(double fraction) {
@@ -60,14 +61,6 @@ figure figure_ratio(double ratio) {
     return with_unit(ratio, "x");
 }
 
-outcome outcome_worse(outcome one, outcome other) {
-    return one == OUTCOME_FINDINGS || other == OUTCOME_HELD ? one : other;
-}
-
 const char *figure_outcome(outcome code) {
     return code == OUTCOME_HELD ? "PASS" : code == OUTCOME_FINDINGS ? "FAIL" : "UNDECIDED";
-}
-
-const char *plural(size_t count) {
-    return count == 1 ? "" : "s";
 }

@@ -2,9 +2,7 @@
 #ifndef REPORTS_RENDER_FIGURES_H
 #define REPORTS_RENDER_FIGURES_H
 
-#include "core/problem.h"
-
-#include <stddef.h>
+#include "core/result.h"
 
 /* Returned by value, so that several fit in one call of printf. */
 typedef struct figure {
@@ -15,18 +13,14 @@ typedef struct figure {
 figure figure_plain(double value);
 
 figure figure_seconds(double seconds);  /* 12.6 us */
-figure figure_rate(double per_second);  /* 1.25 G/s */
 figure figure_percent(double fraction); /* 87% */
 figure figure_change(double fraction);  /* +3.1% */
 figure figure_ratio(double ratio);      /* 1.25x */
 
-/* A finding outranks an undecided run, and that one that held. */
-outcome outcome_worse(outcome one, outcome other);
+/* 1.25 G/s, or 612 TFLOP/s */
+figure figure_rate(double per_second, timing_rate rate);
 
 /* PASS, FAIL or UNDECIDED. */
 const char *figure_outcome(outcome code);
-
-/* "s", unless the count is one. */
-const char *plural(size_t count);
 
 #endif

@@ -1,7 +1,6 @@
 #include "reports/render/html.h"
 
 #include "core/fields.h"
-#include "reports/gates/compare/speed.h"
 #include "reports/render/escape.h"
 #include "reports/render/figures.h"
 #include "reports/render/html/assets.h"
@@ -13,26 +12,19 @@
 typedef struct page {
     record_reader record; /* `header` is NULL on a page of history alone */
     const review *reviewed;
-    page_data data;
+    text data;
 } page;
 
-static size_t checked_count(const page_data *data) {
-    return data->counts[STANDING_PASSED] + data->counts[STANDING_KNOWN] +
-           data->counts[STANDING_FAILED];
-}
-
-static outcome run_outcome(const page *shown) {
-    json_int_t exited = field_integer(shown->record.footer, "exit");
-    if (shown->data.counts[STANDING_FAILED] > 0 || exited == OUTCOME_FINDINGS) {
-        return OUTCOME_FINDINGS;
-    }
-    bool whole = record_is_complete(&shown->record) && exited == OUTCOME_HELD &&
-                 shown->data.counts[STANDING_ERROR] == 0 && checked_count(&shown->data) > 0;
-    return whole ? OUTCOME_HELD : OUTCOME_COULD_NOT;
+static outcome run_outcome(const record_reader *record) {
+    json_t *troubles = record_troubles(record);
+    outcome code = score_outcome(&record->counted, troubles);
+    json_decref(troubles);
+    code = outcome_worse(code, (outcome)field_integer(record->footer, "exit"));
+    return outcome_worse(code, record_is_complete(record) ? OUTCOME_HELD : OUTCOME_COULD_NOT);
 }
 
 static outcome page_outcome(const page *shown) {
-    outcome run = shown->record.header != NULL ? run_outcome(shown) : OUTCOME_HELD;
+    outcome run = shown->record.header != NULL ? run_outcome(&shown->record) : OUTCOME_HELD;
     outcome past = shown->reviewed != NULL ? review_outcome(shown->reviewed, false) : OUTCOME_HELD;
     bool young = shown->record.header != NULL && shown->reviewed != NULL &&
                  review_outcome(shown->reviewed, true) == OUTCOME_COULD_NOT &&
@@ -41,27 +33,27 @@ static outcome page_outcome(const page *shown) {
 }
 
 static void write_run_summary(const page *shown, FILE *out) {
-    const size_t *counts = shown->data.counts;
-    size_t checked = checked_count(&shown->data);
-    if (counts[STANDING_FAILED] > 0) {
-        fprintf(out, "%zu of %zu checked case%s failed.", counts[STANDING_FAILED], checked,
-                plural(checked));
+    const score *counted = &shown->record.counted;
+    const size_t *counts = counted->counts;
+    size_t failed = score_findings(counted);
+    size_t checked = counts[RESULT_PASS] + counted->known + failed;
+    if (failed > 0) {
+        fprintf(out, "%zu of %zu checked case%s failed.", failed, checked, plural(checked));
     } else if (checked == 0) {
         fputs("Nothing was checked.", out);
     } else {
-        fprintf(out, "%zu case%s passed", counts[STANDING_PASSED], plural(counts[STANDING_PASSED]));
-        fprintf(out, counts[STANDING_KNOWN] > 0 ? ", and %zu failed in known ways." : ".",
-                counts[STANDING_KNOWN]);
+        fprintf(out, "%zu case%s passed", counts[RESULT_PASS], plural(counts[RESULT_PASS]));
+        fprintf(out, counted->known > 0 ? ", and %zu failed in known ways." : ".", counted->known);
     }
-    if (counts[STANDING_FAILED] == 0 && run_outcome(shown) == OUTCOME_FINDINGS) {
+    if (failed == 0 && run_outcome(&shown->record) == OUTCOME_FINDINGS) {
         bool benched = text_equal(field_text(shown->record.header, "command"), "bench");
         fputs(benched ? " The baseline gate failed." : "", out);
     }
-    if (counts[STANDING_ERROR] > 0) {
-        fprintf(out, " %zu could not be checked.", counts[STANDING_ERROR]);
+    if (counts[RESULT_ERROR] > 0) {
+        fprintf(out, " %zu could not be checked.", counts[RESULT_ERROR]);
     }
     if (!record_is_complete(&shown->record)) {
-        fprintf(out, " The run is incomplete: it has %zu of %lld results.", shown->record.results,
+        fprintf(out, " The run is incomplete: it has %zu of %lld results.", counted->total,
                 (long long)field_integer(shown->record.header, "planned"));
     }
 }
@@ -105,9 +97,9 @@ static void write_verdict(const page *shown, FILE *out) {
         write_run_summary(shown, out);
     }
     if (shown->reviewed != NULL) {
-        char *tally = review_tally(shown->reviewed);
-        fprintf(out, " History: %s.", tally);
-        free(tally);
+        char *summary = review_summary(shown->reviewed);
+        fprintf(out, " History: %s.", summary);
+        free(summary);
     }
     fputs("</h1>\n", out);
     if (shown->record.header != NULL) {
@@ -135,39 +127,26 @@ static void write_page(const page *shown, FILE *out) {
     fputs("<noscript><p class=\"column\">The details need JavaScript.</p></noscript>\n"
           "<script id=\"data\" type=\"application/json\">{",
           out);
-    fputs(shown->data.members.length > 0 ? shown->data.members.data : "", out);
+    fputs(shown->data.length > 0 ? shown->data.data : "", out);
     fprintf(out, "\"assay\":\"" ASSAY_VERSION "\"}</script>\n");
     fprintf(out, "<script>\n\"use strict\";\n%s</script>\n</body></html>\n", html_scripts);
 }
 
 bool html_write_review(const char *record_path, const review *reviewed, FILE *out, problem *why) {
-    page shown = {.reviewed = reviewed};
-    bool read = record_path == NULL || (record_open(&shown.record, record_path, why) &&
-                                        page_data_add_record(&shown.data, &shown.record, why));
-    if (read && reviewed != NULL) {
+    page shown = {.reviewed = reviewed, .record.sound = true};
+    if (record_path != NULL && record_open(&shown.record, record_path, why)) {
+        page_data_add_record(&shown.data, &shown.record);
+    }
+    if (reviewed != NULL) {
         page_data_add_history(&shown.data, reviewed);
     }
-    if (read) {
+    if (shown.record.sound) {
         write_page(&shown, out);
     }
-    record_close(&shown.record);
-    free(shown.data.members.data);
-    return read;
+    free(shown.data.data);
+    return record_close(&shown.record);
 }
 
-bool html_write(const char *record_path, const char *history_path, FILE *out, problem *why) {
-    if (history_path == NULL) {
-        return html_write_review(record_path, NULL, out, why);
-    }
-    history past = {0};
-    double threshold = 0;
-    bool written = speed_parse_threshold(SPEED_DEFAULT_THRESHOLD, &threshold, why) &&
-                   history_load(&past, history_path, NULL, 0, why);
-    if (written) {
-        review reviewed = review_make(&past, threshold);
-        written = html_write_review(record_path, &reviewed, out, why);
-        review_free(&reviewed);
-    }
-    history_free(&past);
-    return written;
+bool html_write(const char *record_path, FILE *out, problem *why) {
+    return html_write_review(record_path, NULL, out, why);
 }

@@ -9,10 +9,9 @@
 
 struct review;
 
-/* Reports on a record, a history or both; one of the paths may be NULL. */
-bool html_write(const char *record_path, const char *history_path, FILE *out, problem *why);
+bool html_write(const char *record_path, FILE *out, problem *why);
 
-/* The same, for a history that is already filtered and judged. */
+/* The same with a reviewed history; `record_path` may then be NULL. */
 bool html_write_review(const char *record_path, const struct review *reviewed, FILE *out,
                        problem *why);
 

@@ -9,12 +9,6 @@
 #include <math.h>
 #include <string.h>
 
-static void write_text(FILE *out, const char *start, const char *value) {
-    fputs(start, out);
-    write_yaml_text(out, value);
-    fputc('\n', out);
-}
-
 /* Two digits, rounded up, and never the figure itself less a rounding error. */
 static void write_ceiling(FILE *out, const char *name, double seen, double most) {
     double step = pow(10, floor(log10(seen)) - 1);
@@ -22,30 +16,29 @@ static void write_ceiling(FILE *out, const char *name, double seen, double most)
     fprintf(out, "    %s: %.*g\n", name, isnormal(step) ? 3 : 17, fmin(ceiling, most));
 }
 
-static void write_row(FILE *out, const json_t *target, const json_t *result, const json_t *found) {
+static void write_row(FILE *out, const json_t *target, const case_result *result,
+                      const finding *found) {
     const char *version = field_text_or(target, "version", "");
-    write_text(out, "  - id: ", field_text(result, "id"));
-    write_text(out, "    kind: ", field_text(found, "kind"));
+    write_yaml_line(out, "  - id: ", result->id);
+    write_yaml_line(out, "    kind: ", found->kind);
     if (isalnum((unsigned char)version[0]) && strpbrk(version, " ,") == NULL &&
         strlen(version) < 100) {
-        write_text(out, "    version: ", version);
+        write_yaml_line(out, "    version: ", version);
     }
-    if (json_object_get(found, "error") != NULL) {
-        write_ceiling(out, "max_error", fabs(field_number(found, "error")), INFINITY);
+    if (found->unit != NULL) {
+        write_ceiling(out, "max_error", fabs(found->error), INFINITY);
     }
-    write_ceiling(out, "max_share", field_number(found, "share"), 1);
-    write_text(out, "    witness: ", field_text(result, "id"));
-    write_text(out, "    reason: ", field_text_or(result, "known", field_text(found, "message")));
+    write_ceiling(out, "max_share", found->share, 1);
+    write_yaml_line(out, "    witness: ", result->id);
+    write_yaml_line(out, "    reason: ", result->known != NULL ? result->known : found->message);
 }
 
-void known_file_write(FILE *out, const json_t *header, const json_t *failures) {
+void known_file_write(FILE *out, const json_t *header, const case_result *results, size_t count) {
     fprintf(out, "version: %d\nfindings:\n", KNOWN_FILE_VERSION);
-    for (size_t i = 0; i < json_array_size(failures); i++) {
-        const json_t *result = json_array_get(failures, i);
-        const json_t *findings = json_object_get(result, "findings");
-        for (size_t j = 0; j < json_array_size(findings); j++) {
-            const json_t *found = json_array_get(findings, j);
-            if (!text_equal(field_text(found, "kind"), KIND_STALE_KNOWN_FINDING)) {
+    for (const case_result *result = results; result < results + count; result++) {
+        for (size_t j = 0; j < result->finding_count; j++) {
+            const finding *found = &result->findings[j];
+            if (!text_equal(found->kind, KIND_STALE_KNOWN_FINDING)) {
                 write_row(out, record_target_of(header, result), result, found);
             }
         }

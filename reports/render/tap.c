@@ -1,14 +1,13 @@
 #include "reports/render/tap.h"
 
 #include "core/fields.h"
-#include "core/memory.h"
 #include "core/number.h"
-#include "reports/record/naming.h"
-#include "reports/record/reading.h"
-#include "reports/record/result.h"
+#include "reports/record/record.h"
+#include "reports/record/timings.h"
 #include "reports/render/escape.h"
 #include "reports/render/terminal.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static void write_comment(FILE *out, const char *start, const char *line) {
@@ -26,62 +25,52 @@ void tap_write_header(FILE *out, const json_t *header) {
     json_decref(lines);
 }
 
-static void write_member(FILE *out, const char *indent, const char *name, const json_t *value) {
+static void write_diagnostics(FILE *out, const json_t *header, const case_result *result) {
     char number[NUMBER_TEXT_SIZE];
-    if (json_is_string(value)) {
-        fprintf(out, "%s%s: ", indent, name);
-        write_yaml_text(out, json_string_value(value));
-        fputc('\n', out);
-    } else if (json_is_number(value)) {
-        fprintf(out, "%s%s: %s\n", indent, name,
-                number_format_real(json_number_value(value), number));
-    }
-}
-
-static void write_findings(FILE *out, const json_t *findings) {
-    static const char *const members[] = {"message", "input", "got",  "want",
-                                          "error",   "unit",  "share"};
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *found = json_array_get(findings, i);
-        fputs(i == 0 ? "  findings:\n    - kind: " : "    - kind: ", out);
-        write_yaml_text(out, field_text_or(found, "kind", ""));
-        fputc('\n', out);
-        for (size_t j = 0; j < COUNT_OF(members); j++) {
-            write_member(out, "      ", members[j], json_object_get(found, members[j]));
+    write_yaml_line(out, "  ---\n  status: ", result_status_name(result->status));
+    fputs(result->finding_count > 0 ? "  findings:\n" : "", out);
+    for (size_t i = 0; i < result->finding_count; i++) {
+        const finding *found = &result->findings[i];
+        write_yaml_line(out, "    - kind: ", found->kind);
+        write_yaml_line(out, "      message: ", found->message);
+        write_yaml_line(out, "      input: ", found->input);
+        write_yaml_line(out, "      got: ", found->got);
+        write_yaml_line(out, "      want: ", found->want);
+        if (found->unit != NULL) {
+            fprintf(out, isfinite(found->error) ? "      error: %s\n" : "      error: \"%s\"\n",
+                    number_format_real(found->error, number));
         }
+        write_yaml_line(out, "      unit: ", found->unit);
+        fprintf(out, "      share: %s\n", number_format_real(found->share, number));
     }
-}
-
-static void write_diagnostics(FILE *out, const json_t *result) {
-    static const char *const members[] = {"reason", "fixed", "output", "shrunk", "replay"};
-    fputs("  ---\n", out);
-    write_member(out, "  ", "status", json_object_get(result, "status"));
-    write_findings(out, json_object_get(result, "findings"));
-    for (size_t i = 0; i < COUNT_OF(members); i++) {
-        write_member(out, "  ", members[i], json_object_get(result, members[i]));
-    }
-    if (json_object_get(result, "timing") != NULL) {
-        fprintf(out, "  seconds: %.6g\n", result_seconds(result));
+    write_yaml_line(out, "  reason: ", result->reason);
+    write_yaml_line(out, "  fixed: ", result->fixed);
+    write_yaml_line(out, "  output: ", result->output);
+    write_yaml_line(out, "  shrunk: ", result->shrunk);
+    write_yaml_line(out, "  replay: ", result->replay);
+    write_yaml_line(out, "  replay_note: ", result->replay_note);
+    if (result_is_timed(result)) {
+        fprintf(out, "  seconds: %.6g\n", throughput_of(header, result).seconds);
     }
     fputs("  ...\n", out);
 }
 
-void tap_write_result(FILE *out, const json_t *header, size_t number, const json_t *result) {
-    result_status status = result_status_of(result);
+void tap_write_result(FILE *out, const json_t *header, size_t number, const case_result *result) {
+    result_status status = result->status;
     bool ok = status == RESULT_PASS || status == RESULT_SKIP;
-    char *title = result_title(field_text(result, "id"), result, record_spans_devices(header));
+    char *title = result_title(result->id, result, record_spans_devices(header));
     fprintf(out, "%s %zu - ", ok ? "ok" : "not ok", number);
     write_tap_text(out, title);
     free(title);
     if (status == RESULT_SKIP) {
-        write_comment(out, " # SKIP ", field_text(result, "reason"));
+        write_comment(out, " # SKIP ", result->reason);
     } else if (result_failed(result) && !result_is_finding(result)) {
-        write_comment(out, " # TODO ", field_text(result, "known"));
+        write_comment(out, " # TODO ", result->known);
     } else {
         fputc('\n', out);
     }
-    if (!ok || field_text(result, "fixed") != NULL || json_object_get(result, "timing") != NULL) {
-        write_diagnostics(out, result);
+    if (!ok || result->fixed != NULL || result_is_timed(result)) {
+        write_diagnostics(out, header, result);
     }
 }
 
@@ -97,22 +86,16 @@ void tap_write_footer(FILE *out, const score *counted, const json_t *troubles) {
 
 bool tap_write(const char *record_path, FILE *out, problem *why) {
     record_reader reader;
-    score counted = {0};
-    json_t *result = NULL;
-    bool read = record_open(&reader, record_path, why);
-    if (read) {
+    if (record_open(&reader, record_path, why)) {
         tap_write_header(out, reader.header);
     }
-    while (read && record_each(&reader, &result, &read, why)) {
-        score_add(&counted, result);
-        tap_write_result(out, reader.header, counted.total, result);
+    while (record_next(&reader) != NULL) {
+        tap_write_result(out, reader.header, reader.counted.total, &reader.result);
     }
-    if (read) {
-        json_t *troubles = record_troubles(&reader, &counted);
-        tap_write_footer(out, &counted, troubles);
+    if (reader.sound) {
+        json_t *troubles = record_troubles(&reader);
+        tap_write_footer(out, &reader.counted, troubles);
         json_decref(troubles);
     }
-    score_free(&counted);
-    record_close(&reader);
-    return read;
+    return record_close(&reader);
 }

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 void tap_write_header(FILE *out, const json_t *header);
-void tap_write_result(FILE *out, const json_t *header, size_t number, const json_t *result);
+void tap_write_result(FILE *out, const json_t *header, size_t number, const case_result *result);
 
 /* Bails out if there are troubles, since `prove` would pass a run of only skips. */
 void tap_write_footer(FILE *out, const score *counted, const json_t *troubles);

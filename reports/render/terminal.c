@@ -3,8 +3,7 @@
 #include "core/clock.h"
 #include "core/fields.h"
 #include "core/text.h"
-#include "reports/record/naming.h"
-#include "reports/record/result.h"
+#include "reports/record/record.h"
 #include "reports/render/escape.h"
 #include "reports/render/figures.h"
 
@@ -97,19 +96,47 @@ static void write_entry(terminal *screen, int colour, const char *label, const c
     write_terminal_text(screen->out, "    ", details);
 }
 
-void terminal_result(terminal *screen, const json_t *header, const json_t *result) {
+static void explain(text *lines, const char *name, const char *value) {
+    if (value != NULL) {
+        text_add(lines, "%s:%*s%s%s", name, (int)(8 - strlen(name)), "", value,
+                 text_ends_with(value, "\n") ? "" : "\n");
+    }
+}
+
+char *result_explanation(const case_result *result) {
+    text lines = {0};
+    for (size_t i = 0; i < result->finding_count; i++) {
+        const finding *found = &result->findings[i];
+        text_add(&lines, "%s: %s\n", found->kind, found->message);
+        explain(&lines, "input", found->input);
+        explain(&lines, "got", found->got);
+        explain(&lines, "want", found->want);
+        if (found->unit != NULL) {
+            text_add(&lines, "error:   %.4g %s\n", found->error, found->unit);
+        }
+    }
+    explain(&lines, "reason", result->reason);
+    explain(&lines, "known", result->known);
+    explain(&lines, "output", result->output);
+    explain(&lines, "shrunk", result->shrunk);
+    explain(&lines, "replay", result->replay);
+    explain(&lines, "note", result->replay_note);
+    return text_take(&lines);
+}
+
+void terminal_result(terminal *screen, const json_t *header, const case_result *result) {
     static const char *const labels[RESULT_STATUS_COUNT] = {[RESULT_FAIL] = "FAIL",
                                                             [RESULT_CRASH] = "CRASH",
                                                             [RESULT_TIMEOUT] = "TIMEOUT",
                                                             [RESULT_ERROR] = "ERROR"};
-    result_status status = result_status_of(result);
+    result_status status = result->status;
     bool bad = result_is_finding(result) || status == RESULT_ERROR;
-    const char *fixed = field_text(result, "fixed");
+    const char *fixed = result->fixed;
     if (!bad && fixed == NULL) {
         return;
     }
     screen->failures_shown += bad;
-    char *title = result_title(field_text(result, "id"), result, record_spans_devices(header));
+    char *title = result_title(result->id, result, record_spans_devices(header));
     char *details = bad ? result_explanation(result) : text_format("no longer so: %s\n", fixed);
     if (!bad) {
         write_entry(screen, GREEN, "FIXED", title, details);

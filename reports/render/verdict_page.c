@@ -1,8 +1,10 @@
 #include "reports/render/verdict_page.h"
 
 #include "core/fields.h"
+#include "core/files.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "reports/render/comparison_table.h"
 #include "reports/render/escape.h"
 #include "reports/render/figures.h"
 #include "reports/render/folder.h"
@@ -18,7 +20,7 @@ static const char *const headings[COLUMNS] = {"verdict", "host",  "identity",   
                                               "health",  "record"};
 static const outcome worst_first[] = {OUTCOME_FINDINGS, OUTCOME_COULD_NOT, OUTCOME_HELD};
 
-static const char *cell_of(const fleet_row *row, size_t column) {
+static const char *cell_of(const fleet_device *row, size_t column) {
     const char *cells[COLUMNS] = {figure_outcome(row->code),
                                   row->host,
                                   row->identity,
@@ -35,32 +37,32 @@ static const char *cell_of(const fleet_row *row, size_t column) {
 static size_t count_of(const fleet *judged, outcome code) {
     size_t count = 0;
     for (size_t i = 0; i < judged->count; i++) {
-        count += judged->rows[i].code == code;
+        count += judged->devices[i].code == code;
     }
     return count;
 }
 
 /* For the caller to free. */
-static const fleet_row **sorted_rows(const fleet *judged) {
-    const fleet_row **rows = memory_array(judged->count, sizeof(const fleet_row *));
+static const fleet_device **sorted_rows(const fleet *judged) {
+    const fleet_device **rows = memory_array(judged->count, sizeof(const fleet_device *));
     size_t count = 0;
     for (size_t rank = 0; rank < COUNT_OF(worst_first); rank++) {
         for (size_t i = 0; i < judged->count; i++) {
-            if (judged->rows[i].code == worst_first[rank]) {
-                rows[count++] = &judged->rows[i];
+            if (judged->devices[i].code == worst_first[rank]) {
+                rows[count++] = &judged->devices[i];
             }
         }
     }
     return rows;
 }
 
-static void print_tally(const fleet *judged, FILE *out) {
+static void print_counts(const fleet *judged, FILE *out) {
     fprintf(out, "of %zu device%s, %zu passed, %zu failed and %zu could not be judged",
             judged->count, plural(judged->count), count_of(judged, OUTCOME_HELD),
             count_of(judged, OUTCOME_FINDINGS), count_of(judged, OUTCOME_COULD_NOT));
 }
 
-static void print_lone_row(const fleet_row *row, markup style, FILE *out) {
+static void print_lone_row(const fleet_device *row, markup style, FILE *out) {
     for (size_t i = 1; i < COLUMNS; i++) {
         if (cell_of(row, i)[0] != '\0') {
             fprintf(out, "- %s: ", headings[i]);
@@ -71,7 +73,7 @@ static void print_lone_row(const fleet_row *row, markup style, FILE *out) {
 }
 
 static void print_table(const fleet *judged, markup style, FILE *out) {
-    const fleet_row **rows = sorted_rows(judged);
+    const fleet_device **rows = sorted_rows(judged);
     size_t passed = count_of(judged, OUTCOME_HELD);
     size_t hidden = style == MARKUP_TEXT && passed > PASSING_ROWS_ON_SCREEN ? passed : 0;
     grid table = {0};
@@ -90,18 +92,18 @@ static void print_table(const fleet *judged, markup style, FILE *out) {
 
 static void print_page(const fleet *judged, markup style, FILE *out) {
     fprintf(out, "%s%s: ", style == MARKUP_MARKDOWN ? "# " : "", figure_outcome(judged->code));
-    print_tally(judged, out);
+    print_counts(judged, out);
     fputs("\n\n", out);
     if (judged->count == 1) {
-        print_lone_row(judged->rows, style, out);
+        print_lone_row(judged->devices, style, out);
     } else {
         print_table(judged, style, out);
     }
     for (size_t i = 0; i < judged->count; i++) {
-        if (judged->rows[i].changes[style] != NULL) {
+        if (judged->devices[i].changes[style] != NULL) {
             fputs(style == MARKUP_MARKDOWN ? "\n## What changed on " : "\nWhat changed on ", out);
-            print_literal(judged->rows[i].identity, style, out);
-            fprintf(out, "\n\n%s", judged->rows[i].changes[style]);
+            print_literal(judged->devices[i].identity, style, out);
+            fprintf(out, "\n\n%s", judged->devices[i].changes[style]);
         }
     }
 }
@@ -110,7 +112,7 @@ static void print_markdown(const fleet *judged, FILE *out) {
     print_page(judged, MARKUP_MARKDOWN, out);
 }
 
-static void print_html_row(const fleet_row *row, FILE *out) {
+static void print_html_row(const fleet_device *row, FILE *out) {
     const char *kind = row->code == OUTCOME_HELD       ? "passed"
                        : row->code == OUTCOME_FINDINGS ? "failed"
                                                        : "error";
@@ -126,10 +128,10 @@ static void print_html_row(const fleet_row *row, FILE *out) {
 
 static void print_html(const fleet *judged, FILE *out) {
     const char *word = figure_outcome(judged->code);
-    const fleet_row **rows = sorted_rows(judged);
+    const fleet_device **rows = sorted_rows(judged);
     html_write_head(judged->code, out);
     fprintf(out, "<header id=\"verdict\" class=\"%s\"><h1 class=\"column\"><b>%s</b> ", word, word);
-    print_tally(judged, out);
+    print_counts(judged, out);
     fputs("</h1></header>\n<main class=\"column\"><h2>Devices</h2><div class=\"frame\"><table><tr>",
           out);
     for (size_t i = 0; i < COLUMNS; i++) {
@@ -145,18 +147,28 @@ static void print_html(const fleet *judged, FILE *out) {
 static bool write_file(const fleet *judged, const char *folder, const char *name,
                        void (*print)(const fleet *, FILE *), problem *why) {
     char *path = text_format("%s/%s", folder, name);
-    FILE *out = output_open(path, "we", why);
-    if (out != NULL) {
-        print(judged, out);
+    whole_file file;
+    if (whole_file_begin(&file, path, why)) {
+        print(judged, file.out);
     }
-    bool written = out != NULL && output_close(out, path, why);
     free(path);
-    return written;
+    return whole_file_end(&file, true, why);
+}
+
+static void keep_changes(fleet_device *row, const comparison *compared) {
+    for (markup style = MARKUP_TEXT; style <= MARKUP_MARKDOWN; style++) {
+        size_t size = 0;
+        FILE *out = open_memstream(&row->changes[style], &size);
+        if (out != NULL) {
+            comparison_print_brief(compared, style, out);
+            fclose(out);
+        }
+    }
 }
 
 outcome verdict_page_deliver(const places *nodes, const places *old, const compare_rules *rules,
                              const char *folder, problem *why) {
-    fleet judged;
+    fleet judged = {.keep_changes = keep_changes};
     bool assessed = fleet_assess(&judged, nodes, old, rules, why);
     if (assessed) {
         print_page(&judged, MARKUP_TEXT, stdout);

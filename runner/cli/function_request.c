@@ -1,7 +1,6 @@
 #include "runner/cli/function_request.h"
 
 #include "core/fields.h"
-#include "reports/record/result.h"
 #include "suites/families/cmath/points.h"
 #include "suites/families/rmath/points.h"
 #include "suites/promises.h"
@@ -75,20 +74,19 @@ bool function_request_open(function_request *asked, const function_settings *set
 
 outcome function_request_ask(function_request *asked, json_t *question, uint64_t seed,
                              json_t **answer, problem *why) {
-    json_t *result = link_ask(asked->link, asked->kin->name, question, seed, asked->timeout);
+    case_result result = link_ask(asked->link, asked->kin->name, question, seed, asked->timeout);
     json_decref(question);
-    *answer = json_incref(json_object_get(result, "answer"));
+    *answer = json_incref(link_answer(&result));
     outcome status = OUTCOME_HELD;
-    const json_t *found = json_array_get(json_object_get(result, "findings"), 0);
-    snprintf(asked->failure, sizeof asked->failure, "%s", field_text_or(found, "kind", ""));
+    finding found = result_first_finding(&result);
+    snprintf(asked->failure, sizeof asked->failure, "%s", found.kind != NULL ? found.kind : "");
     if (*answer == NULL) {
         problem_set(why, "no result for %s in %s from %s (%s): %s", asked->function->name,
-                    asked->type->name, asked->settings->target,
-                    field_text_or(result, "status", "error"),
-                    field_text_or(found, "message", field_text_or(result, "reason", "")));
-        status = result_failed(result) ? OUTCOME_FINDINGS : OUTCOME_COULD_NOT;
+                    asked->type->name, asked->settings->target, result_status_name(result.status),
+                    found.kind != NULL ? found.message : result.reason);
+        status = result_failed(&result) ? OUTCOME_FINDINGS : OUTCOME_COULD_NOT;
     }
-    json_decref(result);
+    result_free(&result);
     return status;
 }
 

@@ -6,7 +6,7 @@ const option selection_options[] = {
     {"target", OPTION_LIST, offsetof(run_settings, targets), "T",
      .help = "what to test: a bundled target, or the path of a .so or .py, as "
              "[LABEL=]T[:KEY=VALUE,...]. "
-             "Without any: native, cub and curand on a GPU, else cpu and curand-host"},
+             "Without any, assay's own kernels and NVIDIA's libraries run"},
     {"tier", OPTION_TEXT, offsetof(run_settings, tier), "TIER", "standard", TIER_NAMES,
      "how much to run"},
     {"filter", OPTION_LIST, offsetof(run_settings, filters), "GLOB",

@@ -29,16 +29,16 @@ static uint64_t digest_file(uint64_t previous, const char *path) {
 }
 
 /* A user's own target counts too: results from two builds of it are not one run. */
-static uint64_t build_digest(const roster *team) {
+static uint64_t build_digest(const target_set *chosen) {
     uint64_t digest = digest_file(0, "/proc/self/exe");
     char **modules = home_glob("*.so");
     for (size_t i = 0; modules[i] != NULL; i++) {
         digest = digest_file(digest, modules[i]);
     }
     home_glob_free(modules);
-    for (size_t i = 0; i < team->entrant_count; i++) {
-        digest = digest_text(digest_file(digest, team->entrants[i].spec.path),
-                             team->entrants[i].spec.options);
+    for (size_t i = 0; i < chosen->target_count; i++) {
+        digest = digest_text(digest_file(digest, chosen->targets[i].spec.path),
+                             chosen->targets[i].spec.options);
     }
     return digest;
 }
@@ -86,22 +86,22 @@ static void set_identity(json_t *header) {
     field_set_text(header, "started", started);
 }
 
-json_t *header_make(const run_settings *settings, const roster *team, const plan *work) {
+json_t *header_make(const run_settings *settings, const target_set *chosen, const plan *work) {
     json_t *header = json_pack("{s:s, s:s, s:i, s:s, s:s}", "type", "header", "format",
                                RECORD_FORMAT, "version", RECORD_VERSION, "assay", ASSAY_VERSION,
                                "command", settings->timed ? "bench" : "run");
     json_t *targets = json_array();
     json_int_t planned = 0;
-    for (size_t i = 0; i < team->seat_count; i++) {
+    for (size_t i = 0; i < chosen->instance_count; i++) {
         for (size_t j = 0; j < work->list.count; j++) {
-            planned += plan_has(work, j, team->seats[i].entrant);
+            planned += plan_has(work, j, chosen->instances[i].target);
         }
         planned += settings->soak_seconds > 0;
-        if (team->seats[i].entry != NULL) {
-            json_array_append(targets, team->seats[i].entry);
+        if (chosen->instances[i].entry != NULL) {
+            json_array_append(targets, chosen->instances[i].entry);
         }
     }
-    set_digest(header, "build", build_digest(team));
+    set_digest(header, "build", build_digest(chosen));
     set_identity(header);
     json_object_set_new(header, "seed", json_sprintf("%" PRIu64, settings->seed));
     field_set_text(header, "tier", settings->tier);
@@ -114,7 +114,7 @@ json_t *header_make(const run_settings *settings, const roster *team, const plan
                                   (json_int_t)work->shard_count));
     set_digest(header, "plan", work->digest);
     field_set_integer(header, "planned", planned);
-    json_object_set(header, "notices", team->notices);
+    json_object_set(header, "notices", chosen->notices);
     json_object_set_new(header, "environment", environment());
     json_object_set_new(header, "targets", targets);
     return header;

@@ -4,7 +4,7 @@
 
 #include "runner/supervisor/plan.h"
 
-/* A new object, for an opened roster. */
-json_t *header_make(const run_settings *settings, const roster *team, const plan *work);
+/* A new object, for an opened set. */
+json_t *header_make(const run_settings *settings, const target_set *chosen, const plan *work);
 
 #endif

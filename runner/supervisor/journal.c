@@ -1,12 +1,10 @@
 #include "runner/supervisor/journal.h"
 
 #include "core/clock.h"
-#include "core/fields.h"
+#include "core/files.h"
 #include "core/memory.h"
 #include "reports/gates/compare/speed.h"
-#include "reports/record/naming.h"
 #include "reports/record/record.h"
-#include "reports/record/result.h"
 #include "reports/render/bench_table.h"
 #include "reports/render/escape.h"
 #include "reports/render/folder.h"
@@ -24,16 +22,16 @@
 struct journal {
     pthread_mutex_t lock;
     const run_settings *settings;
-    const case_list *cases;
+    const plan *work;
     json_t *header;
     char *record_path;
     FILE *record;
     bool as_tap;
     terminal screen;
     score counted;
-    json_t *resumed;  /* the keys of results from before */
-    json_t *retained; /* for the bench table and --write-known */
-    json_t *checked;  /* by each named target and suite: whether it has a result that is no skip */
+    json_t *resumed;       /* the keys of results from before */
+    case_result *retained; /* for the bench table and --write-known */
+    size_t retained_count;
     json_t *troubles;
     bool stopped;
     double effort;
@@ -77,45 +75,21 @@ static void flush_output(journal *log) {
     }
 }
 
-static void note_check(journal *log, const char *relation, const char *name, const json_t *result) {
-    char *named = text_format("%s %s", relation, name);
-    char *key = text_valid_utf8(named);
-    free(named);
-    json_object_set_new(
-        log->checked, key,
-        json_boolean(field_flag(log->checked, key) || result_status_of(result) != RESULT_SKIP));
-    free(key);
-}
-
-static void note_checks(journal *log, const json_t *result) {
-    if (log->settings->targets.count > 0) {
-        char *label = result_label(result);
-        note_check(log, "on", label, result);
-        free(label);
-    }
-    const char *name = result_case_name(result);
-    const json_t *place = json_object_get(log->cases->places, name);
-    if (log->settings->suites.count > 1 && place != NULL) {
-        note_check(log, "of", log->cases->cases[json_integer_value(place)].suite, result);
-        const char *suite = NULL;
-        json_t *ignored = NULL;
-        json_object_foreach(json_object_get(log->cases->sharers, name), suite, ignored) {
-            note_check(log, "of", suite, result);
-        }
-    }
-}
-
-static void show(journal *log, json_t *result) {
+/* Takes over the result. */
+static void show(journal *log, case_result *result) {
     score_add(&log->counted, result);
-    note_checks(log, result);
+    plan_note_named(log->work, log->settings, result, &log->counted);
     if (log->as_tap) {
         tap_write_result(stdout, log->header, log->counted.total, result);
     } else {
         terminal_result(&log->screen, log->header, result);
     }
     if (log->settings->timed || (log->settings->write_known != NULL && result_failed(result))) {
-        json_array_append(log->retained, result);
+        log->retained = memory_grow(log->retained, log->retained_count, sizeof *result);
+        log->retained[log->retained_count++] = *result;
+        *result = (case_result){0};
     }
+    result_free(result);
     flush_output(log);
 }
 
@@ -124,8 +98,10 @@ static void journal_free(journal *log) {
     score_free(&log->counted);
     json_decref(log->header);
     json_decref(log->resumed);
-    json_decref(log->retained);
-    json_decref(log->checked);
+    for (size_t i = 0; i < log->retained_count; i++) {
+        result_free(&log->retained[i]);
+    }
+    free(log->retained);
     json_decref(log->troubles);
     free(log->record_path);
     free(log);
@@ -142,22 +118,22 @@ static void start_output(journal *log, const json_t *earlier) {
     }
     flush_output(log);
     for (size_t i = 0; i < json_array_size(earlier); i++) {
-        char *key = result_key(json_array_get(earlier, i));
+        case_result result;
+        result_decode(&result, json_array_get(earlier, i));
+        char *key = result_title(result.id, &result, true);
         json_object_set_new(log->resumed, key, json_null());
         free(key);
-        show(log, json_array_get(earlier, i));
+        show(log, &result);
     }
 }
 
-journal *journal_open(const run_settings *settings, const case_list *cases, json_t *header,
-                      double effort, problem *why) {
+journal *journal_open(const run_settings *settings, const plan *work, json_t *header, double effort,
+                      problem *why) {
     journal *log = memory_array(1, sizeof *log);
     *log = (journal){.settings = settings,
-                     .cases = cases,
+                     .work = work,
                      .header = json_incref(header),
                      .resumed = json_object(),
-                     .retained = json_array(),
-                     .checked = json_object(),
                      .troubles = json_array(),
                      .effort = effort,
                      .began = clock_seconds()};
@@ -177,8 +153,8 @@ journal *journal_open(const run_settings *settings, const case_list *cases, json
     return log;
 }
 
-bool journal_has(const journal *log, const json_t *result) {
-    char *key = result_key(result);
+bool journal_has(const journal *log, const case_result *result) {
+    char *key = result_title(result->id, result, true);
     bool has = json_object_get(log->resumed, key) != NULL;
     free(key);
     return has;
@@ -191,7 +167,8 @@ void journal_advance(journal *log, double effort, const char *current) {
     pthread_mutex_unlock(&log->lock);
 }
 
-static void append(journal *log, const json_t *line) {
+/* Takes over the line. */
+static void append(journal *log, json_t *line) {
     problem why;
     if (log->record != NULL && !record_append(log->record, log->record_path, line, &why)) {
         add_trouble(log, &why);
@@ -199,14 +176,16 @@ static void append(journal *log, const json_t *line) {
         fclose(log->record);
         log->record = NULL;
     }
+    json_decref(line);
 }
 
-bool journal_add(journal *log, json_t *result) {
+bool journal_add(journal *log, case_result *result) {
     pthread_mutex_lock(&log->lock);
     if (!log->stopped) {
-        append(log, result);
+        append(log, result_encode(result));
         show(log, result);
     }
+    result_free(result);
     bool going = !log->stopped;
     pthread_mutex_unlock(&log->lock);
     return going;
@@ -215,26 +194,21 @@ bool journal_add(journal *log, json_t *result) {
 /* Prints the timings, as comments if standard output is TAP, and applies --baseline. */
 static outcome show_timings(journal *log) {
     const run_settings *settings = log->settings;
-    outcome gate = OUTCOME_HELD;
-    double threshold = 0;
+    compare_rules rules = {.allow_inconclusive = settings->allow_inconclusive};
     problem why;
+    speed_parse_threshold(settings->threshold, &rules.threshold, &why);
     char *table = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&table, &size);
-    bool printed = (out != NULL || problem_environment(&why, "out of memory")) &&
-                   speed_parse_threshold(settings->threshold, &threshold, &why) &&
-                   bench_table_print(out, log->header, log->retained, settings->baseline, threshold,
-                                     settings->allow_inconclusive, &gate, &why);
+    outcome gate = bench_table_print(out != NULL ? out : stderr, log->header, log->retained,
+                                     log->retained_count, settings->baseline, rules);
     if (out != NULL && fclose(out) == 0) {
         write_terminal_text(stdout, log->as_tap ? "# " : "", table);
         fputs(log->as_tap ? "" : "\n", stdout);
     }
     free(table);
-    if (printed && gate == OUTCOME_COULD_NOT) {
-        printed =
-            problem_environment(&why, "the comparison with %s is undecided", settings->baseline);
-    }
-    if (!printed) {
+    if (gate == OUTCOME_COULD_NOT) {
+        problem_environment(&why, "the comparison with %s is undecided", settings->baseline);
         add_trouble(log, &why);
     }
     return gate;
@@ -242,12 +216,11 @@ static outcome show_timings(journal *log) {
 
 static void write_known(journal *log) {
     problem why;
-    const char *path = log->settings->write_known;
-    FILE *out = output_open(path, "we", &why);
-    if (out != NULL) {
-        known_file_write(out, log->header, log->retained);
+    whole_file file;
+    if (whole_file_begin(&file, log->settings->write_known, &why)) {
+        known_file_write(file.out, log->header, log->retained, log->retained_count);
     }
-    if (out == NULL || !output_close(out, path, &why)) {
+    if (!whole_file_end(&file, true, &why)) {
         add_trouble(log, &why);
     }
 }
@@ -258,11 +231,7 @@ static outcome decide(const journal *log, outcome gate) {
 
 static void finish_record(journal *log, outcome code) {
     problem why;
-    json_t *footer =
-        json_pack("{s:s, s:f, s:i, s:O}", "type", "footer", "seconds", clock_seconds() - log->began,
-                  "exit", code, "troubles", log->troubles);
-    append(log, footer);
-    json_decref(footer);
+    append(log, score_footer(&log->counted, clock_seconds() - log->began, code, log->troubles));
     if (log->record != NULL &&
         (!output_close(log->record, log->record_path, &why) ||
          !folder_write_reports(log->settings->out, log->settings->timed, &why))) {
@@ -270,27 +239,9 @@ static void finish_record(journal *log, outcome code) {
     }
 }
 
-/* Others' passes must not hide a named target or suite that was all skips. A shard may be. */
-static void note_idle(journal *log) {
-    bool whole = field_integer(json_object_get(log->header, "shard"), "count") == 1;
-    if (!whole || json_array_size(log->troubles) > 0) {
-        return;
-    }
-    const char *named = NULL;
-    json_t *checked = NULL;
-    json_object_foreach(log->checked, named, checked) {
-        if (json_is_false(checked)) {
-            json_array_append_new(
-                log->troubles,
-                json_sprintf("nothing was checked %s: every case was skipped", named));
-        }
-    }
-}
-
 outcome journal_close(journal *log, problem *why) {
     terminal_clear_progress(&log->screen);
-    score_add_troubles(&log->counted, (size_t)field_integer(log->header, "planned"), log->troubles);
-    note_idle(log);
+    score_add_troubles(&log->counted, log->header, log->troubles);
     outcome gate = log->settings->timed ? show_timings(log) : OUTCOME_HELD;
     if (log->settings->write_known != NULL && !log->stopped) {
         write_known(log);

@@ -3,10 +3,7 @@
 #ifndef RUNNER_SUPERVISOR_JOURNAL_H
 #define RUNNER_SUPERVISOR_JOURNAL_H
 
-#include "runner/supervisor/settings.h"
-#include "runner/tables/table.h"
-
-#include <jansson.h>
+#include "runner/supervisor/plan.h"
 
 typedef struct journal journal;
 
@@ -15,18 +12,19 @@ typedef struct journal journal;
 bool journal_check_outputs(const run_settings *settings, problem *why);
 
 /* Starts the record, or takes up the one to resume. `effort` is the sum of all that will be passed
- * to journal_advance. Borrows the settings and the cases. */
-journal *journal_open(const run_settings *settings, const case_list *cases, json_t *header,
-                      double effort, problem *why);
+ * to journal_advance. Borrows the settings and the plan. */
+journal *journal_open(const run_settings *settings, const plan *work, json_t *header, double effort,
+                      problem *why);
 
 /* Whether a resumed record has a result with the same key. */
-bool journal_has(const journal *log, const json_t *result);
+bool journal_has(const journal *log, const case_result *result);
 
 /* Moves the progress bar on, and names the case that starts now. */
 void journal_advance(journal *log, double effort, const char *current);
 
-/* False once nothing more can be written, when the run should stop. */
-bool journal_add(journal *log, json_t *result);
+/* Takes over the result, and empties it. False once nothing more can be written, when the run
+ * should stop. */
+bool journal_add(journal *log, case_result *result);
 
 /* Ends the record, writes the reports and the summary, and frees the journal. `why` gets the
  * troubles, if there were any. */

@@ -4,7 +4,6 @@
 #include "core/fields.h"
 #include "core/memory.h"
 #include "core/text.h"
-#include "reports/record/result.h"
 #include "runner/home.h"
 #include "runner/supervisor/process.h"
 #include "suites/family.h"
@@ -246,77 +245,75 @@ const json_t *link_open(worker_link *link, problem *why) {
     return link->entry;
 }
 
-static json_t *error_result(const char *reason) {
-    json_t *result = json_pack("{s:s}", "status", result_status_name(RESULT_ERROR));
-    field_set_text(result, "reason", reason);
-    return result;
-}
-
-static json_t *lost_result(const process *child, exchange_end end, double seconds) {
-    verdict judged = {0};
-    finding found = {0};
-    char *how = describe_end(child, end, seconds, &found.kind);
-    verdict_fail(&judged, &found, "%s", how);
-    json_t *result = verdict_conclude(&judged);
-    field_set_text(result, "status",
-                   result_status_name(end == EXCHANGE_TIMED_OUT ? RESULT_TIMEOUT : RESULT_CRASH));
-    verdict_free(&judged);
-    free(how);
-    return result;
-}
-
-static json_t *exchange(worker_link *link, const json_t *request, double timeout) {
-    json_t *result = NULL;
+static case_result exchange(worker_link *link, const json_t *request, double timeout) {
+    case_result result = {0};
+    json_t *reply = NULL;
     double began = clock_seconds();
-    exchange_end end = process_exchange(&link->child, request, timeout, &result);
+    exchange_end end = process_exchange(&link->child, request, timeout, &reply);
     if (end != EXCHANGE_REPLIED) {
-        result = lost_result(&link->child, end, timeout);
-    } else if (result_status_of(result) == RESULT_STATUS_COUNT) {
-        json_t *reply = result;
-        result = error_result(field_text_or(reply, "problem", "the worker's reply made no sense"));
-        json_decref(reply);
+        finding found = {0};
+        char *how = describe_end(&link->child, end, timeout, &found.kind);
+        found.message = how;
+        result_fail(&result, &found);
+        result_mark(&result, end == EXCHANGE_TIMED_OUT ? RESULT_TIMEOUT : RESULT_CRASH, NULL);
+        free(how);
+    } else if (result_decode(&result, reply) != NULL) {
+        result_mark(&result, RESULT_ERROR,
+                    field_text_or(reply, "problem", "the worker's reply made no sense"));
         process_stop(&link->child, 0);
-    } else if (json_object_del(result, "restart") == 0) {
+    } else if (field_flag(reply, "restart")) {
         process_stop(&link->child, 0);
     }
-    json_object_del(result, "device");
-    field_set_number(result, "seconds", rint(1e6 * (clock_seconds() - began)) / 1e6);
-    if (link->child.output_length > 0 && json_object_get(result, "findings") != NULL) {
-        field_set_text(result, "output", link->child.output);
+    json_decref(reply);
+    result.seconds = rint(1e6 * (clock_seconds() - began)) / 1e6;
+    if (link->child.output_length > 0 && result_failed(&result)) {
+        result.output = result_keep(&result, link->child.output);
     }
     return result;
 }
 
 /* Takes over the request. */
-static json_t *serve(worker_link *link, json_t *request, uint64_t seed, double timeout) {
+static case_result serve(worker_link *link, json_t *request, uint64_t seed, double timeout) {
     problem why;
-    if (link->broken == NULL && link_open(link, &why) == NULL) {
-        link->broken = text_copy(why.text);
-    }
+    case_result result = {0};
     json_object_set_new(request, "seed", json_sprintf("%" PRIu64, seed));
-    json_t *result =
-        link->broken != NULL ? error_result(link->broken) : exchange(link, request, timeout);
+    if (link->broken == NULL && link_open(link, &why) != NULL) {
+        result = exchange(link, request, timeout);
+    } else {
+        link->broken = link->broken != NULL ? link->broken : text_copy(why.text);
+        result_mark(&result, RESULT_ERROR, link->broken);
+    }
     json_decref(request);
     return result;
 }
 
-json_t *link_check(worker_link *link, const test_case *subject, uint64_t seed, double timeout) {
+case_result link_check(worker_link *link, const test_case *subject, uint64_t seed, double timeout) {
     return serve(link, json_pack("{s:s, s:o}", "request", "check", "case", case_to_json(subject)),
                  seed, timeout);
 }
 
-json_t *link_time(worker_link *link, const test_case *subject, uint64_t seed, bool warm_cache,
-                  double timeout) {
+case_result link_time(worker_link *link, const test_case *subject, uint64_t seed, double timeout) {
+    double warm_up = link->options.warm_up;
     return serve(link,
-                 json_pack("{s:s, s:o, s:b, s:b}", "request", "check", "case",
-                           case_to_json(subject), "timed", true, "warm_cache", warm_cache),
-                 seed, timeout);
+                 json_pack("{s:s, s:o, s:b, s:b, s:o*}", "request", "check", "case",
+                           case_to_json(subject), "timed", true, "warm_cache",
+                           link->options.warm_cache, "warm_up",
+                           warm_up > 0 ? json_real(warm_up) : NULL),
+                 seed, timeout + warm_up);
 }
 
-json_t *link_ask(worker_link *link, const char *family_name, const json_t *question, uint64_t seed,
-                 double timeout) {
+case_result link_ask(worker_link *link, const char *family_name, const json_t *question,
+                     uint64_t seed, double timeout) {
     return serve(link,
                  json_pack("{s:s, s:s, s:O}", "request", "ask", "family", family_name, "question",
                            (json_t *)question),
                  seed, timeout);
+}
+
+json_t *link_answer(const case_result *result) {
+    return json_object_get(result->source, "answer");
+}
+
+double link_default_timeout(double cost) {
+    return 60 + 50 * cost;
 }

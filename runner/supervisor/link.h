@@ -4,6 +4,7 @@
 #ifndef RUNNER_SUPERVISOR_LINK_H
 #define RUNNER_SUPERVISOR_LINK_H
 
+#include "core/result.h"
 #include "runner/supervisor/target_spec.h"
 #include "suites/case.h"
 
@@ -11,6 +12,8 @@ typedef struct link_options {
     int device;
     bool no_guards;       /* allocate tensors exactly, for a memory checker */
     bool driver_compiles; /* ignore machine code and have the driver compile the PTX */
+    bool warm_cache;
+    double warm_up;       /* seconds; 0 for until the times settle */
     const char *python;   /* the interpreter for an adapter; NULL for python3 */
     const char *promises; /* the user's, on the target's behalf; may be NULL */
 } link_options;
@@ -32,17 +35,20 @@ const json_t *link_describe(worker_link *link, problem *why);
 /* Opens the device and the target too, and gives the target's entry in a record's header. */
 const json_t *link_open(worker_link *link, problem *why);
 
-/* Each of these gives a new result, as in the record but without its key. A crash, a hang or a
+/* For a case of this cost. Generous, since a slow machine must not be accused of a hang. */
+double link_default_timeout(double cost);
+
+/* Each of these gives a result without an id, for the caller to free. A crash, a hang or a
  * worker that will not start is a result too. */
-json_t *link_check(worker_link *link, const test_case *subject, uint64_t seed, double timeout);
+case_result link_check(worker_link *link, const test_case *subject, uint64_t seed, double timeout);
 
-/* Checks, and if the case passes adds "timing" with one round. */
-json_t *link_time(worker_link *link, const test_case *subject, uint64_t seed, bool warm_cache,
-                  double timeout);
+/* Checks, and if the case passes adds a timing with one round. */
+case_result link_time(worker_link *link, const test_case *subject, uint64_t seed, double timeout);
 
-/* Puts a question to a family's `answer`. The result has "answer" if there is one. */
-json_t *link_ask(worker_link *link, const char *family_name, const json_t *question, uint64_t seed,
-                 double timeout);
+/* Puts a question to a family's `answer`. link_answer gives that, or NULL; the result owns it. */
+case_result link_ask(worker_link *link, const char *family_name, const json_t *question,
+                     uint64_t seed, double timeout);
+json_t *link_answer(const case_result *result);
 
 /* Ends the process, so that the next request gets a fresh one. */
 void link_stop(worker_link *link);

@@ -3,6 +3,7 @@
 #include "core/digest.h"
 #include "core/memory.h"
 #include "core/number.h"
+#include "reports/record/record.h"
 #include "runner/tables/catalog.h"
 #include "suites/family.h"
 
@@ -30,8 +31,8 @@ bool plan_load(plan *work, const run_settings *settings, problem *why) {
            catalog_load(&work->list, settings->suites, why);
 }
 
-bool plan_has(const plan *work, size_t case_index, size_t entrant_index) {
-    return work->takers[case_index] >> entrant_index & 1;
+bool plan_has(const plan *work, size_t case_index, size_t target_index) {
+    return work->runs_on[case_index] >> target_index & 1;
 }
 
 double plan_cost(const plan *work, size_t case_index) {
@@ -39,8 +40,8 @@ double plan_cost(const plan *work, size_t case_index) {
     return 5e-4 + subject->family->cost(subject);
 }
 
-char *plan_id(const plan *work, size_t case_index, const entrant *taker) {
-    return text_format("%s/%s", taker->label, work->list.cases[case_index].name);
+char *plan_id(const plan *work, size_t case_index, const run_target *target) {
+    return text_format("%s/%s", target->label, work->list.cases[case_index].name);
 }
 
 static bool passes_filters(word_list filters, const char *id, bool *used) {
@@ -54,56 +55,42 @@ static bool passes_filters(word_list filters, const char *id, bool *used) {
     return passes;
 }
 
-static bool serves(const entrant *taker, const listed_case *listed) {
-    return taker->families == NULL || text_has_word(taker->families, listed->subject.family->name);
+static bool serves(const run_target *target, const listed_case *listed) {
+    return target->families == NULL ||
+           text_has_word(target->families, listed->subject.family->name);
 }
 
-/* A target or suite that was named, and that nothing would exercise, must not pass unnoticed. */
-static bool check_named(const plan *work, const roster *team, word_list suites, problem *why) {
-    uint32_t serving = 0;
-    for (size_t named = 0; named < suites.count; named++) {
-        bool has_cases = false;
-        uint32_t serving_suite = 0;
-        for (size_t i = 0; i < work->list.count; i++) {
-            const listed_case *listed = &work->list.cases[i];
-            has_cases = has_cases || listed->suite == suites.words[named];
-            for (size_t j = 0; listed->suite == suites.words[named] && j < team->entrant_count;
-                 j++) {
-                serving_suite |= (uint32_t)serves(&team->entrants[j], listed) << j;
-            }
-        }
-        if (has_cases && serving_suite == 0) {
-            return problem_environment(why,
-                                       "nothing to check: no target serves the suite '%s'; "
-                                       "`assay targets` shows the families of each",
-                                       suites.words[named]);
-        }
-        serving |= serving_suite;
-    }
-    for (size_t j = 0; suites.count > 0 && !team->by_default && j < team->entrant_count; j++) {
-        if (!(serving >> j & 1)) {
-            return problem_environment(why, "nothing to check: the target '%s' serves only %s",
-                                       team->entrants[j].label, team->entrants[j].families);
-        }
-    }
-    return true;
-}
-
-static bool select_cases(plan *work, const roster *team, const run_settings *settings,
-                         problem *why) {
-    bool *used = memory_array(settings->filters.count, sizeof *used);
-    tier chosen = tier_named(settings->tier);
+/* A bit for each target that serves a case of the suite, or of any if that is NULL. A suite with no
+ * case of its own has them all. */
+static uint32_t serving(const plan *work, const target_set *chosen, const char *suite) {
+    uint32_t targets = 0;
+    bool has_cases = false;
     for (size_t i = 0; i < work->list.count; i++) {
         const listed_case *listed = &work->list.cases[i];
-        for (size_t j = 0; j < team->entrant_count; j++) {
-            const entrant *taker = &team->entrants[j];
-            if ((taker->on_gpu ? listed->gpu_tier : listed->host_tier) > chosen ||
-                !serves(taker, listed)) {
+        for (size_t j = 0; (suite == NULL || listed->suite == suite) && j < chosen->target_count;
+             j++) {
+            targets |= (uint32_t)serves(&chosen->targets[j], listed) << j;
+            has_cases = true;
+        }
+    }
+    return has_cases ? targets : UINT32_MAX;
+}
+
+static bool select_cases(plan *work, const target_set *chosen, const run_settings *settings,
+                         problem *why) {
+    bool *used = memory_array(settings->filters.count, sizeof *used);
+    tier largest = tier_named(settings->tier);
+    for (size_t i = 0; i < work->list.count; i++) {
+        const listed_case *listed = &work->list.cases[i];
+        for (size_t j = 0; j < chosen->target_count; j++) {
+            const run_target *target = &chosen->targets[j];
+            if ((target->on_gpu ? listed->gpu_tier : listed->host_tier) > largest ||
+                !serves(target, listed)) {
                 continue;
             }
-            char *id = plan_id(work, i, taker);
+            char *id = plan_id(work, i, target);
             if (passes_filters(settings->filters, id, used)) {
-                work->takers[i] |= UINT32_C(1) << j;
+                work->runs_on[i] |= UINT32_C(1) << j;
                 work->digest = digest_text(work->digest, id);
             }
             free(id);
@@ -144,7 +131,7 @@ static void keep_shard(plan *work) {
     weighed *order = memory_array(work->list.count, sizeof *order);
     double *loads = memory_array((size_t)work->shard_count, sizeof *loads);
     for (size_t i = 0; i < work->list.count; i++) {
-        order[i] = (weighed){plan_cost(work, i) * __builtin_popcount(work->takers[i]), i};
+        order[i] = (weighed){plan_cost(work, i) * __builtin_popcount(work->runs_on[i]), i};
     }
     qsort(order, work->list.count, sizeof *order, heaviest_first);
     for (size_t i = 0; i < work->list.count; i++) {
@@ -154,28 +141,35 @@ static void keep_shard(plan *work) {
         }
         loads[lightest] += order[i].cost;
         if (lightest + 1 != work->shard_index) {
-            work->takers[order[i].index] = 0;
+            work->runs_on[order[i].index] = 0;
         }
     }
     free(loads);
     free(order);
 }
 
-static uint32_t busy_entrants(const plan *work) {
+static uint32_t busy_targets(const plan *work) {
     uint32_t busy = 0;
     for (size_t i = 0; i < work->list.count; i++) {
-        busy |= work->takers[i];
+        busy |= work->runs_on[i];
     }
     return busy;
 }
 
-bool plan_assign(plan *work, const roster *team, const run_settings *settings, problem *why) {
-    work->takers = memory_array(work->list.count, sizeof *work->takers);
-    if (!check_named(work, team, settings->suites, why) ||
-        !select_cases(work, team, settings, why)) {
+bool plan_assign(plan *work, const target_set *chosen, const run_settings *settings, problem *why) {
+    work->runs_on = memory_array(work->list.count, sizeof *work->runs_on);
+    for (size_t i = 0; i < settings->suites.count; i++) {
+        if (serving(work, chosen, settings->suites.words[i]) == 0) {
+            return problem_environment(why,
+                                       "nothing to check: no target serves the suite '%s'; "
+                                       "`assay targets` shows the families of each",
+                                       settings->suites.words[i]);
+        }
+    }
+    if (!select_cases(work, chosen, settings, why)) {
         return false;
     }
-    uint32_t busy_in_any_shard = busy_entrants(work);
+    uint32_t busy_in_any_shard = busy_targets(work);
     if (busy_in_any_shard == 0) {
         return problem_environment(why,
                                    "nothing to check: the %s tier of these suites has no case for "
@@ -183,25 +177,62 @@ bool plan_assign(plan *work, const roster *team, const run_settings *settings, p
                                    settings->tier);
     }
     for (size_t j = 0; j < settings->targets.count; j++) {
+        if (!(serving(work, chosen, NULL) >> j & 1)) {
+            return problem_environment(why, "nothing to check: the target '%s' serves only %s",
+                                       chosen->targets[j].label, chosen->targets[j].families);
+        }
         if (!(busy_in_any_shard >> j & 1)) {
             return problem_environment(
                 why, "nothing to check: the %s tier%s no case for the target '%s'", settings->tier,
                 settings->filters.count > 0 ? " and the filters leave" : " has",
-                team->entrants[j].label);
+                chosen->targets[j].label);
         }
     }
     if (work->shard_count > 1) {
         keep_shard(work);
     }
-    work->busy = busy_entrants(work);
+    work->busy = busy_targets(work);
     return work->busy != 0 ||
            problem_environment(why,
                                "nothing to check: shard %" PRId64 " is empty; use fewer shards",
                                work->shard_index);
 }
 
+/* Takes over the phrase. */
+static void note_named(score *counted, const case_result *result, char *phrase) {
+    char *valid = text_valid_utf8(phrase);
+    score_note_named(counted, valid, result->status != RESULT_SKIP);
+    free(valid);
+    free(phrase);
+}
+
+void plan_note_named(const plan *work, const run_settings *settings, const case_result *result,
+                     score *counted) {
+    if (settings->targets.count > 0) {
+        note_named(counted, result,
+                   text_format("on %.*s", (int)strcspn(result->id, "/"), result->id));
+    }
+    for (size_t i = 0; i < settings->filters.count; i++) {
+        if (text_matches(settings->filters.words[i], result->id)) {
+            note_named(counted, result,
+                       text_format("under the filter '%s'", settings->filters.words[i]));
+        }
+    }
+    const char *name = result_case_name(result);
+    const json_t *place = json_object_get(work->list.places, name);
+    if (settings->suites.count > 1 && place != NULL) {
+        note_named(counted, result,
+                   text_format("of %s", work->list.cases[json_integer_value(place)].suite));
+        const char *suite = NULL;
+        json_t *ignored = NULL;
+        json_object_foreach(json_object_get(work->list.sharers, name), suite, ignored) {
+            note_named(counted, result, text_format("of %s", suite));
+        }
+    }
+}
+
 void plan_free(plan *work) {
     case_list_free(&work->list);
-    free(work->takers);
+    free(work->runs_on);
     *work = (plan){0};
 }

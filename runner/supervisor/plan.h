@@ -2,14 +2,15 @@
 #ifndef RUNNER_SUPERVISOR_PLAN_H
 #define RUNNER_SUPERVISOR_PLAN_H
 
-#include "runner/supervisor/roster.h"
+#include "reports/record/score.h"
+#include "runner/supervisor/targets.h"
 #include "runner/tables/table.h"
 
 typedef struct plan {
     case_list list;
-    uint32_t *takers; /* for each case, a bit for each of the roster's entrants that runs it */
-    uint32_t busy;    /* the entrants that run any */
-    uint64_t digest;  /* of the ids of all shards */
+    uint32_t *runs_on; /* for each case, a bit for each of the targets that runs it */
+    uint32_t busy;     /* the targets that run any */
+    uint64_t digest;   /* of the ids of all shards */
     int64_t shard_index;
     int64_t shard_count;
 } plan;
@@ -18,15 +19,19 @@ typedef struct plan {
 bool plan_load(plan *work, const run_settings *settings, problem *why);
 
 /* Fails if a filter matches nothing, or if nothing is left to run. */
-bool plan_assign(plan *work, const roster *team, const run_settings *settings, problem *why);
+bool plan_assign(plan *work, const target_set *chosen, const run_settings *settings, problem *why);
 
-bool plan_has(const plan *work, size_t case_index, size_t entrant_index);
+bool plan_has(const plan *work, size_t case_index, size_t target_index);
 
 /* Rough seconds of CPU work. */
 double plan_cost(const plan *work, size_t case_index);
 
 /* For the caller to free. */
-char *plan_id(const plan *work, size_t case_index, const entrant *taker);
+char *plan_id(const plan *work, size_t case_index, const run_target *target);
+
+/* Tells the score of each thing named on the command line that the result belongs to. */
+void plan_note_named(const plan *work, const run_settings *settings, const case_result *result,
+                     score *counted);
 
 void plan_free(plan *work);
 

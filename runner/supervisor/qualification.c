@@ -1,22 +1,23 @@
 #include "runner/supervisor/qualification.h"
 
 #include "core/fields.h"
+#include "core/files.h"
 #include "core/memory.h"
 #include "reports/gates/compare/speed.h"
 #include "reports/gates/fleet/join.h"
-#include "reports/record/reading.h"
+#include "reports/record/record.h"
 #include "reports/render/folder.h"
-#include "runner/supervisor/campaign.h"
-#include "runner/supervisor/health_log.h"
 #include "runner/supervisor/journal.h"
 #include "runner/supervisor/record_file.h"
-#include "runner/supervisor/roster.h"
+#include "runner/supervisor/run.h"
 #include "runner/supervisor/selftest.h"
+#include "runner/supervisor/targets.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { REPEATS = 5 };
+static const double nvml_timeout = 120;
 
 /* Each stage is a run in a folder of this name under --out, and gives its results this variant. */
 static const char *const stage_names[] = {"machine", "ptx", "timed", "soak"};
@@ -55,11 +56,10 @@ static void remove_stages(const qualification *state) {
 static bool ended_with(const char *folder, outcome code) {
     problem ignored;
     record_reader reader;
-    json_t *result = NULL;
-    bool sound = record_open(&reader, folder, &ignored);
-    while (sound && record_each(&reader, &result, &sound, &ignored)) {
+    record_open(&reader, folder, &ignored);
+    while (record_next(&reader) != NULL) {
     }
-    sound = sound && record_is_complete(&reader) && field_integer(reader.footer, "exit") == code;
+    bool sound = record_require_complete(&reader) && field_integer(reader.footer, "exit") == code;
     record_close(&reader);
     return sound;
 }
@@ -72,7 +72,7 @@ static bool run_stage(qualification *state, run_settings settings, const char *n
     settings.resume = true;
     settings.overwrite = false;
     fprintf(stderr, "\n== %s ==\n", name);
-    outcome code = campaign_run(&settings, why);
+    outcome code = run_cases(&settings, why);
     bool ended = ended_with(folder, code);
     if (ended) {
         places_add(&state->done, folder);
@@ -108,11 +108,10 @@ static bool run_ptx_stage(qualification *state, problem *why) {
 
 static bool run_stages(qualification *state, problem *why) {
     const char *perf[] = {"perf"};
-    const char *timed_by_default[] = {"native", "cub", "curand"};
+    const char *names[TARGETS_MAX];
     run_settings timed = state->shared;
     timed.suites = (word_list){perf, 1};
-    timed.targets = state->by_default ? (word_list){timed_by_default, COUNT_OF(timed_by_default)}
-                                      : timed.targets;
+    timed.targets = state->by_default ? targets_default(DEFAULT_ON_GPU, names) : timed.targets;
     run_settings soaked = timed;
     soaked.targets.count = 1;
     soaked.soak_seconds = state->soak_seconds;
@@ -122,6 +121,58 @@ static bool run_stages(qualification *state, problem *why) {
            (!text_equal(state->level, "long") || run_stage(state, soaked, "soak", why));
 }
 
+/* NVML's readings from a short-lived worker, as a new object. */
+static json_t *read_health(void) {
+    target_spec host = {0};
+    problem why;
+    json_t *readings = json_object();
+    /* Any worker can be asked, and this one starts at once and makes no CUDA context. */
+    if (target_spec_parse("cpu", &host, &why)) {
+        worker_link *link = link_create(&host, &(link_options){0});
+        json_t *question = json_string("health");
+        case_result result = link_ask(link, "device", question, 0, nvml_timeout);
+        json_object_update(readings, link_answer(&result));
+        result_free(&result);
+        json_decref(question);
+        link_destroy(link);
+    }
+    if (json_object_size(readings) == 0) {
+        field_set_text(readings, "absent", "NVML gave no answer");
+    }
+    target_spec_free(&host);
+    return readings;
+}
+
+static void add_constants(json_t *targets, const json_t *gpus) {
+    static const char *const constants[] = {"vbios", "max_sm_mhz", "max_memory_mhz"};
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        json_t *device = json_object_get(json_array_get(targets, i), "device");
+        const json_t *readings = json_object_get(gpus, field_text_or(device, "uuid", ""));
+        for (size_t j = 0; j < COUNT_OF(constants); j++) {
+            json_object_set(device, constants[j], json_object_get(readings, constants[j]));
+        }
+    }
+}
+
+/* Sets the header's `health`, and gives each GPU of its targets the readings that do not vary. */
+static void add_health(json_t *header, const json_t *before, const json_t *after) {
+    json_t *first = json_object_get(before, "gpus");
+    json_t *gpus = json_object();
+    for (void *at = json_object_iter(first); at != NULL; at = json_object_iter_next(first, at)) {
+        const char *uuid = json_object_iter_key(at);
+        json_object_set_new(gpus, uuid,
+                            json_pack("{sO sO*}", "before", json_object_iter_value(at), "after",
+                                      json_object_get(json_object_get(after, "gpus"), uuid)));
+    }
+    const char *absent = field_text_or(before, "absent", field_text(after, "absent"));
+    json_object_set_new(header, "health", json_pack("{so ss*}", "gpus", gpus, "absent", absent));
+    add_constants(json_object_get(header, "targets"), first);
+    if (absent != NULL) {
+        json_array_append_new(json_object_get(header, "notices"),
+                              json_sprintf("clocks and ECC counters were not read: %s", absent));
+    }
+}
+
 /* Kept on disk, so that a resumed run still counts errors from its true start. */
 static json_t *health_before(const qualification *state) {
     char *path = path_in(state, "health.json", "");
@@ -129,10 +180,11 @@ static json_t *health_before(const qualification *state) {
     problem ignored;
     if (before == NULL) {
         char *folder = path_in(state, "", "");
-        before = health_log_read();
-        if (folder_make(folder, &ignored)) {
-            json_dump_file(before, path, JSON_COMPACT);
-        }
+        before = read_health();
+        whole_file file = {0};
+        bool written = folder_make(folder, &ignored) && whole_file_begin(&file, path, &ignored) &&
+                       json_dumpf(before, file.out, JSON_COMPACT) == 0;
+        whole_file_end(&file, written, &ignored);
         free(folder);
     }
     free(path);
@@ -153,23 +205,23 @@ static json_t *add_selftest(const qualification *state, json_t *header) {
                                 .seed = settings->seed,
                                 .device =
                                     (int)field_integer(json_object_get(first, "device"), "index")};
-    json_t *trials = json_array();
+    json_t *faults = json_array();
     problem why;
     fputs("== selftest ==\n\n", stderr);
-    if (!selftest_run("planted-gpu", &chosen, trials, &why)) {
+    if (!selftest_run("planted-gpu", &chosen, faults, &why)) {
         json_array_append_new(troubles, json_sprintf("the self-test could not run: %s", why.text));
-    } else if (selftest_outcome(trials) != OUTCOME_HELD) {
+    } else if (selftest_outcome(faults) != OUTCOME_HELD) {
         json_array_append_new(
             troubles,
             json_string("the self-test did not hold; `assay selftest --part gpu` shows why"));
     }
-    json_object_set_new(header, "selftest", trials);
+    json_object_set_new(header, "selftest", faults);
     return troubles;
 }
 
 static bool join_stages(const qualification *state, const json_t *before, problem *why) {
     json_t *header = join_header(&state->done);
-    json_t *after = health_log_read();
+    json_t *after = read_health();
     const json_t *targets = json_object_get(header, "targets");
     bool any_gpu = false;
     for (size_t i = 0; i < json_array_size(targets); i++) {
@@ -184,7 +236,7 @@ static bool join_stages(const qualification *state, const json_t *before, proble
     if (text_equal(state->level, "long")) {
         field_set_number(header, "soak_seconds", state->soak_seconds);
     }
-    health_log_add(header, before, after);
+    add_health(header, before, after);
     json_t *troubles = add_selftest(state, header);
     bool joined = join_write(&state->done, header, troubles, state->shared.out, why);
     json_decref(troubles);
@@ -213,20 +265,6 @@ static bool run_and_join(qualification *state, problem *why) {
     free(first);
     json_decref(before);
     return done;
-}
-
-static void choose_defaults(qualification *state) {
-    static const char *const wanted[] = {"native",     "cub",      "thrust",
-                                         "libcudacxx", "cudamath", "curand"};
-    char *bundled = target_spec_bundled_names();
-    state->shared.targets = (word_list){state->targets, 0};
-    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
-        /* Without `native` the first stage fails, and says why this build lacks it. */
-        if (i == 0 || text_has_word(bundled, wanted[i])) {
-            state->targets[state->shared.targets.count++] = wanted[i];
-        }
-    }
-    free(bundled);
 }
 
 /* Sets `finished` if the folder already has the record that --resume asks for. */
@@ -273,7 +311,7 @@ bool qualification_run(const run_settings *settings, const char *level, double s
     state.shared.cache = "cold";
     state.shared.threshold = SPEED_DEFAULT_THRESHOLD;
     if (state.by_default) {
-        choose_defaults(&state);
+        state.shared.targets = targets_default(DEFAULT_IN_QUALIFY, state.targets);
     }
     bool finished = false;
     bool done = prepare_folder(&state, &finished, why) && (finished || run_and_join(&state, why));

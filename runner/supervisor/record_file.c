@@ -1,7 +1,8 @@
 #include "runner/supervisor/record_file.h"
 
+#include "core/files.h"
 #include "core/memory.h"
-#include "reports/record/reading.h"
+#include "reports/record/record.h"
 #include "reports/render/folder.h"
 
 #include <errno.h>
@@ -58,17 +59,15 @@ static bool check_same_run(const record_reader *stored, const json_t *header, pr
 static bool read_earlier(const char *path, json_t *header, json_t *earlier, long *kept,
                          problem *why) {
     record_reader stored;
-    bool read = record_open(&stored, path, why) && check_same_run(&stored, header, why);
-    json_t *result = NULL;
-    while (read && record_each(&stored, &result, &read, why)) {
-        json_array_append(earlier, result);
+    stored.sound = record_open(&stored, path, why) && check_same_run(&stored, header, why);
+    while (record_next(&stored) != NULL) {
+        json_array_append(earlier, stored.result.source);
     }
-    if (read) {
+    if (stored.sound) {
         json_object_update(header, stored.header);
         *kept = stored.whole_bytes;
     }
-    record_close(&stored);
-    return read;
+    return record_close(&stored);
 }
 
 /* A kill can leave a result whole but for its newline. */

@@ -1,9 +1,10 @@
 #include "runner/supervisor/selftest.h"
 
 #include "core/fields.h"
-#include "reports/record/result.h"
+#include "core/memory.h"
+#include "runner/home.h"
 #include "runner/supervisor/link.h"
-#include "runner/tables/lineup.h"
+#include "runner/tables/catalog.h"
 #include "suites/family.h"
 
 #include <sched.h>
@@ -11,16 +12,100 @@
 
 /* A fault of the process shows in the first call, so a planted hang need not be waited out. */
 static const double process_fault_timeout = 1;
-static const double least_timeout = 60;
-static const double timeout_per_cost = 50;
+
+typedef struct ordered_case {
+    const listed_case *listed;
+    tier least_tier;
+    double cost;
+    double elements; /* by its `size` or `shape`; 0 if it has neither */
+    bool pinned;
+    bool upstream; /* in one of the five tables that restate other projects' tests */
+} ordered_case;
+
+/* The bundled cases in the order in which to try them on a planted fault: by tier, then cheapest
+ * first. Pinned cases come last, since they were written with a fault in mind. */
+typedef struct case_order {
+    case_list list;
+    ordered_case *first;
+    ordered_case *end;
+} case_order;
 
 typedef struct testbed {
     const selftest_settings *settings;
     link_options options;
     target_spec spec;
     worker_link *sound; /* the planted target with no fault in it */
-    lineup cases;
+    case_order cases;
 } testbed;
+
+static int compare(const void *left, const void *right) {
+    const ordered_case *one = left;
+    const ordered_case *other = right;
+    if (one->pinned != other->pinned) {
+        return one->pinned ? 1 : -1;
+    }
+    if (one->least_tier != other->least_tier) {
+        return one->least_tier < other->least_tier ? -1 : 1;
+    }
+    if (one->cost != other->cost) {
+        return one->cost < other->cost ? -1 : 1;
+    }
+    return one->listed < other->listed ? -1 : 1;
+}
+
+static double elements_of(const test_case *subject) {
+    for (const table_key *key = subject->family->keys; key->name != NULL; key++) {
+        bool is_extent = text_equal(key->name, "size") || key->type == KEY_SHAPE;
+        if (is_extent && case_has(subject, key->name)) {
+            int64_t shape[VIEW_RANK_MAX];
+            double elements = 1;
+            for (int axis = case_shape(subject, key->name, shape); axis-- > 0;) {
+                elements *= (double)shape[axis];
+            }
+            return elements;
+        }
+    }
+    return 0;
+}
+
+static bool load_ending_in(case_list *list, const char *ending, problem *why) {
+    char **paths = home_glob("tables/*/*-%s.yaml", ending);
+    bool loaded = true;
+    for (size_t i = 0; loaded && paths[i] != NULL; i++) {
+        loaded = table_load(list, paths[i], ending, why);
+    }
+    home_glob_free(paths);
+    return loaded;
+}
+
+static bool load_cases(case_order *cases, tier chosen, bool on_gpu, problem *why) {
+    const char *names[] = {"cccl-reduce", "hpt-axes", "eigen-argmax", "numba-complex",
+                           "cuda4py-curand"};
+    case_list upstream = {0};
+    case_list pinned = {0};
+    bool loaded = catalog_load(&cases->list, (word_list){0}, why) &&
+                  catalog_load(&upstream, (word_list){names, COUNT_OF(names)}, why) &&
+                  load_ending_in(&pinned, "pinned", why) && load_ending_in(&pinned, "worst", why);
+    cases->first = cases->end = memory_array(cases->list.count, sizeof *cases->first);
+    for (size_t i = 0; loaded && i < cases->list.count; i++) {
+        const listed_case *listed = &cases->list.cases[i];
+        tier least = on_gpu ? listed->gpu_tier : listed->host_tier;
+        if (least <= chosen) {
+            *cases->end++ = (ordered_case){
+                .listed = listed,
+                .least_tier = least,
+                .cost = listed->subject.family->cost(&listed->subject),
+                .elements = elements_of(&listed->subject),
+                .pinned = json_object_get(pinned.places, listed->name) != NULL,
+                .upstream = json_object_get(upstream.places, listed->name) != NULL,
+            };
+        }
+    }
+    qsort(cases->first, (size_t)(cases->end - cases->first), sizeof *cases->first, compare);
+    case_list_free(&upstream);
+    case_list_free(&pinned);
+    return loaded;
+}
 
 static bool is_of_class(const json_t *fault, const char *name) {
     return text_equal(field_text(fault, "class"), name);
@@ -32,10 +117,11 @@ static bool needs_gigabytes(const json_t *fault) {
 }
 
 /* Steps `position` on to the next case that could show the fault, and gives it, or NULL. */
-static const candidate *next_candidate(const testbed *bed, const json_t *fault, size_t *position) {
+static const ordered_case *next_candidate(const testbed *bed, const json_t *fault,
+                                          size_t *position) {
     const char *spoiled = field_text(fault, "family");
     while (bed->cases.first + *position < bed->cases.end) {
-        const candidate *next = &bed->cases.first[(*position)++];
+        const ordered_case *next = &bed->cases.first[(*position)++];
         if ((spoiled == NULL || text_equal(spoiled, next->listed->subject.family->name)) &&
             (!needs_gigabytes(fault) || next->elements > 0x1p32)) {
             return next;
@@ -44,10 +130,10 @@ static const candidate *next_candidate(const testbed *bed, const json_t *fault, 
     return NULL;
 }
 
-static json_t *check(const testbed *bed, worker_link *link, const candidate *tried,
-                     const json_t *fault) {
-    double timeout = is_of_class(fault, "process") ? process_fault_timeout
-                                                   : least_timeout + timeout_per_cost * tried->cost;
+static case_result check(const testbed *bed, worker_link *link, const ordered_case *tried,
+                         const json_t *fault) {
+    double timeout =
+        is_of_class(fault, "process") ? process_fault_timeout : link_default_timeout(tried->cost);
     return link_check(link, &tried->listed->subject, bed->settings->seed, timeout);
 }
 
@@ -57,19 +143,18 @@ static void leave_undecided(json_t *fault, const char *reason) {
 }
 
 /* A failure counts only if the same case does not fail without the fault. */
-static void confirm(const testbed *bed, const candidate *tried, const json_t *result,
+static void confirm(const testbed *bed, const ordered_case *tried, const case_result *result,
                     json_t *fault) {
-    json_t *control = check(bed, bed->sound, tried, NULL);
-    const json_t *shown = result_failed(control) ? control : result;
+    case_result control = check(bed, bed->sound, tried, NULL);
+    const case_result *shown = result_failed(&control) ? &control : result;
     json_object_del(fault, "reason");
-    field_set_text(fault, "status", result_failed(control) ? "false-alarm" : "caught");
+    field_set_text(fault, "status", result_failed(&control) ? "false-alarm" : "caught");
     field_set_text(fault, "case", tried->listed->name);
-    field_set_text(fault, "kind",
-                   field_text(json_array_get(json_object_get(shown, "findings"), 0), "kind"));
-    if (result_status_of(control) == RESULT_ERROR) {
-        leave_undecided(fault, field_text(control, "reason"));
+    field_set_text(fault, "kind", result_first_finding(shown).kind);
+    if (control.status == RESULT_ERROR) {
+        leave_undecided(fault, control.reason);
     }
-    json_decref(control);
+    result_free(&control);
 }
 
 static bool has_one_core(void) {
@@ -81,12 +166,12 @@ static bool has_one_core(void) {
 static bool upstream_catches(const testbed *bed, worker_link *link, const json_t *fault,
                              size_t position) {
     bool caught = false;
-    const candidate *tried = NULL;
+    const ordered_case *tried = NULL;
     while (!caught && (tried = next_candidate(bed, fault, &position)) != NULL) {
         if (tried->upstream) {
-            json_t *result = check(bed, link, tried, fault);
-            caught = result_failed(result);
-            json_decref(result);
+            case_result result = check(bed, link, tried, fault);
+            caught = result_failed(&result);
+            result_free(&result);
         }
     }
     return caught;
@@ -99,16 +184,16 @@ static void search(const testbed *bed, worker_link *link, json_t *fault) {
     }
     size_t position = 0;
     bool failed = false;
-    const candidate *tried = NULL;
+    const ordered_case *tried = NULL;
     while (!failed && (tried = next_candidate(bed, fault, &position)) != NULL) {
-        json_t *result = check(bed, link, tried, fault);
-        failed = result_failed(result);
+        case_result result = check(bed, link, tried, fault);
+        failed = result_failed(&result);
         if (failed) {
-            confirm(bed, tried, result, fault);
-        } else if (result_status_of(result) == RESULT_ERROR) {
-            leave_undecided(fault, field_text(result, "reason"));
+            confirm(bed, tried, &result, fault);
+        } else if (result.status == RESULT_ERROR) {
+            leave_undecided(fault, result.reason);
         }
-        json_decref(result);
+        result_free(&result);
     }
     if (failed && bed->settings->upstream && text_equal(field_text(fault, "status"), "caught")) {
         bool caught = tried->upstream || upstream_catches(bed, link, fault, position);
@@ -145,7 +230,7 @@ static bool is_chosen(const json_t *fault, word_list globs) {
     return chosen && !is_of_class(fault, "speed");
 }
 
-static bool try_faults(const testbed *bed, const json_t *faults, json_t *trials, problem *why) {
+static bool try_faults(const testbed *bed, const json_t *faults, json_t *planted, problem *why) {
     bool going = true;
     for (size_t i = 0; going && i < json_array_size(faults); i++) {
         if (!is_chosen(json_array_get(faults, i), bed->settings->faults)) {
@@ -162,12 +247,12 @@ static bool try_faults(const testbed *bed, const json_t *faults, json_t *trials,
         } else {
             going = try_fault(bed, fault, why);
         }
-        json_array_append_new(trials, fault);
+        json_array_append_new(planted, fault);
     }
     return going;
 }
 
-bool selftest_run(const char *target, const selftest_settings *settings, json_t *trials,
+bool selftest_run(const char *target, const selftest_settings *settings, json_t *planted,
                   problem *why) {
     testbed bed = {.settings = settings, .options = {.device = settings->device}};
     if (target_spec_parse(target, &bed.spec, why)) {
@@ -177,27 +262,29 @@ bool selftest_run(const char *target, const selftest_settings *settings, json_t 
                                     ? link_describe(bed.sound, why)
                                     : NULL;
     bool done = description != NULL &&
-                lineup_load(&bed.cases, tier_named(settings->tier),
-                            text_equal(field_text(description, "memory"), "cuda"), why) &&
-                try_faults(&bed, json_object_get(description, "faults"), trials, why);
+                load_cases(&bed.cases, tier_named(settings->tier),
+                           text_equal(field_text(description, "memory"), "cuda"), why) &&
+                try_faults(&bed, json_object_get(description, "faults"), planted, why);
     link_destroy(bed.sound);
     target_spec_free(&bed.spec);
-    lineup_free(&bed.cases);
+    case_list_free(&bed.cases.list);
+    free(bed.cases.first);
     return done;
 }
 
-size_t selftest_count(const json_t *trials, const char *status) {
+size_t selftest_count(const json_t *planted, const char *status) {
     size_t count = 0;
-    for (size_t i = 0; i < json_array_size(trials); i++) {
-        count += text_equal(field_text(json_array_get(trials, i), "status"), status);
+    for (size_t i = 0; i < json_array_size(planted); i++) {
+        count += text_equal(field_text(json_array_get(planted, i), "status"), status);
     }
     return count;
 }
 
-outcome selftest_outcome(const json_t *trials) {
-    if (selftest_count(trials, "survived") + selftest_count(trials, "false-alarm") > 0) {
+outcome selftest_outcome(const json_t *planted) {
+    if (selftest_count(planted, "survived") + selftest_count(planted, "false-alarm") > 0) {
         return OUTCOME_FINDINGS;
     }
-    bool decided = selftest_count(trials, "undecided") == 0 && selftest_count(trials, "caught") > 0;
+    bool decided =
+        selftest_count(planted, "undecided") == 0 && selftest_count(planted, "caught") > 0;
     return decided ? OUTCOME_HELD : OUTCOME_COULD_NOT;
 }

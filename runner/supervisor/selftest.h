@@ -17,7 +17,7 @@ typedef struct selftest_settings {
     void (*announce)(const char *target, const char *fault);
 } selftest_settings;
 
-/* Appends an object to `trials` for each chosen fault of `target`, "planted" or "planted-gpu":
+/* Appends an object to `planted` for each chosen fault of `target`, "planted" or "planted-gpu":
  *
  *     target, fault, class, family, summary
  *     status     caught, survived, left-out, undecided, or false-alarm: the sound target failed too
@@ -27,15 +27,15 @@ typedef struct selftest_settings {
  *     upstream   true if an upstream table catches it
  *
  * False if the target or the tables cannot be opened. */
-bool selftest_run(const char *target, const selftest_settings *settings, json_t *trials,
+bool selftest_run(const char *target, const selftest_settings *settings, json_t *planted,
                   problem *why);
 
-/* Whether a glob matches a trial's name or class. */
+/* Whether a glob matches a fault's name or class. */
 bool selftest_names(const char *glob, const json_t *fault);
 
-size_t selftest_count(const json_t *trials, const char *status);
+size_t selftest_count(const json_t *planted, const char *status);
 
 /* Findings for a survivor or a false alarm. Could-not for an undecided fault, or none caught. */
-outcome selftest_outcome(const json_t *trials);
+outcome selftest_outcome(const json_t *planted);
 
 #endif

@@ -35,6 +35,7 @@ typedef struct run_settings {
     bool allow_inconclusive;
     uint64_t repeats;
     const char *cache;
+    double warm_up; /* seconds; 0 for until the times settle */
     const char *baseline;
     const char *threshold;
 } run_settings;

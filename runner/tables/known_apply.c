@@ -1,6 +1,6 @@
 #include "core/fields.h"
 #include "core/text.h"
-#include "reports/record/result.h"
+#include "reports/record/record.h"
 #include "reports/render/known_file.h"
 #include "runner/tables/known.h"
 #include "runner/tables/version_range.h"
@@ -38,33 +38,31 @@ static bool applies(const matching *match, const json_t *row) {
 }
 
 /* A kind is named, never matched by pattern, so that no row covers a crash by accident. */
-static bool names_kind(const json_t *row, const json_t *found) {
+static bool names_kind(const json_t *row, const finding *found) {
     const json_t *kinds = json_object_get(row, "kind");
     for (size_t i = 0; i < json_array_size(kinds); i++) {
-        if (text_equal(json_string_value(json_array_get(kinds, i)), field_text(found, "kind"))) {
+        if (text_equal(json_string_value(json_array_get(kinds, i)), found->kind)) {
             return true;
         }
     }
     return false;
 }
 
-static bool within_ceilings(const json_t *row, const json_t *found) {
+static bool within_ceilings(const json_t *row, const finding *found) {
     /* An error of no stated size cannot be shown to be under a ceiling. */
-    double error =
-        json_object_get(found, "error") != NULL ? field_number(found, "error") : INFINITY;
+    double error = found->unit != NULL ? found->error : INFINITY;
     return error <= field_number(row, "max_error") &&
-           field_number(found, "share") <= field_number(row, "max_share");
+           found->share <= field_number(row, "max_share");
 }
 
-static void add_remark(json_t *found, const char *remark, const json_t *row) {
-    char *message = text_format("%s; %s at %s", field_text_or(found, "message", ""), remark,
-                                field_text(row, "origin"));
-    field_set_text(found, "message", message);
+static void add_remark(case_result *result, finding *found, const char *remark, const json_t *row) {
+    char *message = text_format("%s; %s at %s", found->message, remark, field_text(row, "origin"));
+    found->message = result_keep(result, message);
     free(message);
 }
 
 /* The row that covers a finding. Failing that, the finding is told of a row that nearly did. */
-static const json_t *cover(const matching *match, json_t *found) {
+static const json_t *cover(const matching *match, case_result *result, finding *found) {
     const json_t *passed = NULL;
     const json_t *of_other_kind = NULL;
     for (size_t i = 0; i < json_array_size(match->rows); i++) {
@@ -80,53 +78,53 @@ static const json_t *cover(const matching *match, json_t *found) {
         }
     }
     if (passed != NULL) {
-        add_remark(found, "that is past a ceiling of the known finding", passed);
+        add_remark(result, found, "that is past a ceiling of the known finding", passed);
     } else if (of_other_kind != NULL) {
-        add_remark(found, "this kind is not named by the known finding", of_other_kind);
+        add_remark(result, found, "this kind is not named by the known finding", of_other_kind);
     }
     return NULL;
 }
 
-static void mark_known(const matching *match, json_t *result) {
-    const json_t *findings = json_object_get(result, "findings");
+static void mark_known(const matching *match, case_result *result) {
     const char *reason = NULL;
     bool all_covered = true;
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *row = cover(match, json_array_get(findings, i));
+    for (size_t i = 0; i < result->finding_count; i++) {
+        const json_t *row = cover(match, result, &result->findings[i]);
         all_covered = all_covered && row != NULL;
         reason = reason != NULL ? reason : field_text(row, "reason");
     }
-    field_set_text(result, "known", all_covered ? reason : NULL);
+    result->known = result_keep(result, all_covered ? reason : NULL);
 }
 
-static void mark_fixed(const matching *match, json_t *result) {
+static void mark_fixed(const matching *match, case_result *result) {
     for (size_t i = 0; i < json_array_size(match->rows); i++) {
         const json_t *row = json_array_get(match->rows, i);
         const char *witness = field_text(row, "witness");
         if ((text_equal(witness, match->id) || text_equal(witness, match->declared_id)) &&
             applies(match, row)) {
-            field_set_text(result, "fixed", field_text(row, "reason"));
+            result->fixed = result_keep(result, field_text(row, "reason"));
             if (!field_flag(row, "bundled")) {
-                result_add_failure(
-                    result, &(finding){.kind = KIND_STALE_KNOWN_FINDING},
-                    "this witness passes now, so the finding is fixed; remove or narrow the "
-                    "row at %s",
-                    field_text(row, "origin"));
+                char *message = text_format("this witness passes now, so the finding is fixed; "
+                                            "remove or narrow the row at %s",
+                                            field_text(row, "origin"));
+                result_fail(result,
+                            &(finding){.kind = KIND_STALE_KNOWN_FINDING, .message = message});
+                free(message);
             }
         }
     }
 }
 
-void known_apply(const json_t *rows, const json_t *target, json_t *result) {
+void known_apply(const json_t *rows, const json_t *target, case_result *result) {
     matching match = {
         .rows = rows,
         .target = target,
-        .id = field_text(result, "id"),
+        .id = result->id,
         .declared_id = text_format("%s/%s", field_text(target, "name"), result_case_name(result)),
     };
     if (result_failed(result)) {
         mark_known(&match, result);
-    } else if (result_status_of(result) == RESULT_PASS) {
+    } else if (result->status == RESULT_PASS) {
         mark_fixed(&match, result);
     }
     free(match.declared_id);

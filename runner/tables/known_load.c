@@ -11,14 +11,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct reading {
+typedef struct known_row_reader {
     const document *file;
     const node *written;
     json_t *row;
     problem *why;
-} reading;
+} known_row_reader;
 
-static bool read_list(const reading *read, const char *key) {
+static bool read_list(const known_row_reader *read, const char *key) {
     const node *value = node_get(read->written, key);
     node items = {0};
     bool sound = value == NULL || document_flatten(read->file, value, key, &items, read->why);
@@ -31,7 +31,7 @@ static bool read_list(const reading *read, const char *key) {
     return sound;
 }
 
-static bool read_text(const reading *read, const char *key,
+static bool read_text(const known_row_reader *read, const char *key,
                       bool (*check)(const char *, problem *)) {
     const char *value = NULL;
     if (!document_scalar(read->file, read->written, key, &value, read->why)) {
@@ -42,7 +42,7 @@ static bool read_text(const reading *read, const char *key,
            document_locate(read->file, node_get(read->written, key), read->why);
 }
 
-static bool read_ceiling(const reading *read, const char *key, double most) {
+static bool read_ceiling(const known_row_reader *read, const char *key, double most) {
     const char *written = NULL;
     double value = most;
     if (!document_scalar(read->file, read->written, key, &written, read->why)) {
@@ -58,7 +58,7 @@ static bool read_ceiling(const reading *read, const char *key, double most) {
     return true;
 }
 
-static bool check_row(const reading *read) {
+static bool check_row(const known_row_reader *read) {
     const json_t *ids = json_object_get(read->row, "id");
     const char *witness = field_text(read->row, "witness");
     if (json_array_size(ids) == 0 || json_array_size(json_object_get(read->row, "kind")) == 0 ||
@@ -76,7 +76,7 @@ static bool check_row(const reading *read) {
                                       "the witness must be one whole case id that `id` matches");
 }
 
-static bool read_row(const reading *read) {
+static bool read_row(const known_row_reader *read) {
     return document_check_keys(read->file, read->written, "a known finding",
                                "id kind version gpu driver max_error max_share witness reason",
                                read->why) &&
@@ -99,7 +99,7 @@ static bool read_root(json_t *rows, const document *file, const node *root, bool
                                "give `findings:` a list of rows, each starting with a dash");
     }
     for (size_t i = 0; i < list->count; i++) {
-        reading read = {file, list->items[i], json_pack("{s:b}", "bundled", bundled), why};
+        known_row_reader read = {file, list->items[i], json_pack("{s:b}", "bundled", bundled), why};
         char *origin = text_format("%s:%zu", file->path, list->items[i]->line);
         field_set_text(read.row, "origin", origin);
         free(origin);

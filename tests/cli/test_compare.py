@@ -110,6 +110,14 @@ def test_intervals_are_welch_with_bonferroni(compare):
         (case("a"), case("a", "error"), 3, ["unchecked"]),
         (case("a", metrics={"ulp": 1}), case("a", metrics={"ulp": "inf"}), 0, ["ulp"]),
         (case("a", metrics={"ulp": "inf"}), case("a", metrics={"ulp": "inf"}), 0, []),
+        (case("a", metrics={"max_ulp": 1}), case("a", metrics={"ulp": 3}), 0, ["ulp"]),
+        (
+            case("a", metrics={"bound_used": 0}),
+            case("a", metrics={"bound_used": 1}),
+            0,
+            ["bound_used"],
+        ),
+        (case("a", metrics={"calls": 1}), case("a", metrics={"calls": 9}), 0, []),
         (case("a", variant="ptx"), case("a"), 1, ["added", "vanished"]),
     ],
 )

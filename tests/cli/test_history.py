@@ -286,3 +286,12 @@ def test_usage(history, tmp_path):
     assert history("check", "--filter", "nothing").returncode == 3
     assert history("check", tmp_path / "run1").returncode == 2
     assert assay("history", "add", "--db", tmp_path / "no/a.db", tmp_path / "run1").returncode == 3
+
+
+def test_metrics_are_kept_with_the_times(history):
+    history.add_cases({"a": 1}, metrics={"bound_used": 0.25})
+    history.sql("DROP TABLE metrics")
+    assert history("show").returncode == 0
+    history.add_cases({"a": 1}, metrics={"bound_used": 0.5, "max_ulp": 3})
+    shown = history("show").stdout
+    assert re.search(r"bound_used 0\.5", shown) and re.search(r"\bulp 3", shown)

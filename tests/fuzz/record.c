@@ -2,36 +2,24 @@
  * which every report can be made. */
 #include "reports/record/record.h"
 
-#include "core/fields.h"
 #include "core/text.h"
-#include "reports/record/result.h"
 #include "reports/render/folder.h"
 #include "tests/fuzz/reader.h"
 
+#include "reports/record/timings.h"
+#include "reports/render/terminal.h"
 #include <math.h>
-
-static void check_result(const json_t *result) {
-    char *key = result_key(result);
-    require(field_text(result, "id") != NULL, "a result has an id", key);
-    require(result_status_of(result) != RESULT_STATUS_COUNT, "a result has a status", key);
-    require(json_object_get(result, "timing") == NULL || !isnan(result_seconds(result)),
-            "timing gives a time", key);
-    free(result_explanation(result));
-    free(key);
-}
 
 static bool read_through(const char *path, problem *why) {
     record_reader reader;
-    json_t *result = NULL;
-    bool sound = record_open(&reader, path, why);
-    sound = sound && record_next(&reader, &result, why);
-    while (sound && result != NULL) {
-        check_result(result);
-        json_decref(result);
-        sound = record_next(&reader, &result, why);
+    record_open(&reader, path, why);
+    for (const case_result *result; (result = record_next(&reader)) != NULL;) {
+        require(result->id != NULL, "a result has an id", path);
+        require(!result_is_timed(result) || !isnan(throughput_of(reader.header, result).seconds),
+                "timing gives a time", result->id);
+        free(result_explanation(result));
     }
-    record_close(&reader);
-    return sound;
+    return record_close(&reader);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

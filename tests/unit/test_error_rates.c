@@ -2,7 +2,7 @@
  * with ASSAY_SIMULATIONS=20 times as many trials as a test run makes. */
 #include "core/text.h"
 #include "reports/gates/compare/comparison.h"
-#include "reports/gates/history/review.h"
+#include "reports/gates/history/trend.h"
 #include "tests/unit/check.h"
 
 #include <math.h>

@@ -9,15 +9,7 @@
 #include <string.h>
 
 static bool was_checked(const snapshot_case *entry) {
-    return entry->status != RESULT_SKIP && entry->status != RESULT_ERROR;
-}
-
-static bool failed(const snapshot_case *entry) {
-    return was_checked(entry) && entry->status != RESULT_PASS;
-}
-
-static bool is_finding(const snapshot_case *entry) {
-    return failed(entry) && !entry->known;
+    return entry->result.status != RESULT_SKIP && entry->result.status != RESULT_ERROR;
 }
 
 static change *note(comparison *compared, change_kind kind, const snapshot_case *old,
@@ -31,7 +23,7 @@ static change *note(comparison *compared, change_kind kind, const snapshot_case 
 static bool fails_in_another_way(const snapshot_case *old, const snapshot_case *new) {
     char *kinds = text_copy(new->kinds != NULL ? new->kinds : "");
     char *rest = NULL;
-    bool another = old->kinds == NULL && old->status != new->status;
+    bool another = old->kinds == NULL && old->result.status != new->result.status;
     for (char *kind = strtok_r(kinds, " ", &rest); kind != NULL;
          kind = strtok_r(NULL, " ", &rest)) {
         another = another || (old->kinds != NULL && !text_has_word(old->kinds, kind));
@@ -42,21 +34,23 @@ static bool fails_in_another_way(const snapshot_case *old, const snapshot_case *
 
 static void compare_verdicts(comparison *compared, const snapshot_case *old,
                              const snapshot_case *new) {
-    if (is_finding(new) && (old == NULL || !is_finding(old) || fails_in_another_way(old, new))) {
+    if (result_is_finding(&new->result) &&
+        (old == NULL || !result_is_finding(&old->result) || fails_in_another_way(old, new))) {
         note(compared, CHANGE_BROKE, old, new);
-    } else if (new->status == RESULT_ERROR) {
+    } else if (new->result.status == RESULT_ERROR) {
         note(compared, CHANGE_UNCHECKED, old, new);
     } else if (old == NULL) {
         note(compared, CHANGE_ADDED, old, new);
-    } else if (was_checked(old) && new->status == RESULT_SKIP) {
+    } else if (was_checked(old) && new->result.status == RESULT_SKIP) {
         note(compared, CHANGE_NOW_SKIPPED, old, new);
-    } else if (failed(old) && new->status == RESULT_PASS) {
+    } else if (result_failed(&old->result) && new->result.status == RESULT_PASS) {
         note(compared, CHANGE_FIXED, old, new);
-    } else if (old->status != new->status || old->known != new->known ||
-               (failed(old) &&
+    } else if (old->result.status != new->result.status ||
+               result_is_finding(&old->result) != result_is_finding(&new->result) ||
+               (result_failed(&old->result) &&
                 (fails_in_another_way(old, new) || fails_in_another_way(new, old)))) {
         note(compared, CHANGE_VERDICT, old, new);
-    } else if (is_finding(new)) {
+    } else if (result_is_finding(&new->result)) {
         compared->still_failing++;
     }
 }
@@ -65,15 +59,19 @@ static void compare_outputs(comparison *compared, const snapshot_case *old,
                             const snapshot_case *new) {
     /* Google Benchmark's format has no digests, so there a missing one says nothing. */
     bool from_record = field_text(compared->new->header, "format") != NULL;
-    bool lost = from_record && new->status == RESULT_PASS;
-    if (old->digest != NULL && (new->digest != NULL || lost)) {
+    bool lost = from_record && new->result.status == RESULT_PASS;
+    if (old->result.digest != NULL && (new->result.digest != NULL || lost)) {
         compared->digested++;
-        if (!text_equal(old->digest, new->digest)) {
+        if (!text_equal(old->result.digest, new->result.digest)) {
             note(compared, CHANGE_BITS, old, new);
         }
     }
-    if (fabs(new->ulp - old->ulp) > 0.005 * fmax(fmin(old->ulp, new->ulp), 1)) {
-        note(compared, CHANGE_ULP, old, new);
+    for (const declared_metric *metric = declared_metrics; metric->name != NULL; metric++) {
+        if (metric_changed(metric, result_metric(&old->result, metric),
+                           result_metric(&new->result, metric))) {
+            note(compared, CHANGE_METRIC, old, new)->metric = metric;
+            break;
+        }
     }
 }
 
@@ -110,7 +108,7 @@ static void compare_case(comparison *compared, const snapshot_case *new, moments
     if (compared->same_inputs) {
         compare_outputs(compared, old, new);
     }
-    if (timings_exist(&old->timed) && new->status == RESULT_PASS) {
+    if (timings_exist(&old->timed) && new->result.status == RESULT_PASS) {
         compare_speeds(compared, old, new, log_ratios);
     }
 }
@@ -186,6 +184,34 @@ outcome comparison_outcome(const comparison *compared) {
         }
     }
     return comparison_obstacle(compared) != NULL ? OUTCOME_COULD_NOT : OUTCOME_HELD;
+}
+
+char *comparison_summary(const comparison *compared) {
+    static const char *const phrases[CHANGE_KIND_COUNT] = {"newly failing",
+                                                           "vanished",
+                                                           "now skipped",
+                                                           "slower",
+                                                           "unchecked",
+                                                           "inconclusive",
+                                                           "with changed bits",
+                                                           "with changed accuracy",
+                                                           "fixed",
+                                                           "with another verdict",
+                                                           "faster",
+                                                           "added",
+                                                           "removed",
+                                                           "at the same speed"};
+    text summary = {0};
+    for (change_kind kind = 0; kind < CHANGE_KIND_COUNT; kind++) {
+        if (compared->counts[kind] > 0) {
+            text_add(&summary, "%s%zu %s", summary.length > 0 ? ", " : "", compared->counts[kind],
+                     phrases[kind]);
+        }
+    }
+    if (summary.length == 0) {
+        text_add(&summary, "%s", compared->checked > 0 ? "no change" : "nothing was compared");
+    }
+    return text_take(&summary);
 }
 
 void comparison_free(comparison *compared) {

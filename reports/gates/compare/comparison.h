@@ -14,7 +14,7 @@ typedef enum change_kind {
     CHANGE_UNCHECKED, /* assay could not do the job in the new run */
     CHANGE_INCONCLUSIVE,
     CHANGE_BITS,
-    CHANGE_ULP,
+    CHANGE_METRIC,
     CHANGE_FIXED,
     CHANGE_VERDICT, /* any other change of verdict */
     CHANGE_FASTER,
@@ -29,7 +29,8 @@ typedef struct change {
     change_kind kind;
     const snapshot_case *old;
     const snapshot_case *new;
-    speed_change speed; /* of the four kinds that are about speed */
+    speed_change speed;            /* of the four kinds that are about speed */
+    const declared_metric *metric; /* the first that changed */
 } change;
 
 typedef struct compare_rules {
@@ -53,7 +54,7 @@ typedef struct comparison {
     size_t timed;         /* of those, the ones timed in both */
     size_t digested;      /* of those, the ones whose bits could be compared */
     size_t still_failing; /* in the same way, and not known */
-    bool same_inputs;     /* without which bits and ULP are not compared */
+    bool same_inputs;     /* without which bits and metrics are not compared */
     double mean_change;   /* of the geometric mean of the times; NaN if there are none */
     json_t *environment;  /* {name: [old, new]}, for each fact that differs; a text or null */
 } comparison;
@@ -67,6 +68,9 @@ bool comparison_fails_on(const comparison *compared, change_kind kind);
 const char *comparison_obstacle(const comparison *compared);
 
 outcome comparison_outcome(const comparison *compared);
+
+/* Such as "1 slower, 49 at the same speed", for the caller to free. */
+char *comparison_summary(const comparison *compared);
 
 void comparison_free(comparison *compared);
 

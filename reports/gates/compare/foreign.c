@@ -5,25 +5,24 @@
 #include "core/text.h"
 #include "reports/gates/compare/json_rows.h"
 #include "reports/record/record.h"
-#include "reports/render/benchmark_json.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* What is known of a case beside its snapshot_case, at the same position. */
-typedef struct tally {
+typedef struct foreign_case {
     double mean; /* these three come from aggregate rows */
     double deviation;
     double repetitions;
     double device;
     json_t *processes; /* those of assay's that were seen, as keys */
-} tally;
+} foreign_case;
 
-typedef struct reading {
+typedef struct foreign_file {
     snapshot *run;
-    tally *tallies;
-} reading;
+    foreign_case *extras;
+} foreign_file;
 
 static bool unit_of(const json_t *row, double *seconds, problem *why) {
     static const struct {
@@ -56,19 +55,20 @@ static const char *aggregate_of(const json_t *row, const char *name) {
     return text_equal(type, "aggregate") ? "other" : NULL;
 }
 
-static size_t position_of(reading *state, const char *name) {
+static size_t position_of(foreign_file *state, const char *name) {
     const snapshot_case *found = snapshot_find(state->run, name);
     if (found != NULL) {
         return (size_t)(found - state->run->cases);
     }
     size_t position = state->run->count;
-    state->tallies = memory_grow(state->tallies, position, sizeof *state->tallies);
-    state->tallies[position] = (tally){.mean = NAN, .deviation = NAN};
+    state->extras = memory_grow(state->extras, position, sizeof *state->extras);
+    state->extras[position] = (foreign_case){.mean = NAN, .deviation = NAN};
     snapshot_add(state->run, name);
     return position;
 }
 
-static void take_aggregate(reading *state, const json_t *row, const char *aggregate, double unit) {
+static void take_aggregate(foreign_file *state, const json_t *row, const char *aggregate,
+                           double unit) {
     if (!text_has_word("mean stddev", aggregate)) {
         return;
     }
@@ -78,27 +78,19 @@ static void take_aggregate(reading *state, const json_t *row, const char *aggreg
         text_format("%.*s", ending != NULL ? (int)(ending - name) : (int)strlen(name), name);
     size_t position = position_of(state, field_text_or(row, "run_name", stem));
     free(stem);
-    tally *counted = &state->tallies[position];
+    foreign_case *extra = &state->extras[position];
     double seconds = field_number(row, "real_time") * unit;
-    *(text_equal(aggregate, "mean") ? &counted->mean : &counted->deviation) = seconds;
-    counted->repetitions = field_number(row, "repetitions");
-}
-
-/* The worst of a case's rows decides its status. */
-static void set_status(snapshot_case *entry, result_status status, const char *detail) {
-    if (entry->status == RESULT_PASS || (status == RESULT_FAIL && entry->status != RESULT_FAIL)) {
-        entry->status = status;
-        free(entry->detail);
-        entry->detail = text_copy(detail);
-    }
+    *(text_equal(aggregate, "mean") ? &extra->mean : &extra->deviation) = seconds;
+    extra->repetitions = field_number(row, "repetitions");
 }
 
 /* assay writes several rows for each process, and each scales to the process's own time. */
-static void take_process(snapshot_case *entry, tally *counted, const json_t *row, double unit) {
+static void take_process(snapshot_case *entry, foreign_case *extra, const json_t *row,
+                         double unit) {
     char *process = text_format("%g", field_number(row, "assay_process"));
-    counted->processes = counted->processes != NULL ? counted->processes : json_object();
-    if (json_object_get(counted->processes, process) == NULL) {
-        json_object_set_new(counted->processes, process, json_true());
+    extra->processes = extra->processes != NULL ? extra->processes : json_object();
+    if (json_object_get(extra->processes, process) == NULL) {
+        json_object_set_new(extra->processes, process, json_true());
         double seconds = field_number(row, "real_time") * field_number(row, "assay_process_scale");
         timings_add(&entry->timed,
                     (process_time){seconds * unit, field_number(row, "assay_control_seconds")});
@@ -106,23 +98,23 @@ static void take_process(snapshot_case *entry, tally *counted, const json_t *row
     free(process);
     entry->timed.warm = field_number(row, "assay_warm") > 0;
     entry->timed.held = field_number(row, "assay_held") > 0;
-    counted->device = field_number(row, "assay_device");
+    extra->device = field_number(row, "assay_device");
 }
 
-static bool take_repetition(reading *state, const json_t *row, double unit, problem *why) {
+static bool take_repetition(foreign_file *state, const json_t *row, double unit, problem *why) {
     size_t position = position_of(state, field_text(row, "name"));
     snapshot_case *entry = &state->run->cases[position];
     double seconds = field_number(row, "real_time") * unit;
     if (field_flag(row, "error_occurred")) {
-        set_status(entry, RESULT_FAIL, field_text(row, "error_message"));
+        result_mark(&entry->result, RESULT_FAIL, field_text(row, "error_message"));
     } else if (field_flag(row, "skipped")) {
-        set_status(entry, RESULT_SKIP, field_text(row, "skip_message"));
+        result_mark(&entry->result, RESULT_SKIP, field_text(row, "skip_message"));
     } else if (json_object_get(row, "real_time") == NULL) {
         return problem_set(why, "the benchmark '%s' has no real_time", entry->name);
     } else if (!(seconds > 0 && isfinite(seconds))) {
-        set_status(entry, RESULT_ERROR, "its real_time is not a positive number");
+        result_mark(&entry->result, RESULT_ERROR, "its real_time is not a positive number");
     } else if (field_number(row, "assay_process_scale") > 0) {
-        take_process(entry, &state->tallies[position], row, unit);
+        take_process(entry, &state->extras[position], row, unit);
     } else {
         timings_add(&entry->timed, (process_time){seconds, NAN});
     }
@@ -147,34 +139,32 @@ static bool take_row(void *context, const json_t *row, problem *why) {
 }
 
 /* The moments of the logarithm, for log-normal times with this mean and deviation. */
-static moments log_moments(const tally *counted) {
-    double variance = log1p(pow(counted->deviation / counted->mean, 2));
-    if (!isfinite(variance) || !(counted->repetitions >= 2 && counted->repetitions < 1e9)) {
-        return (moments){.count = 1, .mean = log(counted->mean)};
+static moments log_moments(const foreign_case *extra) {
+    double variance = log1p(pow(extra->deviation / extra->mean, 2));
+    if (!isfinite(variance) || !(extra->repetitions >= 2 && extra->repetitions < 1e9)) {
+        return (moments){.count = 1, .mean = log(extra->mean)};
     }
-    return (moments){.count = (size_t)counted->repetitions,
-                     .mean = log(counted->mean) - variance / 2,
-                     .squares = variance * (counted->repetitions - 1)};
+    return (moments){.count = (size_t)extra->repetitions,
+                     .mean = log(extra->mean) - variance / 2,
+                     .squares = variance * (extra->repetitions - 1)};
 }
 
-static void finish_case(const json_t *header, snapshot_case *entry, const tally *counted) {
-    if (entry->status == RESULT_PASS && !timings_exist(&entry->timed)) {
-        if (counted->mean > 0 && isfinite(counted->mean)) {
-            entry->timed.aggregate = log_moments(counted);
+static void finish_case(const json_t *header, snapshot_case *entry, const foreign_case *extra) {
+    if (entry->result.status == RESULT_PASS && !timings_exist(&entry->timed)) {
+        if (extra->mean > 0 && isfinite(extra->mean)) {
+            entry->timed.aggregate = log_moments(extra);
         } else {
-            set_status(entry, RESULT_ERROR, "it has no repetitions and no positive mean");
+            result_mark(&entry->result, RESULT_ERROR, "it has no repetitions and no positive mean");
         }
     }
-    if (entry->status != RESULT_PASS) {
+    if (entry->result.status != RESULT_PASS) {
         timings_free(&entry->timed);
     }
-    bool indexed = counted->device >= 0 && counted->device < 1e6;
-    json_t *key =
-        json_pack("{ss si}", "id", entry->name, "device", indexed ? (int)counted->device : 0);
-    const json_t *target = record_target_of(header, key);
+    bool indexed = extra->device >= 0 && extra->device < 1e6;
+    entry->result.device = indexed ? (int)extra->device : 0;
+    const json_t *target = record_target_of(header, &entry->result);
     entry->device = json_object_get(target, "device");
     entry->timed.on_host = text_equal(field_text(target, "memory"), "host");
-    json_decref(key);
 }
 
 static json_t *header_of(const json_t *context) {
@@ -210,15 +200,15 @@ static bool check_members(const json_t *members, const char *path, problem *why)
 }
 
 bool foreign_read(snapshot *run, const char *path, problem *why) {
-    reading state = {.run = run};
+    foreign_file state = {.run = run};
     row_reader reader = {"benchmarks", take_row, &state, json_object()};
     bool read = json_rows_read(path, &reader, why) && check_members(reader.members, path, why);
     run->header = header_of(json_object_get(reader.members, "context"));
-    for (size_t i = 0; state.tallies != NULL && i < run->count; i++) {
-        finish_case(run->header, &run->cases[i], &state.tallies[i]);
-        json_decref(state.tallies[i].processes);
+    for (size_t i = 0; state.extras != NULL && i < run->count; i++) {
+        finish_case(run->header, &run->cases[i], &state.extras[i]);
+        json_decref(state.extras[i].processes);
     }
-    free(state.tallies);
+    free(state.extras);
     json_decref(reader.members);
     return read;
 }

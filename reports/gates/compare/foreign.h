@@ -4,6 +4,8 @@
 
 #include "reports/gates/compare/snapshot.h"
 
+enum { BENCHMARK_SCHEMA_VERSION = 1 };
+
 /* Adds the file's cases to a snapshot just started, and gives it a header. `real_time` is the time,
  * and a repetition stands for a process. */
 bool foreign_read(snapshot *run, const char *path, problem *why);

@@ -5,22 +5,19 @@
 #include "core/text.h"
 #include "reports/gates/compare/foreign.h"
 #include "reports/record/environment.h"
-#include "reports/record/naming.h"
-#include "reports/record/reading.h"
+#include "reports/record/record.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-static bool add_once(snapshot *run, const record_reader *reader, const json_t *result, bool spans,
-                     problem *why) {
-    char *name = result_title(field_text(result, "id"), result, spans);
-    bool fresh =
-        snapshot_find(run, name) == NULL ||
-        problem_set(why, "%s:%zu: a second result for %s", reader->path, reader->line_number, name);
-    snapshot_add_result(run, name, result);
+static void add_once(snapshot *run, record_reader *reader, bool spans) {
+    char *name = result_title(reader->result.id, &reader->result, spans);
+    reader->sound = snapshot_find(run, name) == NULL ||
+                    problem_set(reader->why, "%s:%zu: a second result for %s", reader->path,
+                                reader->line_number, name);
+    snapshot_add_result(run, name, &reader->result);
     free(name);
-    return fresh;
 }
 
 static void take_ending(snapshot *run, const record_reader *reader, int device) {
@@ -32,18 +29,15 @@ static void take_ending(snapshot *run, const record_reader *reader, int device) 
 
 static bool load_record(snapshot *run, const char *place, problem *why) {
     record_reader reader;
-    json_t *result = NULL;
-    bool read = record_open(&reader, place, why);
+    record_open(&reader, place, why);
     bool spans = record_spans_devices(reader.header);
     snapshot_start(run, place, reader.header);
-    while (read && record_each(&reader, &result, &read, why)) {
-        read = add_once(run, &reader, result, spans, why);
+    while (record_next(&reader) != NULL) {
+        add_once(run, &reader, spans);
     }
-    json_decref(result);
-    read = read && record_require_complete(&reader, why);
+    record_require_complete(&reader);
     take_ending(run, &reader, EVERY_DEVICE);
-    record_close(&reader);
-    return read;
+    return record_close(&reader);
 }
 
 static snapshot *run_on(device_runs *loaded, json_int_t index) {
@@ -71,24 +65,24 @@ static void start_devices(device_runs *loaded, const char *place, const json_t *
 
 bool device_runs_load(device_runs *loaded, const char *place, problem *why) {
     record_reader reader;
-    json_t *result = NULL;
-    bool read = record_open(&reader, place, why);
+    record_open(&reader, place, why);
     start_devices(loaded, place, reader.header);
-    while (read && record_each(&reader, &result, &read, why)) {
-        snapshot *run = run_on(loaded, field_integer(result, "device"));
-        read = run != NULL
-                   ? add_once(run, &reader, result, false, why)
-                   : problem_set(why, "%s:%zu: the header does not list this result's device",
-                                 reader.path, reader.line_number);
+    while (record_next(&reader) != NULL) {
+        snapshot *run = run_on(loaded, reader.result.device);
+        if (run != NULL) {
+            add_once(run, &reader, false);
+        } else {
+            reader.sound = problem_set(why, "%s:%zu: the header does not list this result's device",
+                                       reader.path, reader.line_number);
+        }
     }
-    json_decref(result);
     for (size_t i = 0; i < loaded->count; i++) {
         take_ending(&loaded->runs[i], &reader, (int)field_integer(loaded->runs[i].device, "index"));
     }
-    read = read &&
-           (loaded->count > 0 || problem_set(why, "%s:1: the header lists no target", reader.path));
-    record_close(&reader);
-    return read;
+    reader.sound =
+        reader.sound &&
+        (loaded->count > 0 || problem_set(why, "%s:1: the header lists no target", reader.path));
+    return record_close(&reader);
 }
 
 void device_runs_free(device_runs *loaded) {

@@ -4,9 +4,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "reports/record/record.h"
-#include "reports/record/result.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 void snapshot_start(snapshot *run, const char *title, const json_t *header) {
@@ -18,8 +16,10 @@ void snapshot_start(snapshot *run, const char *title, const json_t *header) {
 snapshot_case *snapshot_add(snapshot *run, const char *name) {
     field_set_integer(run->positions, name, (json_int_t)run->count);
     run->cases = memory_grow(run->cases, run->count, sizeof *run->cases);
-    run->cases[run->count] = (snapshot_case){.name = text_copy(name), .ulp = NAN};
-    return &run->cases[run->count++];
+    snapshot_case *added = &run->cases[run->count++];
+    *added = (snapshot_case){0};
+    added->name = added->result.id = result_keep(&added->result, name);
+    return added;
 }
 
 snapshot_case *snapshot_find(const snapshot *run, const char *name) {
@@ -27,41 +27,33 @@ snapshot_case *snapshot_find(const snapshot *run, const char *name) {
     return position != NULL ? &run->cases[json_integer_value(position)] : NULL;
 }
 
-static char *kinds_of(const json_t *findings) {
-    text kinds = {0};
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        text_add(&kinds, "%s%s", i > 0 ? " " : "",
-                 field_text_or(json_array_get(findings, i), "kind", "unnamed"));
-    }
-    return kinds.data;
-}
-
-void snapshot_add_result(snapshot *run, const char *name, const json_t *result) {
-    const json_t *findings = json_object_get(result, "findings");
+void snapshot_add_result(snapshot *run, const char *name, const case_result *result) {
     snapshot_case *added = snapshot_add(run, name);
-    added->status = result_status_of(result);
-    added->known = result_failed(result) && !result_is_finding(result);
-    added->kinds = kinds_of(findings);
-    added->detail = text_copy(
-        field_text_or(json_array_get(findings, 0), "message", field_text(result, "reason")));
-    added->replay = text_copy(field_text(result, "replay"));
-    added->digest = text_copy(field_text(result, "digest"));
-    added->ulp = field_number(json_object_get(result, "metrics"), "ulp");
-    added->device = json_object_get(record_target_of(run->header, result), "device");
-    if (added->status == RESULT_PASS) {
-        added->timed = timings_of_result(run->header, result);
+    case_result *kept = &added->result;
+    text kinds = {0};
+    result_mark(kept, result->status, result->reason);
+    for (size_t i = 0; result_failed(result) && i < result->finding_count; i++) {
+        result_fail(kept, &result->findings[i]);
+        text_add(&kinds, "%s%s", i > 0 ? " " : "", result->findings[i].kind);
     }
+    for (size_t i = 0; i < result->metric_count; i++) {
+        if (result->metrics[i].metric->direction != METRIC_ARRAY) {
+            result_measure(kept, result->metrics[i].metric, result->metrics[i].values, 1);
+        }
+    }
+    kept->known = result_keep(kept, result_failed(result) ? result->known : NULL);
+    kept->replay = result_keep(kept, result->replay);
+    kept->digest = result_keep(kept, result->digest);
+    added->kinds = result_keep(kept, kinds.data);
+    added->device = json_object_get(record_target_of(run->header, result), "device");
+    added->timed = timings_of_result(run->header, result);
+    free(kinds.data);
 }
 
 void snapshot_free(snapshot *run) {
     for (size_t i = 0; i < run->count; i++) {
-        snapshot_case *entry = &run->cases[i];
-        free(entry->name);
-        free(entry->kinds);
-        free(entry->detail);
-        free(entry->replay);
-        free(entry->digest);
-        timings_free(&entry->timed);
+        result_free(&run->cases[i].result);
+        timings_free(&run->cases[i].timed);
     }
     free(run->cases);
     free(run->title);

@@ -2,19 +2,12 @@
 #ifndef REPORTS_GATES_COMPARE_SNAPSHOT_H
 #define REPORTS_GATES_COMPARE_SNAPSHOT_H
 
-#include "core/verdict.h"
 #include "reports/record/timings.h"
 
-/* Its texts are NULL where they do not apply. */
 typedef struct snapshot_case {
-    char *name;
-    result_status status;
-    bool known;
-    char *kinds;  /* of its findings, space-separated */
-    char *detail; /* the first finding's message, or the reason of a skip or an error */
-    char *replay;
-    char *digest;
-    double ulp; /* or NaN */
+    const char *name;
+    const char *kinds;  /* of its findings, space-separated; or NULL */
+    case_result result; /* only its verdict, digest, replay and single metrics */
     timings timed;
     const json_t *device; /* with `name` and `driver`, as in a record; the snapshot owns it */
 } snapshot_case;
@@ -34,7 +27,7 @@ typedef struct snapshot {
 
 /* Keeps a reference to the header. */
 void snapshot_start(snapshot *run, const char *title, const json_t *header);
-void snapshot_add_result(snapshot *run, const char *name, const json_t *result);
+void snapshot_add_result(snapshot *run, const char *name, const case_result *result);
 
 /* Adds a passing case with nothing else known. The pointer holds until the next is added. */
 snapshot_case *snapshot_add(snapshot *run, const char *name);

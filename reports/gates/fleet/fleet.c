@@ -7,13 +7,11 @@
 #include "reports/gates/fleet/peers.h"
 #include "reports/record/health.h"
 #include "reports/record/score.h"
-#include "reports/render/comparison_table.h"
-#include "reports/render/figures.h"
 
 #include <stdlib.h>
 
 /* The verdict is to fit a page. */
-enum { ROWS_WITH_CHANGES = 3 };
+enum { DEVICES_WITH_CHANGES = 3 };
 
 typedef struct assessment {
     fleet *judged;
@@ -24,49 +22,49 @@ typedef struct assessment {
     size_t detailed;
 } assessment;
 
-static fleet_row *add_row(fleet *judged, const char *path, const json_t *header,
-                          const json_t *device) {
-    judged->rows = memory_grow(judged->rows, judged->count, sizeof(fleet_row));
-    judged->rows[judged->count] =
-        (fleet_row){.place = text_copy(path),
-                    .host = text_copy(field_text(json_object_get(header, "environment"), "host")),
-                    .identity = text_copy(device != NULL ? identity_of(header, device) : NULL),
-                    .model = text_copy(field_text(device, "name")),
-                    .driver = text_copy(field_text(device, "driver"))};
-    return &judged->rows[judged->count++];
+static fleet_device *add_device(fleet *judged, const char *path, const json_t *header,
+                                const json_t *device) {
+    judged->devices = memory_grow(judged->devices, judged->count, sizeof(fleet_device));
+    judged->devices[judged->count] = (fleet_device){
+        .place = text_copy(path),
+        .host = text_copy(field_text(json_object_get(header, "environment"), "host")),
+        .identity = text_copy(device != NULL ? identity_of(header, device) : NULL),
+        .model = text_copy(field_text(device, "name")),
+        .driver = text_copy(field_text(device, "driver"))};
+    return &judged->devices[judged->count++];
 }
 
-static void judge_alone(fleet_row *row, const snapshot *run) {
-    score counted = {.total = run->count};
+static void judge_alone(fleet_device *gpu, const snapshot *run) {
+    score counted = {0};
     const char *first = NULL;
     for (size_t i = 0; i < run->count; i++) {
-        const snapshot_case *entry = &run->cases[i];
-        ++*(entry->known ? &counted.known : &counted.counts[entry->status]);
-        first = first == NULL && score_findings(&counted) > 0 ? entry->name : first;
+        score_add(&counted, &run->cases[i].result);
+        first = first == NULL && score_findings(&counted) > 0 ? run->cases[i].name : first;
     }
     char *summary = score_summary(&counted);
     const char *trouble = json_string_value(json_array_get(run->troubles, 0));
-    bool checked = counted.counts[RESULT_SKIP] < run->count;
+    bool checked = !score_checked_nothing(&counted, run->header);
     trouble = !run->complete ? "the run is incomplete" : !checked ? "nothing was checked" : trouble;
-    row->results = text_format("%s%s%s%s%s", summary, first != NULL ? "; first failure " : "",
+    gpu->results = text_format("%s%s%s%s%s", summary, first != NULL ? "; first failure " : "",
                                first != NULL ? first : "", trouble != NULL ? "; " : "",
                                trouble != NULL ? trouble : "");
     free(summary);
     const char *uuid = field_text(run->device, "uuid");
-    row->health = health_summary(run->header, uuid);
+    gpu->health = health_summary(run->header, uuid);
     if (first != NULL || health_rise(run->header, uuid, "ecc_uncorrected") > 0) {
-        row->code = OUTCOME_FINDINGS;
+        gpu->code = OUTCOME_FINDINGS;
     } else if (trouble != NULL || counted.counts[RESULT_ERROR] > 0) {
-        row->code = OUTCOME_COULD_NOT;
+        gpu->code = OUTCOME_COULD_NOT;
     }
+    score_free(&counted);
 }
 
-static void judge_beside_peers(assessment *state, fleet_row *row, const snapshot *run) {
-    standing found = peers_judge(state->crowd, run, state->rules->threshold);
+static void judge_beside_peers(assessment *state, fleet_device *gpu, const snapshot *run) {
+    peer_standing found = peers_judge(state->crowd, run, state->rules->threshold);
     text said = {0};
     if (found.differences != NULL) {
         text_add(&said, "differs: %s", found.differences);
-        row->code = OUTCOME_FINDINGS;
+        gpu->code = OUTCOME_FINDINGS;
     } else if (found.peers > 0) {
         text_add(&said, "like its %zu peer%s", found.peers, plural(found.peers));
     } else {
@@ -77,30 +75,19 @@ static void judge_beside_peers(assessment *state, fleet_row *row, const snapshot
                  found.inconclusive, plural(found.inconclusive));
         if (!state->rules->allow_inconclusive) {
             text_add(&said, ": repeat on a quiet device, or pass --allow-inconclusive");
-            row->code = outcome_worse(row->code, OUTCOME_COULD_NOT);
+            gpu->code = outcome_worse(gpu->code, OUTCOME_COULD_NOT);
         }
     }
-    row->peers = text_take(&said);
+    gpu->peers = text_take(&said);
     free(found.differences);
 }
 
-static void keep_changes(fleet_row *row, const comparison *compared) {
-    for (markup style = MARKUP_TEXT; style <= MARKUP_MARKDOWN; style++) {
-        size_t size = 0;
-        FILE *out = open_memstream(&row->changes[style], &size);
-        if (out != NULL) {
-            comparison_print_brief(compared, style, out);
-            fclose(out);
-        }
-    }
-}
-
-static void judge_against_old(assessment *state, fleet_row *row, const snapshot *run) {
+static void judge_against_old(assessment *state, fleet_device *gpu, const snapshot *run) {
     problem why;
-    const snapshot *old = earlier_find(&state->past, row->identity, &why);
+    const snapshot *old = earlier_find(&state->past, gpu->identity, &why);
     if (old == NULL || !run->complete) {
-        row->against = text_copy(old == NULL ? why.text : "not compared");
-        row->code = outcome_worse(row->code, OUTCOME_COULD_NOT);
+        gpu->against = text_copy(old == NULL ? why.text : "not compared");
+        gpu->code = outcome_worse(gpu->code, OUTCOME_COULD_NOT);
         return;
     }
     compare_rules rules = *state->rules;
@@ -110,23 +97,23 @@ static void judge_against_old(assessment *state, fleet_row *row, const snapshot 
     }
     comparison compared = comparison_make(old, run, &rules);
     outcome code = comparison_outcome(&compared);
-    char *tally = comparison_tally(&compared);
-    const char *chosen = earlier_chosen(&state->past, row->identity);
-    row->against = chosen == NULL ? text_copy(tally)
+    char *summary = comparison_summary(&compared);
+    const char *chosen = earlier_chosen(&state->past, gpu->identity);
+    gpu->against = chosen == NULL ? text_copy(summary)
                                   : text_format("%s (against %s, the last of this host's records)",
-                                                tally, chosen);
-    free(tally);
-    row->code = outcome_worse(row->code, code);
-    if ((code != OUTCOME_HELD || state->gpus == 1) && state->detailed++ < ROWS_WITH_CHANGES) {
-        keep_changes(row, &compared);
+                                                summary, chosen);
+    free(summary);
+    gpu->code = outcome_worse(gpu->code, code);
+    if ((code != OUTCOME_HELD || state->gpus == 1) && state->detailed++ < DEVICES_WITH_CHANGES) {
+        state->judged->keep_changes(gpu, &compared);
     }
     comparison_free(&compared);
 }
 
-static void count_node(assessment *state, const place *node) {
-    problem reported_in_its_row;
+static void count_node(assessment *state, const record_place *node) {
+    problem reported_in_its_verdict;
     device_runs loaded = {0};
-    if (device_runs_load(&loaded, node->path, &reported_in_its_row)) {
+    if (device_runs_load(&loaded, node->path, &reported_in_its_verdict)) {
         for (size_t i = 0; i < loaded.count; i++) {
             peers_add(state->crowd, &loaded.runs[i]);
         }
@@ -135,26 +122,26 @@ static void count_node(assessment *state, const place *node) {
     device_runs_free(&loaded);
 }
 
-static void judge_node(assessment *state, const place *node) {
+static void judge_node(assessment *state, const record_place *node) {
     problem why;
     device_runs loaded = {0};
     bool read = device_runs_load(&loaded, node->path, &why);
     if (!read) {
-        fleet_row *row = add_row(state->judged, node->path, node->header, NULL);
-        row->results = text_copy(why.text);
-        row->code = OUTCOME_COULD_NOT;
+        fleet_device *gpu = add_device(state->judged, node->path, node->header, NULL);
+        gpu->results = text_copy(why.text);
+        gpu->code = OUTCOME_COULD_NOT;
     }
     for (size_t i = 0; read && i < loaded.count; i++) {
         const snapshot *run = &loaded.runs[i];
-        fleet_row *row = add_row(state->judged, node->path, run->header, run->device);
-        judge_alone(row, run);
-        row->code = outcome_worse(row->code, loaded.count == 1 ? run->ended : OUTCOME_HELD);
+        fleet_device *gpu = add_device(state->judged, node->path, run->header, run->device);
+        judge_alone(gpu, run);
+        gpu->code = outcome_worse(gpu->code, loaded.count == 1 ? run->ended : OUTCOME_HELD);
         state->judged->code = outcome_worse(state->judged->code, run->ended);
         if (state->gpus > 1) {
-            judge_beside_peers(state, row, run);
+            judge_beside_peers(state, gpu, run);
         }
         if (state->past.records->count > 0) {
-            judge_against_old(state, row, run);
+            judge_against_old(state, gpu, run);
         }
     }
     device_runs_free(&loaded);
@@ -164,12 +151,12 @@ static void add_missing(assessment *state) {
     json_t *gpus = state->past.gpus;
     for (void *at = json_object_iter(gpus); at != NULL; at = json_object_iter_next(gpus, at)) {
         const json_t *entry = json_object_iter_value(at);
-        const place *old = &state->past.records->items[field_integer(entry, "record")];
+        const record_place *old = &state->past.records->items[field_integer(entry, "record")];
         if (!field_flag(entry, "found")) {
-            fleet_row *row =
-                add_row(state->judged, old->path, old->header, json_object_get(entry, "device"));
-            row->against = text_copy("missing from the new run");
-            row->code = OUTCOME_COULD_NOT;
+            fleet_device *gpu =
+                add_device(state->judged, old->path, old->header, json_object_get(entry, "device"));
+            gpu->against = text_copy("missing from the new run");
+            gpu->code = OUTCOME_COULD_NOT;
         }
     }
 }
@@ -192,7 +179,6 @@ static bool require_distinct(const places *nodes, problem *why) {
 
 bool fleet_assess(fleet *judged, const places *nodes, const places *old, const compare_rules *rules,
                   problem *why) {
-    *judged = (fleet){0};
     if (!require_distinct(nodes, why) ||
         !places_require_same(nodes, "command level seed plan", why) ||
         !places_require_distinct_gpus(nodes, why) || !places_require_readable(old, why) ||
@@ -208,7 +194,7 @@ bool fleet_assess(fleet *judged, const places *nodes, const places *old, const c
     }
     add_missing(&state);
     for (size_t i = 0; i < judged->count; i++) {
-        judged->code = outcome_worse(judged->code, judged->rows[i].code);
+        judged->code = outcome_worse(judged->code, judged->devices[i].code);
     }
     earlier_free(&state.past);
     peers_destroy(state.crowd);
@@ -217,14 +203,14 @@ bool fleet_assess(fleet *judged, const places *nodes, const places *old, const c
 
 void fleet_free(fleet *judged) {
     for (size_t i = 0; i < judged->count; i++) {
-        fleet_row *row = &judged->rows[i];
-        char *texts[] = {row->place,  row->host,       row->identity,  row->model,
-                         row->driver, row->results,    row->peers,     row->against,
-                         row->health, row->changes[0], row->changes[1]};
+        fleet_device *gpu = &judged->devices[i];
+        char *texts[] = {gpu->place,  gpu->host,       gpu->identity,  gpu->model,
+                         gpu->driver, gpu->results,    gpu->peers,     gpu->against,
+                         gpu->health, gpu->changes[0], gpu->changes[1]};
         for (size_t j = 0; j < COUNT_OF(texts); j++) {
             free(texts[j]);
         }
     }
-    free(judged->rows);
+    free(judged->devices);
     *judged = (fleet){0};
 }

@@ -7,7 +7,7 @@
 #include "reports/gates/fleet/places.h"
 
 /* Owns its texts, which are NULL where they do not apply. */
-typedef struct fleet_row {
+typedef struct fleet_device {
     outcome code;
     char *place;
     char *host;
@@ -18,18 +18,20 @@ typedef struct fleet_row {
     char *peers;
     char *against;
     char *health;
-    char *changes[2]; /* by markup: what changed since the earlier run, for the first few rows */
-} fleet_row;
+    char *changes[2]; /* by markup: what changed since the earlier run, for the first few */
+} fleet_device;
 
 typedef struct fleet {
-    fleet_row *rows;
+    fleet_device *devices;
     size_t count;
     outcome code;
+    /* Set by the caller, to fill in `changes`. */
+    void (*keep_changes)(fleet_device *gpu, const comparison *compared);
 } fleet;
 
-/* `old` may be empty. A record that cannot be read is a row, and so is a GPU that only `old` has.
- * Fails if the records are not of one plan, if one is named twice, or if two on one side are of
- * the same GPU. Free it even then. */
+/* `old` may be empty. A record that cannot be read is listed as a device, and so is a GPU that only
+ * `old` has. Fails if the records are not of one plan, if one is named twice, or if two on one side
+ * are of the same GPU. Free it even then. */
 bool fleet_assess(fleet *judged, const places *nodes, const places *old, const compare_rules *rules,
                   problem *why);
 

@@ -5,7 +5,6 @@
 #include "core/median.h"
 #include "core/memory.h"
 #include "core/text.h"
-#include "reports/render/figures.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -118,12 +117,12 @@ static consensus *consensus_on(peers *all, json_t *kind, const char *name) {
 }
 
 static uint64_t verdict_value(const snapshot_case *entry) {
-    return digest_text(entry->status, entry->kinds != NULL ? entry->kinds : "");
+    return digest_text(entry->result.status, entry->kinds != NULL ? entry->kinds : "");
 }
 
 /* Of the case's log time; its value is NaN if it has none, or if its device was shared. */
 static estimate quiet_time(const snapshot_case *entry) {
-    quiet_sample sample = timings_quiet_sample(&entry->timed, timings_quietest(&entry->timed));
+    quiet_sample sample = timings_own_sample(&entry->timed);
     return estimate_mean(quiet_sample_stands(&sample) ? sample.times : (moments){0});
 }
 
@@ -134,11 +133,11 @@ void peers_add(peers *all, const snapshot *run) {
         const snapshot_case *entry = &run->cases[i];
         consensus *shared = consensus_on(all, kind, entry->name);
         double log_time = quiet_time(entry).value;
-        if (entry->status != RESULT_ERROR) {
+        if (entry->result.status != RESULT_ERROR) {
             cast(&shared->verdicts, verdict_value(entry));
         }
-        if (entry->digest != NULL) {
-            cast(&shared->digests, digest_text(0, entry->digest));
+        if (entry->result.digest != NULL) {
+            cast(&shared->digests, digest_text(0, entry->result.digest));
         }
         if (!isnan(log_time)) {
             shared->log_times = memory_grow(shared->log_times, shared->timed, sizeof(double));
@@ -195,26 +194,29 @@ static bool speed_inconclusive(const consensus *shared, const snapshot_case *ent
 
 static void describe(text *said, const char *respect, const oddity *odd) {
     if (odd->count > 0) {
-        text_add(said, "%s%s in %zu case%s (%s%s%s)", said->length > 0 ? "; " : "", respect,
-                 odd->count, plural(odd->count), odd->example, odd->change != 0 ? " " : "",
-                 odd->change != 0 ? figure_change(odd->change).text : "");
+        text_add(said,
+                 odd->change != 0 ? "%s%s in %zu case%s (%s %+.1f%%)" : "%s%s in %zu case%s (%s)",
+                 said->length > 0 ? "; " : "", respect, odd->count, plural(odd->count),
+                 odd->example, 100 * odd->change);
     }
 }
 
-standing peers_judge(peers *all, const snapshot *run, double threshold) {
+peer_standing peers_judge(peers *all, const snapshot *run, double threshold) {
     json_t *kind = kind_of(all, run);
     oddity verdicts = {0};
     oddity bits = {0};
     oddity speeds = {0};
-    standing found = {.peers = (size_t)field_integer(kind, "gpus") - 1};
+    peer_standing found = {.peers = (size_t)field_integer(kind, "gpus") - 1};
     for (size_t i = 0; i < run->count; i++) {
         const snapshot_case *entry = &run->cases[i];
         consensus *shared = consensus_on(all, kind, entry->name);
         double change = odd_speed(all, shared, entry, threshold);
-        if (entry->status != RESULT_ERROR && outvoted(&shared->verdicts, verdict_value(entry))) {
+        if (entry->result.status != RESULT_ERROR &&
+            outvoted(&shared->verdicts, verdict_value(entry))) {
             note(&verdicts, entry->name, 0);
         }
-        if (entry->digest != NULL && outvoted(&shared->digests, digest_text(0, entry->digest))) {
+        if (entry->result.digest != NULL &&
+            outvoted(&shared->digests, digest_text(0, entry->result.digest))) {
             note(&bits, entry->name, 0);
         }
         found.inconclusive += speed_inconclusive(shared, entry);

@@ -13,13 +13,13 @@ void peers_destroy(peers *all);
  * apart. Add every run before asking about any. */
 void peers_add(peers *all, const snapshot *run);
 
-typedef struct standing {
+typedef struct peer_standing {
     char *differences; /* for the caller to free; NULL if there are none */
     size_t peers;
     size_t inconclusive; /* timed cases left unjudged because its control, or its peers', moved */
-} standing;
+} peer_standing;
 
 /* How a run that was added stands among its peers. `threshold` is a fraction. */
-standing peers_judge(peers *all, const snapshot *run, double threshold);
+peer_standing peers_judge(peers *all, const snapshot *run, double threshold);
 
 #endif

@@ -3,7 +3,7 @@
 #include "core/fields.h"
 #include "core/memory.h"
 #include "core/text.h"
-#include "reports/record/reading.h"
+#include "reports/record/record.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 
 static void add_one(places *list, const char *path) {
     problem why;
-    place added = {.path = text_copy(path), .header = record_read_header(path, &why)};
+    record_place added = {.path = text_copy(path), .header = record_read_header(path, &why)};
     added.trouble = added.header == NULL ? text_copy(why.text) : NULL;
     list->items = memory_grow(list->items, list->count, sizeof added);
     list->items[list->count++] = added;
@@ -114,7 +114,7 @@ bool places_require_distinct_gpus(const places *list, problem *why) {
     return distinct;
 }
 
-static bool require_like(const place *first, const place *other, const char *members,
+static bool require_like(const record_place *first, const record_place *other, const char *members,
                          problem *why) {
     for (void *at = json_object_iter(first->header); at != NULL;
          at = json_object_iter_next(first->header, at)) {
@@ -130,7 +130,7 @@ static bool require_like(const place *first, const place *other, const char *mem
 }
 
 bool places_require_same(const places *list, const char *members, problem *why) {
-    const place *first = NULL;
+    const record_place *first = NULL;
     for (size_t i = 0; i < list->count; i++) {
         if (list->items[i].header != NULL) {
             first = first != NULL ? first : &list->items[i];

@@ -6,15 +6,15 @@
 
 #include <jansson.h>
 
-typedef struct place {
+typedef struct record_place {
     char *path;
     json_t *header; /* NULL if it could not be read */
     char *trouble;  /* and then why */
-} place;
+} record_place;
 
 /* Start from {0}. */
 typedef struct places {
-    place *items;
+    record_place *items;
     size_t count;
 } places;
 

@@ -23,6 +23,11 @@ static const char schema[] =
     "  disturbed INTEGER NOT NULL, held INTEGER NOT NULL, driver TEXT,"
     "  PRIMARY KEY (series, run)) WITHOUT ROWID;";
 
+/* An earlier assay neither makes nor minds this table, so it needs no new version. */
+static const char metrics_schema[] =
+    "TABLE metrics (series INTEGER NOT NULL, run INTEGER NOT NULL, name TEXT NOT NULL, value REAL,"
+    "  PRIMARY KEY (series, run, name)) WITHOUT ROWID";
+
 static void check(database *file, int code) {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE || file->failed) {
         return;
@@ -88,6 +93,11 @@ database database_begin(const char *path, database_use use, problem *why) {
     }
     execute(&file, use == DATABASE_READ ? "BEGIN" : "BEGIN IMMEDIATE");
     check_schema(&file, use);
+    if (ask(&file, "SELECT count(*) FROM sqlite_master WHERE name = 'metrics'") == 0) {
+        char *sql = text_format("CREATE %s %s", use == DATABASE_READ ? "TEMP" : "", metrics_schema);
+        execute(&file, sql);
+        free(sql);
+    }
     return file;
 }
 

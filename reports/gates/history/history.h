@@ -11,11 +11,12 @@ typedef struct history_point {
     int64_t run;
     const char *label;
     const char *started;
-    const char *driver; /* NULL without a GPU */
-    moments times;      /* of the log seconds of its quiet processes */
-    double control;     /* seconds, or NaN */
-    bool disturbed;     /* the control moved within the run */
-    bool held;          /* the stream was, so the time leaves out the launch */
+    const char *driver;  /* NULL without a GPU */
+    const char *metrics; /* such as "ulp 0.5, ulp_norm 0.4"; or NULL */
+    moments times;       /* of the log seconds of its quiet processes */
+    double control;      /* seconds, or NaN */
+    bool disturbed;      /* the control moved within the run */
+    bool held;           /* the stream was, so the time leaves out the launch */
 } history_point;
 
 /* Whether a series is still being timed. The runs that share a label count as one. */

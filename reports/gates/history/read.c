@@ -1,13 +1,12 @@
-#include "reports/gates/history/history.h"
-
 #include "core/fields.h"
 #include "core/memory.h"
 #include "core/text.h"
 #include "reports/gates/history/database.h"
-#include "reports/gates/history/presence.h"
+#include "reports/gates/history/history.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Labels, dates and drivers repeat in every series, so each text is kept once. */
 static const char *shared_text(history *past, sqlite3_stmt *row, int column) {
@@ -32,6 +31,7 @@ static history_point point_of(history *past, sqlite3_stmt *row) {
                            .label = shared_text(past, row, 1),
                            .started = shared_text(past, row, 2),
                            .driver = shared_text(past, row, 3),
+                           .metrics = shared_text(past, row, 10),
                            .times = {.count = processes,
                                      .mean = log(sqlite3_column_double(row, 4)),
                                      .squares = spread * spread * (double)(processes - 1)},
@@ -62,6 +62,117 @@ static void read_series(history *past, database *file, sqlite3_stmt *row, sqlite
     }
 }
 
+/* A run's place in the order of runs. */
+typedef struct run_place {
+    char started[32];
+    int64_t id;
+} run_place;
+
+/* The runs of one model that have the label of its latest. */
+typedef struct latest_runs {
+    char *label;
+    bool of_commit;
+    run_place first;
+    run_place last;
+} latest_runs;
+
+typedef struct finder {
+    database *file;
+    sqlite3_stmt *latest;
+    sqlite3_stmt *repeated;
+    int64_t asked_run; /* neighbouring series mostly end in the same run */
+    bool answer;
+} finder;
+
+static const char latest_sql[] =
+    "WITH own AS (SELECT * FROM runs WHERE id IN"
+    "  (SELECT run FROM series JOIN points ON series = series.id WHERE model = ?))"
+    "SELECT started, id, label, of_commit FROM own WHERE label ="
+    "  (SELECT label FROM own ORDER BY started DESC, id DESC LIMIT 1) ORDER BY started, id";
+
+static const char repeated_sql[] =
+    "SELECT 1 FROM series CROSS JOIN points own ON own.series = series.id AND own.run = ?1"
+    "  CROSS JOIN points later ON later.series = series.id CROSS JOIN runs ON runs.id = later.run"
+    "  WHERE (started, runs.id) > (?2, ?1) LIMIT 1";
+
+static bool precedes(const char *started, int64_t id, const run_place *other) {
+    int order = strcmp(started != NULL ? started : "", other->started);
+    return order < 0 || (order == 0 && id < other->id);
+}
+
+static latest_runs latest_of(finder *state, const char *model) {
+    latest_runs found = {0};
+    sqlite3_stmt *row = state->latest;
+    database_bind_text(row, 1, model);
+    while (database_step(state->file, row)) {
+        sqlite3_snprintf(sizeof found.last.started, found.last.started, "%s",
+                         sqlite3_column_text(row, 0));
+        found.last.id = sqlite3_column_int64(row, 1);
+        if (found.label == NULL) {
+            found.label = text_format("%s", (const char *)sqlite3_column_text(row, 2));
+            found.of_commit = sqlite3_column_int(row, 3) != 0;
+            found.first = found.last;
+        }
+    }
+    return found;
+}
+
+/* Whether any case of this point's run was timed again later. */
+static bool was_repeated(finder *state, const history_point *point) {
+    if (state->asked_run != point->run) {
+        sqlite3_bind_int64(state->repeated, 1, point->run);
+        database_bind_text(state->repeated, 2, point->started);
+        state->answer = database_integer(state->file, state->repeated) != 0;
+        state->asked_run = point->run;
+    }
+    return state->answer;
+}
+
+/* The jobs of two commits can overlap, so whatever ran since the label's first run is current. */
+static history_presence presence_of(finder *state, const history_point *last,
+                                    const latest_runs *latest) {
+    if (!precedes(last->started, last->run, &latest->first)) {
+        return PRESENCE_CURRENT;
+    }
+    return latest->of_commit || was_repeated(state, last) ? PRESENCE_DROPPED : PRESENCE_UNCERTAIN;
+}
+
+static void mark_latest(history *past, const char *label) {
+    for (size_t i = 0; i < past->count; i++) {
+        history_series *series = &past->series[i];
+        for (size_t at = 0; series->presence == PRESENCE_CURRENT && at < series->count; at++) {
+            if (text_equal(series->points[at].label, label)) {
+                series->presence = PRESENCE_LATEST;
+            }
+        }
+    }
+}
+
+/* Sets the `presence` of each series; those of one model must stand together. "The latest run of
+ * all" is that of the models in `past`, whether or not a filter left any of its cases. */
+static void presence_find(history *past, database *file) {
+    finder state = {.file = file,
+                    .latest = database_prepare(file, latest_sql),
+                    .repeated = database_prepare(file, repeated_sql)};
+    latest_runs newest = {0};
+    for (size_t i = 0; i < past->count;) {
+        const char *model = past->series[i].model;
+        latest_runs latest = latest_of(&state, model);
+        for (; i < past->count && text_equal(past->series[i].model, model); i++) {
+            history_series *series = &past->series[i];
+            series->presence = presence_of(&state, &series->points[series->count - 1], &latest);
+        }
+        if (precedes(newest.last.started, newest.last.id, &latest.last)) {
+            free(newest.label);
+            newest = latest;
+        } else {
+            free(latest.label);
+        }
+    }
+    mark_latest(past, newest.label);
+    free(newest.label);
+}
+
 bool history_load(history *past, const char *path, const char *const *globs, size_t glob_count,
                   problem *why) {
     *past = (history){.texts = json_object()};
@@ -71,7 +182,9 @@ bool history_load(history *past, const char *path, const char *const *globs, siz
         "SELECT id, name, model, note, warm, on_host, baseline FROM series ORDER BY model, id");
     sqlite3_stmt *points = database_prepare(
         &file, "SELECT run, label, started, driver, seconds, spread, processes, control, disturbed,"
-               "  held FROM points JOIN runs ON runs.id = run"
+               "  held, (SELECT group_concat(printf('%s %.3g', name, value), ', ') FROM metrics"
+               "    WHERE metrics.series = points.series AND metrics.run = points.run)"
+               "  FROM points JOIN runs ON runs.id = run"
                "  WHERE series = ? ORDER BY started, run");
     while (database_step(&file, series)) {
         bool wanted = glob_count == 0;

@@ -1,8 +1,9 @@
 #include "reports/gates/history/trend.h"
 
+#include "core/median.h"
 #include "core/memory.h"
+#include "core/text.h"
 #include "reports/gates/compare/speed.h"
-#include "reports/gates/history/levels.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -41,6 +42,77 @@ typedef struct level {
     moments times;
     moments controls;
 } level;
+
+enum { LEAST_DIFFERENCES = 3 };
+
+/* Of a normal distribution: its standard deviation over its median absolute deviation. */
+static const double deviations_per_mad = 1.4826;
+static const double outlier_deviations = 3;
+
+/* Neighbouring differences share a value, so each is worth less than a degree of freedom. */
+static const double freedom_per_difference = 2.0 / 3;
+
+/* How far each difference between neighbours lies from their median, in ascending order. */
+static double *jumps_of(const double *values, size_t differences, double *typical) {
+    double *jumps = memory_array(differences, sizeof *jumps);
+    for (size_t i = 0; i < differences; i++) {
+        jumps[i] = values[i + 1] - values[i];
+    }
+    double drift = median_in_place(jumps, differences);
+    for (size_t i = 0; i < differences; i++) {
+        jumps[i] = fabs(jumps[i] - drift);
+    }
+    *typical = deviations_per_mad * median_in_place(jumps, differences);
+    return jumps;
+}
+
+/* The standard deviation from run to run, as the `error` of the result, in a way that steps, drift
+ * and outliers hardly move. `within` is what the processes of a run say about the error of its
+ * mean, which is the least that it can be. NaN if neither gives it. */
+static estimate levels_noise(const double *values, size_t count, estimate within) {
+    if (count <= LEAST_DIFFERENCES) {
+        return within;
+    }
+    double typical = 0;
+    double *jumps = jumps_of(values, count - 1, &typical);
+    double limit = outlier_deviations * fmax(typical, M_SQRT2 * within.error);
+    double squares = 0;
+    size_t kept = 0;
+    for (; kept < count - 1 && jumps[kept] <= limit; kept++) {
+        squares += jumps[kept] * jumps[kept];
+    }
+    free(jumps);
+    double free_differences = fmax((double)kept - 1, 1);
+    return (estimate){.error = fmax(sqrt(squares / free_differences / 2), within.error),
+                      .freedom =
+                          fmax(freedom_per_difference * free_differences + within.freedom, 1)};
+}
+
+/* Splits the values into the stretches that minimise the squared deviations from their means plus
+ * `penalty` for each stretch. Sets starts[i] to where the stretch of values[i] starts. This is
+ * optimal partitioning: the best split of each prefix follows from those of the shorter ones. */
+static void levels_split(const double *values, size_t count, double penalty, size_t *starts) {
+    double *least = memory_array(count + 1, sizeof *least);
+    for (size_t last = 0; last < count; last++) {
+        moments stretch = {0};
+        least[last + 1] = INFINITY;
+        starts[last] = 0;
+        for (size_t first = last + 1; first-- > 0 && stretch.squares < least[last + 1];) {
+            moments_add(&stretch, values[first]);
+            double cost = least[first] + stretch.squares + penalty;
+            if (cost <= least[last + 1]) {
+                least[last + 1] = cost;
+                starts[last] = first;
+            }
+        }
+    }
+    for (size_t end = count; end > 0; end = starts[end - 1]) {
+        for (size_t i = starts[end - 1]; i < end; i++) {
+            starts[i] = starts[end - 1];
+        }
+    }
+    free(least);
+}
 
 static void keep_quiet(quiet_runs *runs, size_t first, size_t end) {
     const history_point *points = runs->series->points;
@@ -283,4 +355,48 @@ const char *trend_name(trend_verdict kind) {
     static const char *const names[TREND_VERDICT_COUNT] = {
         "step", "drift", "inconclusive", "faster", "steady", "new", "not in the latest run"};
     return names[kind];
+}
+
+review review_make(const history *past, double threshold) {
+    review reviewed = {.past = past, .trends = memory_array(past->count, sizeof(trend))};
+    for (size_t i = 0; i < past->count; i++) {
+        reviewed.trends[i] = trend_of(&past->series[i], threshold, past->unfiltered);
+        reviewed.counts[reviewed.trends[i].verdict]++;
+        reviewed.compared +=
+            past->series[i].presence == PRESENCE_LATEST && past->series[i].count > 1;
+    }
+    return reviewed;
+}
+
+void review_free(review *reviewed) {
+    for (size_t i = 0; i < reviewed->past->count; i++) {
+        free(reviewed->trends[i].marks);
+    }
+    free(reviewed->trends);
+}
+
+outcome review_outcome(const review *reviewed, bool allow_inconclusive) {
+    if (reviewed->counts[TREND_STEP] + reviewed->counts[TREND_DRIFT] > 0) {
+        return OUTCOME_FINDINGS;
+    }
+    bool undecided = reviewed->counts[TREND_INCONCLUSIVE] > 0 && !allow_inconclusive;
+    return undecided || reviewed->compared == 0 ? OUTCOME_COULD_NOT : OUTCOME_HELD;
+}
+
+char *review_summary(const review *reviewed) {
+    static const char *const phrases[TREND_VERDICT_COUNT] = {
+        "slower by a step", "slower by drift", "inconclusive",         "faster",
+        "steady",           "with one run",    "not in the latest run"};
+    text summary = {0};
+    for (trend_verdict kind = 0; kind < TREND_VERDICT_COUNT; kind++) {
+        if (reviewed->counts[kind] > 0) {
+            text_add(&summary, "%s%zu %s", summary.length > 0 ? ", " : "", reviewed->counts[kind],
+                     phrases[kind]);
+        }
+    }
+    if (reviewed->compared == 0) {
+        text_add(&summary, "%snothing in the latest run has an earlier time to compare with",
+                 summary.length > 0 ? "; " : "");
+    }
+    return text_take(&summary);
 }

@@ -37,4 +37,20 @@ trend trend_of(const history_series *series, double threshold, size_t series_cou
 bool trend_is_slower(const trend *found);
 const char *trend_name(trend_verdict kind);
 
+/* The trends of a whole history. Borrows the history. */
+typedef struct review {
+    const history *past;
+    trend *trends; /* one for each series */
+    size_t counts[TREND_VERDICT_COUNT];
+    size_t compared; /* the series of the latest run that have an earlier one */
+} review;
+
+review review_make(const history *past, double threshold);
+void review_free(review *reviewed);
+
+outcome review_outcome(const review *reviewed, bool allow_inconclusive);
+
+/* Such as "1 slower by a step, 49 steady", for the caller to free. */
+char *review_summary(const review *reviewed);
+
 #endif

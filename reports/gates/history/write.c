@@ -1,9 +1,8 @@
-#include "reports/gates/history/history.h"
-
 #include "core/digest.h"
 #include "core/fields.h"
 #include "core/text.h"
 #include "reports/gates/history/database.h"
+#include "reports/gates/history/history.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -13,6 +12,7 @@ typedef struct writer {
     sqlite3_stmt *add_run;
     sqlite3_stmt *add_series;
     sqlite3_stmt *add_point;
+    sqlite3_stmt *add_metric;
     sqlite3_stmt *describe_run;
 } writer;
 
@@ -42,9 +42,10 @@ static void add_case(writer *state, sqlite3_int64 run, const char *model,
     database_bind_text(state->add_series, 2, entry->name);
     sqlite3_bind_int(state->add_series, 3, entry->timed.warm);
     sqlite3_bind_int(state->add_series, 4, entry->timed.on_host);
-    quiet_sample sample = timings_quiet_sample(&entry->timed, timings_quietest(&entry->timed));
+    quiet_sample sample = timings_own_sample(&entry->timed);
     sqlite3_stmt *point = state->add_point;
-    sqlite3_bind_int64(point, 1, database_integer(&state->file, state->add_series));
+    sqlite3_int64 series = database_integer(&state->file, state->add_series);
+    sqlite3_bind_int64(point, 1, series);
     sqlite3_bind_int64(point, 2, run);
     sqlite3_bind_double(point, 3, exp(sample.times.mean));
     /* SQLite stores a NaN as NULL, which is what these two mean by it. */
@@ -55,6 +56,13 @@ static void add_case(writer *state, sqlite3_int64 run, const char *model,
     database_bind_text(point, 8, field_text(entry->device, "driver"));
     sqlite3_bind_int(point, 9, entry->timed.held);
     database_integer(&state->file, point);
+    for (size_t i = 0; i < entry->result.metric_count; i++) {
+        sqlite3_bind_int64(state->add_metric, 1, series);
+        sqlite3_bind_int64(state->add_metric, 2, run);
+        database_bind_text(state->add_metric, 3, entry->result.metrics[i].metric->name);
+        sqlite3_bind_double(state->add_metric, 4, entry->result.metrics[i].values[0]);
+        database_integer(&state->file, state->add_metric);
+    }
 }
 
 static char *describe_run(writer *state, const char *digest) {
@@ -115,6 +123,7 @@ bool history_add(const char *path, history_addition *runs, size_t count, problem
         &state.file,
         "INSERT INTO points (series, run, seconds, spread, control, processes, disturbed, driver,"
         "  held) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    state.add_metric = database_prepare(&state.file, "INSERT INTO metrics VALUES (?, ?, ?, ?)");
     state.describe_run = database_prepare(
         &state.file, "SELECT DISTINCT label, model FROM runs JOIN points ON run = runs.id"
                      "  JOIN series ON series.id = series WHERE digest = ? ORDER BY model");

@@ -3,9 +3,9 @@
 const STANDINGS = ["failed", "error", "known", "skipped", "passed"];
 const NO_DETAILS = {};
 
-function readCase([name, standing, ulp, details = NO_DETAILS]) {
+function readCase([name, standing, metrics = NO_DETAILS, details = NO_DETAILS]) {
   const target = name.split("/", 1)[0];
-  return { name, target, standing: STANDINGS[standing], ulp: toNumber(ulp), details };
+  return { name, target, standing: STANDINGS[standing], ulp: toNumber(metrics.ulp), metrics, details };
 }
 
 const findingsOf = ({ details }) => (Array.isArray(details.findings) ? details.findings : []);
@@ -42,7 +42,7 @@ function replayBlock(command) {
 }
 
 function failureCard(entry, open) {
-  const { status, known, reason, replay, shrunk, output } = entry.details;
+  const { status, known, reason, replay, replayNote, shrunk, output } = entry.details;
   const word = entry.standing === "failed" ? status : entry.standing;
   const row = shrunk && (typeof shrunk === "string" ? shrunk : JSON.stringify(shrunk));
   return element("details", { class: "card failure", open: open ? "" : undefined },
@@ -53,6 +53,7 @@ function failureCard(entry, open) {
     findingsOf(entry).filter(Boolean).map(findingBlock),
     definitions([["smaller row", row]]),
     replay && replayBlock(replay),
+    replayNote && element("p", { class: "aside" }, replayNote),
     output && element("pre", {}, output));
 }
 
@@ -84,10 +85,11 @@ function fixedSection({ cases }) {
 }
 
 function casesSection({ cases }) {
-  return cases.length > 0 && pagedTable(["verdict", "case", ">ULP", "detail"], cases, 50, (entry) => [
+  return cases.length > 0 && pagedTable(["verdict", "case", "metrics", "detail"], cases, 50, (entry) => [
     cell(badge(entry.standing)),
     cell(entry.name, "name"),
-    cell(plain(entry.ulp), "figure"),
+    cell(Object.entries(entry.metrics).map(([name, value]) =>
+      `${name} ${plain(toNumber(value))}`).join(", ")),
     cell(entry.details.reason ?? kindsOf(entry), "aside"),
   ]);
 }

@@ -84,5 +84,4 @@ function inUnits(value, units, step = 1000) {
 
 const asTime = (seconds) => inUnits(seconds * 1e9, ["ns", "µs", "ms", "s"]);
 const asSize = (bytes) => inUnits(bytes, ["B", "KiB", "MiB", "GiB", "TiB"], 1024);
-const asRate = (count) => inUnits(count, ["/s", "k/s", "M/s", "G/s", "T/s"]);
 const asChange = (fraction) => `${fraction < 0 ? "" : "+"}${(100 * fraction).toFixed(1)}%`;

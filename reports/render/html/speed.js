@@ -66,7 +66,7 @@ function shareCell({ rate, ceiling }) {
 
 function timingsSection({ cases }) {
   const timed = groupBy(cases.filter(speedOf), (entry) => entry.name.slice(entry.target.length));
-  const headings = ["case", ">time", ">spread", ">GB/s", ">items", ">of ceiling", "cache", "notes"];
+  const headings = ["case", ">time", ">spread", ">GB/s", ">rate", ">of ceiling", "cache", "notes"];
   return timed.size > 0 && pagedTable(headings, [...timed.values()].flat(), 30, (entry) => {
     const speed = speedOf(entry);
     return [
@@ -74,7 +74,7 @@ function timingsSection({ cases }) {
       cell(asTime(speed.seconds), "figure"),
       cell(speed.spread === null ? "" : `${(100 * speed.spread).toFixed(1)}%`, "figure"),
       cell(plain(toNumber(speed.rate) / 1e9), "figure"),
-      cell(asRate(toNumber(speed.items)), "figure"),
+      cell(speed.items, "figure"),
       shareCell(speed),
       cell(speed.cache),
       cell(speed.warnings, "warning"),
@@ -82,8 +82,8 @@ function timingsSection({ cases }) {
   });
 }
 
-function readPoint([run, started, seconds, level, step, driver], index) {
-  return { run, started, seconds, level, step, driver, index };
+function readPoint([run, started, seconds, level, step, driver, metrics], index) {
+  return { run, started, seconds, level, step, driver, metrics, index };
 }
 
 function historyEvents(series, points, x) {
@@ -122,7 +122,7 @@ function historyChart(series) {
     [-0.5, 0.5].map((side) => [x(point.index + side), y(point.level)]));
   const dots = points.map((point) => dot(x(point.index), y(point.seconds),
     point.level === null ? "set-aside" : "dot series0",
-    `${point.run}, ${point.started}\n${asTime(point.seconds)}` +
+    `${point.run}, ${point.started}\n${asTime(point.seconds)}\n${point.metrics ?? ""}` +
       (point.level === null ? "\nthe control moved" : ""), points.length > 60 ? 2 : 3.5));
   const named = points.filter((point) => point.index % Math.ceil(points.length / 6) === 0);
   return chart(historyCaption(series), named.map((point) => [x(point.index), point.run.slice(0, 10)]),

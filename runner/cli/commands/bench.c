@@ -1,12 +1,14 @@
 #include "reports/gates/compare/speed.h"
 #include "runner/cli/run_options.h"
-#include "runner/supervisor/campaign.h"
+#include "runner/supervisor/run.h"
 
 static const option timing_options[] = {
     {"repeats", OPTION_UNSIGNED, offsetof(run_settings, repeats), "N", "5",
      .help = "fresh processes that time each case"},
     {"cache", OPTION_TEXT, offsetof(run_settings, cache), "STATE", "cold", "cold warm",
      "of the last-level cache before each sample"},
+    {"warm-up", OPTION_POSITIVE, offsetof(run_settings, warm_up), "SECONDS",
+     .help = "how long to call a case before timing it; without it, until its times settle"},
     {"baseline", OPTION_TEXT, offsetof(run_settings, baseline), "LABEL",
      .help = "exit 1 if another target is slower than this one"},
     {"threshold", OPTION_TEXT, offsetof(run_settings, threshold), "PERCENT",
@@ -21,7 +23,7 @@ static outcome bench(const void *given, word_list suites, problem *why) {
     const char *standard[] = {"perf"};
     settings.suites = suites.count > 0 ? suites : (word_list){standard, 1};
     settings.timed = true;
-    return campaign_run(&settings, why);
+    return run_cases(&settings, why);
 }
 
 const command command_bench = {

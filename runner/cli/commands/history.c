@@ -2,8 +2,7 @@
 #include "core/text.h"
 #include "reports/gates/compare/load.h"
 #include "reports/gates/compare/speed.h"
-#include "reports/gates/history/review.h"
-#include "reports/render/figures.h"
+#include "reports/render/history_table.h"
 #include "reports/render/html.h"
 #include "runner/cli/command.h"
 

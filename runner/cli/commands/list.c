@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
-static void print_ids(const plan *work, const roster *team) {
-    for (size_t taker = 0; taker < team->entrant_count; taker++) {
+static void print_ids(const plan *work, const target_set *chosen) {
+    for (size_t target = 0; target < chosen->target_count; target++) {
         for (size_t i = 0; i < work->list.count; i++) {
-            if (plan_has(work, i, taker)) {
-                char *id = plan_id(work, i, &team->entrants[taker]);
+            if (plan_has(work, i, target)) {
+                char *id = plan_id(work, i, &chosen->targets[target]);
                 puts(id);
                 free(id);
             }
@@ -19,13 +19,13 @@ static outcome list(const void *given, word_list suites, problem *why) {
     run_settings settings = *(const run_settings *)given;
     settings.suites = suites;
     plan work = {0};
-    roster team = {0};
-    bool planned = plan_load(&work, &settings, why) && roster_choose(&team, &settings, why) &&
-                   plan_assign(&work, &team, &settings, why);
+    target_set chosen = {0};
+    bool planned = plan_load(&work, &settings, why) && targets_choose(&chosen, &settings, why) &&
+                   plan_assign(&work, &chosen, &settings, why);
     if (planned) {
-        print_ids(&work, &team);
+        print_ids(&work, &chosen);
     }
-    roster_free(&team);
+    targets_free(&chosen);
     plan_free(&work);
     return planned ? OUTCOME_HELD : problem_outcome(why);
 }

@@ -1,10 +1,10 @@
+#include "runner/supervisor/run.h"
 #include "runner/cli/run_options.h"
-#include "runner/supervisor/campaign.h"
 
 static outcome run(const void *given, word_list suites, problem *why) {
     run_settings settings = *(const run_settings *)given;
     settings.suites = suites;
-    return campaign_run(&settings, why);
+    return run_cases(&settings, why);
 }
 
 const command command_run = {

@@ -34,15 +34,15 @@ static void show_progress(const char *target, const char *fault) {
     fprintf(stderr, "\r\033[Kplanting %s:fault=%s", target, fault);
 }
 
-static void print_trials(const json_t *trials) {
+static void print_planted(const json_t *planted) {
     static const char *const headings[] = {"target",   "fault", "class", "result",
                                            "upstream", "as",    "by"};
     grid table = {0};
     for (size_t i = 0; i < COUNT_OF(headings); i++) {
         grid_column(&table, headings[i], ALIGN_LEFT);
     }
-    for (size_t i = 0; i < json_array_size(trials); i++) {
-        const json_t *fault = json_array_get(trials, i);
+    for (size_t i = 0; i < json_array_size(planted); i++) {
+        const json_t *fault = json_array_get(planted, i);
         const json_t *upstream = json_object_get(fault, "upstream");
         grid_cell(&table, "%s", field_text(fault, "target"));
         grid_cell(&table, "%s", field_text(fault, "fault"));
@@ -58,19 +58,19 @@ static void print_trials(const json_t *trials) {
     grid_print(&table, MARKUP_TEXT, stdout);
 }
 
-static void print_summary(const json_t *trials, bool with_upstream) {
+static void print_summary(const json_t *planted, bool with_upstream) {
     static const char *const others[] = {"survived", "false-alarm", "undecided", "left-out"};
-    size_t planted = json_array_size(trials) - selftest_count(trials, "left-out");
+    size_t tried = json_array_size(planted) - selftest_count(planted, "left-out");
     size_t upstream = 0;
-    for (size_t i = 0; i < json_array_size(trials); i++) {
-        upstream += field_flag(json_array_get(trials, i), "upstream");
+    for (size_t i = 0; i < json_array_size(planted); i++) {
+        upstream += field_flag(json_array_get(planted, i), "upstream");
     }
     printf("\n%s %zu of %zu planted faults caught",
-           selftest_outcome(trials) == OUTCOME_HELD ? "PASS" : "FAIL",
-           selftest_count(trials, "caught"), planted);
+           selftest_outcome(planted) == OUTCOME_HELD ? "PASS" : "FAIL",
+           selftest_count(planted, "caught"), tried);
     for (size_t i = 0; i < COUNT_OF(others); i++) {
-        if (selftest_count(trials, others[i]) > 0) {
-            printf(", %zu %s", selftest_count(trials, others[i]), others[i]);
+        if (selftest_count(planted, others[i]) > 0) {
+            printf(", %zu %s", selftest_count(planted, others[i]), others[i]);
         }
     }
     putchar('\n');
@@ -95,11 +95,11 @@ static bool choose_gpu(const arguments *given, bool *with_gpu, problem *absence,
     return *with_gpu || !required || problem_environment(why, "no GPU to test: %s", absence->text);
 }
 
-static bool all_globs_match(const json_t *trials, word_list globs, problem *why) {
+static bool all_globs_match(const json_t *planted, word_list globs, problem *why) {
     for (size_t i = 0; i < globs.count; i++) {
         bool matched = false;
-        for (size_t j = 0; !matched && j < json_array_size(trials); j++) {
-            matched = selftest_names(globs.words[i], json_array_get(trials, j));
+        for (size_t j = 0; !matched && j < json_array_size(planted); j++) {
+            matched = selftest_names(globs.words[i], json_array_get(planted, j));
         }
         if (!matched) {
             return problem_set(why,
@@ -121,22 +121,22 @@ static outcome selftest(const void *parsed, word_list faults, problem *why) {
                                   .announce = isatty(STDERR_FILENO) ? show_progress : NULL};
     bool with_gpu = false;
     problem absence;
-    json_t *trials = json_array();
+    json_t *planted = json_array();
     bool done =
         choose_gpu(given, &with_gpu, &absence, why) &&
-        (text_equal(given->part, "gpu") || selftest_run("planted", &settings, trials, why)) &&
-        (!with_gpu || selftest_run("planted-gpu", &settings, trials, why)) &&
-        all_globs_match(trials, faults, why);
+        (text_equal(given->part, "gpu") || selftest_run("planted", &settings, planted, why)) &&
+        (!with_gpu || selftest_run("planted-gpu", &settings, planted, why)) &&
+        all_globs_match(planted, faults, why);
     fputs(settings.announce != NULL ? "\r\033[K" : "", stderr);
     if (done) {
-        print_trials(trials);
-        print_summary(trials, settings.upstream);
+        print_planted(planted);
+        print_summary(planted, settings.upstream);
     }
     if (done && !with_gpu) {
         printf("NO GPU WAS TESTED, only the CPU's faults (%s)\n", absence.text);
     }
-    outcome result = done ? selftest_outcome(trials) : problem_outcome(why);
-    json_decref(trials);
+    outcome result = done ? selftest_outcome(planted) : problem_outcome(why);
+    json_decref(planted);
     return result;
 }
 

@@ -1,4 +1,4 @@
-#include "reports/gates/history/review.h"
+#include "reports/render/history_table.h"
 
 #include "core/memory.h"
 #include "core/text.h"
@@ -6,54 +6,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-
-review review_make(const history *past, double threshold) {
-    review reviewed = {.past = past, .trends = memory_array(past->count, sizeof(trend))};
-    for (size_t i = 0; i < past->count; i++) {
-        reviewed.trends[i] = trend_of(&past->series[i], threshold, past->unfiltered);
-        reviewed.counts[reviewed.trends[i].verdict]++;
-        reviewed.compared +=
-            past->series[i].presence == PRESENCE_LATEST && past->series[i].count > 1;
-    }
-    return reviewed;
-}
-
-void review_free(review *reviewed) {
-    for (size_t i = 0; i < reviewed->past->count; i++) {
-        free(reviewed->trends[i].marks);
-    }
-    free(reviewed->trends);
-}
-
-static bool has_nothing_to_compare(const review *reviewed) {
-    return reviewed->compared == 0;
-}
-
-outcome review_outcome(const review *reviewed, bool allow_inconclusive) {
-    if (reviewed->counts[TREND_STEP] + reviewed->counts[TREND_DRIFT] > 0) {
-        return OUTCOME_FINDINGS;
-    }
-    bool undecided = reviewed->counts[TREND_INCONCLUSIVE] > 0 && !allow_inconclusive;
-    return undecided || has_nothing_to_compare(reviewed) ? OUTCOME_COULD_NOT : OUTCOME_HELD;
-}
-
-char *review_tally(const review *reviewed) {
-    static const char *const phrases[TREND_VERDICT_COUNT] = {
-        "slower by a step", "slower by drift", "inconclusive",         "faster",
-        "steady",           "with one run",    "not in the latest run"};
-    text tally = {0};
-    for (trend_verdict kind = 0; kind < TREND_VERDICT_COUNT; kind++) {
-        if (reviewed->counts[kind] > 0) {
-            text_add(&tally, "%s%zu %s", tally.length > 0 ? ", " : "", reviewed->counts[kind],
-                     phrases[kind]);
-        }
-    }
-    if (has_nothing_to_compare(reviewed)) {
-        text_add(&tally, "%snothing in the latest run has an earlier time to compare with",
-                 tally.length > 0 ? "; " : "");
-    }
-    return text_take(&tally);
-}
 
 static void add_driver_change(text *notes, const history_series *series, size_t point) {
     if (history_driver_changed(series, point)) {
@@ -87,10 +39,10 @@ void review_print_check(const review *reviewed, bool allow_inconclusive, markup 
     static const char *const headings[] = {"trend",  "case",          "device",  "before", "now",
                                            "change", "first bad run", "started", "note"};
     outcome code = review_outcome(reviewed, allow_inconclusive);
-    char *tally = review_tally(reviewed);
+    char *summary = review_summary(reviewed);
     fprintf(out, "%s%s: %s\n\n", style == MARKUP_MARKDOWN ? "## " : "", figure_outcome(code),
-            tally);
-    free(tally);
+            summary);
+    free(summary);
     grid table = {0};
     for (size_t i = 0; i < COUNT_OF(headings); i++) {
         grid_column(&table, headings[i], i >= 3 && i <= 5 ? ALIGN_RIGHT : ALIGN_LEFT);
@@ -130,6 +82,7 @@ static void add_run_row(grid *table, const history_series *series, const trend *
     grid_cell(table, "%s", point->started);
     grid_cell(table, "%s", figure_seconds(exp(point->times.mean)).text);
     grid_cell(table, "%s", figure_change(expm1(point->times.mean - first)).text);
+    grid_cell(table, "%s", point->metrics != NULL ? point->metrics : "");
     grid_cell(table, "%s", notes.length > 0 ? notes.data + 2 : "");
     free(notes.data);
 }
@@ -147,6 +100,7 @@ void review_print_runs(const review *reviewed, markup style, FILE *out) {
         grid_column(&table, "started", ALIGN_LEFT);
         grid_column(&table, "time", ALIGN_RIGHT);
         grid_column(&table, "since the first", ALIGN_RIGHT);
+        grid_column(&table, "metrics", ALIGN_LEFT);
         grid_column(&table, "note", ALIGN_LEFT);
         for (size_t at = 0; at < series->count; at++) {
             add_run_row(&table, series, &reviewed->trends[i], at);

@@ -1,0 +1,42 @@
+/* A job is one case on one target and device, from its first result to its line in the record. */
+#ifndef RUNNER_SUPERVISOR_JOB_H
+#define RUNNER_SUPERVISOR_JOB_H
+
+#include "runner/supervisor/journal.h"
+
+/* What one thread needs to run its jobs, which are all those of one device. */
+typedef struct scheduler {
+    size_t thread;
+    const run_settings *settings;
+    const target_set *chosen;
+    const plan *work;
+    const json_t *known;
+    journal *log;
+    double shrinking_spent; /* seconds */
+} scheduler;
+
+typedef struct case_job {
+    const target_instance *on;
+    size_t case_index;
+    const test_case *subject;
+    double timeout;
+    uint64_t repeats;   /* the results that it has had */
+    case_result result; /* has an id from job_start to job_finish */
+} case_job;
+
+/* Whether this thread is to run the case on that instance; if so, it starts the job. */
+bool job_start(const scheduler *self, case_job *job, size_t instance_index, size_t case_index);
+
+/* Takes over a further result of the job's case. One that is no pass replaces what came before, and
+ * a pass adds its timing. Another digest is a failure where the bits had to repeat: by a promise,
+ * by the family's demand or in a soak. Elsewhere a note takes the digest's place. */
+void job_add_result(const scheduler *self, case_job *job, case_result later);
+
+/* Completes the result with the known findings, a replay command and a shrunk row, and hands it to
+ * the journal. False if the run must stop. */
+bool job_finish(scheduler *self, case_job *job);
+
+/* Whether the family wants the case to give the same bits in a fresh process. */
+bool job_needs_fresh_process(const case_job *job);
+
+#endif

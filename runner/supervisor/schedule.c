@@ -1,0 +1,176 @@
+#include "runner/supervisor/schedule.h"
+
+#include "core/clock.h"
+#include "core/memory.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+static const double memory_timeout = 300;
+
+static void check(const scheduler *self, case_job *job, double effort) {
+    journal_advance(self->log, effort, job->result.id);
+    job_add_result(self, job,
+                   link_check(job->on->link, job->subject, self->settings->seed, job->timeout));
+}
+
+/* Each target runs all its cases in turn. */
+static void run_checks(scheduler *self) {
+    bool going = true;
+    for (size_t index = 0; index < self->chosen->instance_count; index++) {
+        for (size_t i = 0; going && i < self->work->list.count; i++) {
+            case_job job;
+            if (!job_start(self, &job, index, i)) {
+                continue;
+            }
+            check(self, &job, plan_cost(self->work, i));
+            /* A fresh process would have the driver compile every kernel again. */
+            if (job.result.status == RESULT_PASS && !self->chosen->options.driver_compiles &&
+                job_needs_fresh_process(&job)) {
+                link_stop(job.on->link);
+                check(self, &job, 0);
+            }
+            going = job_finish(self, &job);
+        }
+        if (self->chosen->instances[index].thread == self->thread) {
+            link_begin_stopping(self->chosen->instances[index].link);
+        }
+    }
+    targets_renew(self->chosen, self->thread, false);
+}
+
+/* A job that has stopped passing runs no further round: a wrong result has no time. */
+static bool run_round(scheduler *self, case_job *job) {
+    double cost = plan_cost(self->work, job->case_index);
+    journal_advance(self->log, cost, job->result.id);
+    job_add_result(self, job,
+                   link_time(job->on->link, job->subject, self->settings->seed, job->timeout));
+    uint64_t rounds_left = self->settings->repeats - job->repeats;
+    if (rounds_left > 0 && job->result.status == RESULT_PASS) {
+        return true;
+    }
+    journal_advance(self->log, cost * (double)rounds_left, job->result.id);
+    return job_finish(self, job);
+}
+
+/* In each round, fresh workers take turns at each case. */
+static void run_rounds(scheduler *self) {
+    size_t instances = self->chosen->instance_count;
+    size_t count = instances * self->work->list.count;
+    case_job *jobs = memory_array(count, sizeof *jobs);
+    for (size_t i = 0; i < count; i++) {
+        job_start(self, &jobs[i], i % instances, i / instances);
+    }
+    bool going = true;
+    for (uint64_t round = 0; going && round < self->settings->repeats; round++) {
+        for (size_t i = 0; going && i < count; i++) {
+            /* A different target goes first in each round, so that drift favours none. */
+            case_job *job = &jobs[i - i % instances + (i + round) % instances];
+            going = job->result.id == NULL || run_round(self, job);
+        }
+        targets_renew(self->chosen, self->thread, going && round + 1 < self->settings->repeats);
+    }
+    for (size_t i = 0; i < count; i++) {
+        result_free(&jobs[i].result);
+    }
+    free(jobs);
+}
+
+/* Gives the bytes that the answer verified. */
+static double ask_about_memory(const scheduler *self, case_job *memory, const char *question,
+                               uint64_t pass) {
+    if (memory->result.status != RESULT_PASS) {
+        return 0;
+    }
+    json_t *asked = json_string(question);
+    case_result answer = link_ask(memory->on->link, "device", asked,
+                                  2 * self->settings->seed + pass, memory_timeout);
+    double bytes = result_metric(&answer, metric_find("bytes"));
+    job_add_result(self, memory, answer);
+    json_decref(asked);
+    return bytes;
+}
+
+/* Fills the device and repeats the cases that still pass. The memory has a result of its own. */
+static void soak(scheduler *self, size_t index) {
+    const target_instance *on = &self->chosen->instances[index];
+    case_job *jobs = memory_array(self->work->list.count, sizeof *jobs);
+    size_t count = 0;
+    for (size_t i = 0; i < self->work->list.count; i++) {
+        count += job_start(self, &jobs[count], index, i);
+    }
+    char *id = text_format("%s/memory", self->chosen->targets[on->target].label);
+    case_job memory = {
+        .on = on, .result = {.id = id, .device = on->device, .variant = self->settings->variant}};
+    bool recorded = journal_has(self->log, &memory.result);
+    double began = clock_seconds();
+    double bytes = 0;
+    uint64_t passes = 0;
+    for (bool left = count > 0 || !recorded;
+         left && (passes < 2 || clock_seconds() - began < self->settings->soak_seconds); passes++) {
+        ask_about_memory(self, &memory, "fill", passes);
+        left = false;
+        for (case_job *job = jobs; job < jobs + count; job++) {
+            if (job->result.status == RESULT_PASS) {
+                check(self, job, 0);
+            }
+            left = left || job->result.status == RESULT_PASS;
+        }
+        bytes = fmax(bytes, ask_about_memory(self, &memory, "verify", passes));
+        left = left || memory.result.status == RESULT_PASS;
+    }
+    if (bytes == 0) {
+        result_mark(&memory.result, RESULT_ERROR, "the worker did not live through any pass");
+    }
+    memory.result.seconds = clock_seconds() - began;
+    result_measure(&memory.result, metric_find("bytes"), &bytes, 1);
+    result_measure(&memory.result, metric_find("passes"), &(double){(double)passes}, 1);
+    for (size_t i = 0; i < count; i++) {
+        job_finish(self, &jobs[i]);
+    }
+    if (!recorded) {
+        journal_add(self->log, &memory.result);
+    }
+    link_stop(on->link);
+    result_free(&memory.result);
+    free(id);
+    free(jobs);
+}
+
+static void *run_thread(void *argument) {
+    scheduler *self = argument;
+    if (self->settings->soak_seconds == 0) {
+        (self->settings->timed ? run_rounds : run_checks)(self);
+        return NULL;
+    }
+    for (size_t i = 0; i < self->chosen->instance_count; i++) {
+        if (self->chosen->instances[i].thread == self->thread) {
+            soak(self, i);
+        }
+    }
+    return NULL;
+}
+
+void schedule_run(const scheduler *shared) {
+    size_t count = shared->chosen->thread_count;
+    struct {
+        scheduler self;
+        pthread_t thread;
+        bool threaded;
+    } *threads = memory_array(count, sizeof *threads);
+    for (size_t i = 0; i < count; i++) {
+        threads[i].self = *shared;
+        threads[i].self.thread = i;
+        threads[i].threaded =
+            i > 0 && pthread_create(&threads[i].thread, NULL, run_thread, &threads[i].self) == 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (threads[i].threaded) {
+            pthread_join(threads[i].thread, NULL);
+        } else {
+            run_thread(&threads[i].self);
+        }
+    }
+    free(threads);
+}
