@@ -277,16 +277,21 @@ const char *result_decode(case_result *result, json_t *source) {
                                                            : "timing without positive samples";
 }
 
+void result_drop_timing(case_result *result) {
+    for (size_t i = 0; i < result->timing.round_count; i++) {
+        free(result->timing.rounds[i].samples);
+    }
+    free(result->timing.rounds);
+    result->timing = (case_timing){0};
+}
+
 void result_free(case_result *result) {
     for (size_t i = 0; i < result->metric_count; i++) {
         free(result->metrics[i].values);
     }
-    for (size_t i = 0; i < result->timing.round_count; i++) {
-        free(result->timing.rounds[i].samples);
-    }
+    result_drop_timing(result);
     free(result->findings);
     free(result->metrics);
-    free(result->timing.rounds);
     json_decref(result->notes);
     json_decref(result->promises);
     json_decref(result->source);

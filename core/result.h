@@ -113,6 +113,7 @@ void result_measure(case_result *result, const declared_metric *metric, const do
 
 /* Adds a copy of the round. */
 void result_add_round(case_result *result, const timed_round *round);
+void result_drop_timing(case_result *result);
 
 /* A failure, crash or timeout, known or not. */
 static inline bool result_failed(const case_result *result) {

@@ -59,7 +59,7 @@ typedef struct family {
     /* Rough seconds of CPU work, for balancing shards, the progress bar and the default timeout. */
     double (*cost)(const test_case *subject);
 
-    /* Runs the case and fills in run->verdict. `bench` then times the last call that it made. */
+    /* Runs the case and fills in run->verdict. */
     void (*check)(const test_case *subject, trial *run);
 
     /* Optional. Whether the case is to run again in a fresh process and give the same digest. */

@@ -18,6 +18,11 @@ struct call_judge {
     bool digests;
     /* An output that was not written is left in place for `check`, and is not a finding. */
     bool checks_unwritten;
+    /* Every value of its dtype is lawful in every input. A decoy call then gets a few extreme
+     * values, and otherwise only copies of other elements. */
+    bool takes_any_input;
+    /* No kernel can be right without reading all of its inputs, which limits its speed. */
+    bool reads_all;
     /* The call only supports another, so it is neither repeated nor timed. */
     bool aside;
     /* The family has just made the first call itself. */
@@ -26,7 +31,9 @@ struct call_judge {
 
 /* Calls the target on the tensors as they are filled. It sees that every output is written and no
  * gap is, has `check` compare the outputs, and repeats the call, whose bits must be the same under
- * deterministic=yes. Afterwards the outputs of a right call can still be read. */
+ * deterministic=yes. Between the two comes a decoy: a call on slightly other inputs, which a kernel
+ * that remembers results gives away. Under `bench` it times the call. Afterwards the outputs of a
+ * right call can still be read. */
 static inline bool judge_call(trial *run, const call_judge *how) {
     return run->judge(run, how);
 }

@@ -32,16 +32,16 @@ struct trial {
     uint64_t seed; /* of this case's inputs */
     bool on_gpu;
     const char *architecture; /* such as "sm_90"; empty on the host */
-    bool timed;               /* the last call will be timed: make it a representative one */
+    bool timed;               /* the first call that is judged, and not aside, will be timed */
     bool finite_poison;       /* set by a family that calls only once on each input: see `call` */
     /* Set by a hunt that tries many shapes: one call each, and of the traps only the guards. */
     bool brief;
     bool bits_vary;      /* the judge has seen two calls on one input differ, since `begin` */
     double call_seconds; /* the wall time of the quickest call since `begin` */
 
-    /* The work in the last call, for `bench`. `allocate` sets them to the tensors' total bytes
+    /* The work in the call, for `bench`. `allocate` sets them to the tensors' total bytes
      * and the largest element count, as items, bound by bandwidth; a family may correct them
-     * afterwards. */
+     * before the call is judged. */
     double bytes_moved;
     double items;
     timing_rate rate;
@@ -58,6 +58,10 @@ struct trial {
 
     /* Changes a tensor between `ask` and `allocate`, to follow a promise about its dtype. */
     void (*redeclare)(trial *run, int handle, const view *tensor);
+
+    /* Before `ask`: puts an output on the memory of an input with the same view, and sends the
+     * attribute "in_place". The input is restored before each call. */
+    void (*overlay)(trial *run, int output, int input);
 
     /* Set an attribute, replacing any of that name. Values are copied; names must be static. */
     void (*set_integers)(trial *run, const char *name, const int64_t *values, int count);

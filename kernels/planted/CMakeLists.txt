@@ -1,6 +1,6 @@
-# A file of `folder` that has PLANTED_FAULTS is listed; the others are helpers.
+# A file of `folder` or of anywhere/ that has PLANTED_FAULTS is listed; the others are helpers.
 function(add_planted_target name folder sound memory)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.cpp ${folder}/*.cu)
+  file(GLOB sources CONFIGURE_DEPENDS anywhere/*.c ${folder}/*.c ${folder}/*.cpp ${folder}/*.cu)
   set(declarations "")
   set(entries "")
   foreach(source IN LISTS sources)

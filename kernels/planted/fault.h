@@ -1,5 +1,5 @@
 /* Deliberate faults. `planted` wraps `cpu` and `planted-gpu` wraps `native`; the option
- * `fault=NAME` replaces some callbacks for one family. Each file of host/ or gpu/ defines
+ * `fault=NAME` replaces some callbacks for one family. A file of host/, gpu/ or anywhere/ defines
  * `const planted_fault faults_FILE[]`, ending in {0}, and the build lists the files. */
 #ifndef KERNELS_PLANTED_FAULT_H
 #define KERNELS_PLANTED_FAULT_H

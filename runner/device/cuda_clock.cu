@@ -8,6 +8,10 @@ namespace {
 constexpr unsigned long long linger_nanoseconds = 20000;
 constexpr float throttled_share = 0.75F;
 
+constexpr int crowd_block_threads = 512;
+constexpr int crowd_waves = 48;
+constexpr long long crowd_wave_cycles = 16000;
+
 __device__ unsigned long long nanoseconds() {
     unsigned long long now = 0;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
@@ -45,6 +49,45 @@ void let_go(device *self) {
     __atomic_store_n(&cuda_of(self)->shared->opened, cuda_of(self)->holds, __ATOMIC_SEQ_CST);
 }
 
+/* Fills the device with wave after wave of idle blocks. Between waves, the blocks of our stream go
+ * first, since its priority is higher, and the next wave goes before those of an ordinary stream.
+ */
+__global__ void crowd_kernel(volatile device_words *words, unsigned number) {
+    if (threadIdx.x == 0) {
+        words->gathered = number;
+        for (long long began = clock64();
+             words->dispersed != number && clock64() - began < crowd_wave_cycles;) {
+        }
+    }
+    __syncthreads();
+}
+
+__global__ void await_crowd_kernel(const volatile device_words *words, unsigned number) {
+    for (long long began = clock64();
+         words->gathered != number && clock64() - began < 16 * crowd_wave_cycles;) {
+    }
+}
+
+__global__ void disperse_kernel(device_words *words, unsigned number) {
+    words->dispersed = number;
+}
+
+bool crowd(device *self, bool on) {
+    cuda_device *gpu = cuda_of(self);
+    if (!on) {
+        disperse_kernel<<<1, 1, 0, stream_of(self)>>>(gpu->words, gpu->crowds);
+        return launched(self);
+    }
+    if (!succeeded(self->error, cudaEventRecord(gpu->crowd_due, stream_of(self))) ||
+        !succeeded(self->error, cudaStreamWaitEvent(gpu->crowd_stream, gpu->crowd_due))) {
+        return false;
+    }
+    int blocks = crowd_waves * (gpu->resident_threads / crowd_block_threads);
+    crowd_kernel<<<blocks, crowd_block_threads, 0, gpu->crowd_stream>>>(gpu->words, ++gpu->crowds);
+    await_crowd_kernel<<<1, 1, 0, stream_of(self)>>>(gpu->words, gpu->crowds);
+    return launched(self);
+}
+
 bool wait(device *self) {
     return succeeded(self->error, cudaDeviceSynchronize());
 }
@@ -76,6 +119,7 @@ bool elapsed(device *self, device_interval *measured) {
 void add_clock_methods(device *self) {
     self->hold = hold;
     self->let_go = let_go;
+    self->crowd = crowd;
     self->wait = wait;
     self->start = start;
     self->stop = stop;

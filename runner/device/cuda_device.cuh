@@ -15,12 +15,24 @@ struct gate {
     unsigned long long checksum;
 };
 
+/* In device memory. */
+struct device_words {
+    unsigned long long checksum;
+    unsigned long long sink; /* keeps timed reads from being optimised away */
+    unsigned gathered;       /* the number of the last crowd that has begun to run */
+    unsigned dispersed;
+};
+
 struct cuda_device : device {
     gate *shared;
-    unsigned long long *sum; /* in device memory */
+    device_words *words;
+    cudaStream_t crowd_stream;
+    cudaEvent_t crowd_due;
     cudaEvent_t started;
     cudaEvent_t stopped;
     unsigned holds;
+    unsigned crowds;
+    int resident_threads; /* on the whole device */
     float rated_gigahertz;
 };
 

@@ -123,14 +123,18 @@ bool transfer(device *self, void *to, const void *from, size_t bytes) {
            succeeded(self->error, cudaStreamSynchronize(stream_of(self)));
 }
 
-bool checksum(device *self, const void *from, size_t bytes, uint64_t *sum) {
+bool add_checksum(device *self, const void *from, size_t bytes) {
+    checksum_kernel<<<blocks_for(self, bytes), block_threads, 0, stream_of(self)>>>(
+        {from, bytes}, &cuda_of(self)->words->checksum);
+    return launched(self);
+}
+
+bool take_checksum(device *self, uint64_t *sum) {
     cuda_device *gpu = cuda_of(self);
-    if (!succeeded(self->error, cudaMemsetAsync(gpu->sum, 0, sizeof *gpu->sum, stream_of(self)))) {
-        return false;
-    }
-    checksum_kernel<<<blocks_for(self, bytes), block_threads, 0, stream_of(self)>>>({from, bytes},
-                                                                                    gpu->sum);
-    bool done = launched(self) && transfer(self, &gpu->shared->checksum, gpu->sum, sizeof *sum);
+    unsigned long long *total = &gpu->words->checksum;
+    bool done = copy(self, &gpu->shared->checksum, total, sizeof *total) &&
+                succeeded(self->error, cudaMemsetAsync(total, 0, sizeof *total, stream_of(self))) &&
+                succeeded(self->error, cudaStreamSynchronize(stream_of(self)));
     *sum = gpu->shared->checksum;
     return done;
 }
@@ -157,7 +161,7 @@ bool exercise(device *self, traffic kind, void *block, size_t bytes) {
     size_t words = bytes / sizeof(uint4);
     auto blocks = static_cast<unsigned>(words / (size_t{loads_in_flight} * block_threads) + 1);
     read_kernel<<<blocks, block_threads, 0, stream_of(self)>>>(static_cast<const uint4 *>(block),
-                                                               words, cuda_of(self)->sum);
+                                                               words, &cuda_of(self)->words->sink);
     return launched(self);
 }
 
@@ -168,7 +172,8 @@ void add_memory_methods(device *self) {
     self->release = release;
     self->upload = transfer;
     self->download = transfer;
-    self->checksum = checksum;
+    self->take_checksum = take_checksum;
+    self->add_checksum = add_checksum;
     self->copy = copy;
     self->paint = paint;
     self->invert = invert;

@@ -34,9 +34,12 @@ bool describe(cuda_device *gpu) {
     cudaDeviceProp properties;
     device_facts &facts = gpu->facts;
     int kilohertz = 0;
+    int memory_kilohertz = 0;
     if (!succeeded(gpu->error, cudaGetDeviceProperties(&properties, gpu->index)) ||
         !succeeded(gpu->error,
                    cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, gpu->index)) ||
+        !succeeded(gpu->error, cudaDeviceGetAttribute(&memory_kilohertz, cudaDevAttrMemoryClockRate,
+                                                      gpu->index)) ||
         !succeeded(gpu->error, cudaDriverGetVersion(&facts.driver_version))) {
         return false;
     }
@@ -52,6 +55,8 @@ bool describe(cuda_device *gpu) {
                      static_cast<unsigned char>(properties.uuid.bytes[i]));
     }
     facts.processors = properties.multiProcessorCount;
+    gpu->resident_threads = facts.processors * properties.maxThreadsPerMultiProcessor;
+    facts.rated_bandwidth = 2e3 * memory_kilohertz * properties.memoryBusWidth / 8;
     facts.runtime_version = CUDART_VERSION;
     facts.memory_bytes = properties.totalGlobalMem;
     facts.usable_bytes = facts.memory_bytes > 2 * reserve_bytes ? facts.memory_bytes - reserve_bytes
@@ -63,12 +68,18 @@ bool describe(cuda_device *gpu) {
 bool acquire(cuda_device *gpu) {
     cudaStream_t stream = nullptr;
     char *error = gpu->error;
+    int urgent = 0; /* lower numbers go first */
     bool acquired =
         succeeded(error, cudaSetDevice(gpu->index)) &&
-        succeeded(error, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking)) &&
+        succeeded(error, cudaDeviceGetStreamPriorityRange(nullptr, &urgent)) &&
+        succeeded(error, cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, urgent)) &&
+        succeeded(error, cudaStreamCreateWithPriority(&gpu->crowd_stream, cudaStreamNonBlocking,
+                                                      urgent + 1)) &&
+        succeeded(error, cudaEventCreateWithFlags(&gpu->crowd_due, cudaEventDisableTiming)) &&
         succeeded(error, cudaEventCreate(&gpu->started)) &&
         succeeded(error, cudaEventCreate(&gpu->stopped)) &&
-        succeeded(error, cudaMalloc(&gpu->sum, sizeof *gpu->sum)) &&
+        succeeded(error, cudaMalloc(&gpu->words, sizeof *gpu->words)) &&
+        succeeded(error, cudaMemsetAsync(gpu->words, 0, sizeof *gpu->words, stream)) &&
         succeeded(error, cudaHostAlloc(&gpu->staging, STAGING_SIZE, cudaHostAllocDefault)) &&
         succeeded(error, cudaHostAlloc(&gpu->shared, sizeof *gpu->shared, cudaHostAllocMapped));
     gpu->stream = stream;
@@ -76,6 +87,14 @@ bool acquire(cuda_device *gpu) {
         *gpu->shared = gate{};
     }
     return acquired;
+}
+
+/* A kernel that is loaded on first use waits for a held stream, and so would open the traps. This
+ * also shows a GPU that the build has no code for, before a case is blamed. */
+bool load_kernels(cuda_device *gpu) {
+    return gpu->hold(gpu, 0) && gpu->invert(gpu, gpu->words, 0) &&
+           gpu->add_checksum(gpu, gpu->words, 0) && gpu->crowd(gpu, true) &&
+           gpu->crowd(gpu, false) && gpu->wait(gpu);
 }
 
 bool run_routine(device *self, const char *name, const device_tensor *tensors, void *arguments) {
@@ -105,8 +124,7 @@ device *open_device(int index, char *error) {
     gpu->run_routine = run_routine;
     add_memory_methods(gpu);
     add_clock_methods(gpu);
-    /* Running a kernel now shows a GPU that this build has no code for, before a case is blamed. */
-    if (describe(gpu) && acquire(gpu) && gpu->hold(gpu, 0) && gpu->wait(gpu)) {
+    if (describe(gpu) && acquire(gpu) && load_kernels(gpu)) {
         return gpu;
     }
     snprintf(error, DEVICE_TEXT_SIZE, "%s", gpu->error);

@@ -25,6 +25,7 @@ typedef struct device_facts {
     size_t memory_bytes;
     size_t usable_bytes; /* what one case can have when the device is otherwise idle */
     size_t cache_bytes;
+    double rated_bandwidth; /* bytes a second, from the memory's clock and width; 0 if unknown */
 } device_facts;
 
 /* The byte at address A is bytes[A % PATTERN_SIZE]. */
@@ -66,8 +67,10 @@ struct device {
     /* These wait for the stream. */
     bool (*upload)(device *self, void *to, const void *from, size_t bytes);
     bool (*download)(device *self, void *to, const void *from, size_t bytes);
-    bool (*checksum)(device *self, const void *from, size_t bytes, uint64_t *sum);
+    /* Gives the sum of the checksums that were added since it was last called. */
+    bool (*take_checksum)(device *self, uint64_t *sum);
 
+    bool (*add_checksum)(device *self, const void *from, size_t bytes);
     bool (*copy)(device *self, void *to, const void *from, size_t bytes);
     bool (*paint)(device *self, void *to, size_t bytes, const pattern *repeated);
 
@@ -77,6 +80,10 @@ struct device {
     /* Stalls the stream until `let_go`, or for `seconds` at most. */
     bool (*hold)(device *self, double seconds);
     void (*let_go)(device *self);
+
+    /* Between the two points of the stream at which this is turned on and off, and for under a
+     * millisecond, kernels on other streams find no room on the device. NULL on the host. */
+    bool (*crowd)(device *self, bool on);
 
     /* Waits for every stream of the device. Fails after a fault in any kernel. */
     bool (*wait)(device *self);
@@ -94,6 +101,10 @@ struct device {
     bool (*stop)(device *self);
     bool (*elapsed)(device *self, device_interval *measured);
 };
+
+static inline bool device_checksum(device *place, const void *from, size_t bytes, uint64_t *sum) {
+    return place->add_checksum(place, from, bytes) && place->take_checksum(place, sum);
+}
 
 device *device_open_host(void);
 

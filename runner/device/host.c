@@ -17,6 +17,7 @@ typedef struct host_device {
     device base;
     double started;
     double stopped;
+    uint64_t checksum;
     uint64_t sink; /* keeps timed reads from being optimised away */
 } host_device;
 
@@ -57,14 +58,19 @@ static bool copy(device *self, void *to, const void *from, size_t bytes) {
     return true;
 }
 
-static bool checksum(device *self, const void *from, size_t bytes, uint64_t *sum) {
-    (void)self;
+static bool add_checksum(device *self, const void *from, size_t bytes) {
     uint64_t total = 0;
 #pragma omp parallel for reduction(+ : total) if (bytes > PIECE)
     for (size_t offset = 0; offset < bytes; offset += PIECE) {
         total += digest_bytes(offset, (const char *)from + offset, piece_at(offset, bytes));
     }
-    *sum = total;
+    ((host_device *)self)->checksum += total;
+    return true;
+}
+
+static bool take_checksum(device *self, uint64_t *sum) {
+    *sum = ((host_device *)self)->checksum;
+    ((host_device *)self)->checksum = 0;
     return true;
 }
 
@@ -141,7 +147,8 @@ device *device_open_host(void) {
         .release = release,
         .upload = copy,
         .download = copy,
-        .checksum = checksum,
+        .take_checksum = take_checksum,
+        .add_checksum = add_checksum,
         .copy = copy,
         .paint = paint,
         .hold = hold,

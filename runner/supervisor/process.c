@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
@@ -20,6 +21,16 @@
 
 enum { LONGEST_REPLY = 1 << 30, GRACE_SECONDS = 2 };
 
+/* Google Benchmark reads its settings as it loads, before a worker could overrule them. */
+static bool steers_google_benchmark(const char *variable) {
+    static const char pattern[] =
+        "BENCHMARK_@(COLOR|CONTEXT|COUNTERS_TABULAR|DRY_RUN|ENABLE_RANDOM_INTERLEAVING|FILTER|"
+        "FORMAT|"
+        "LIST_TESTS|MIN_TIME|MIN_WARMUP_TIME|OUT|OUT_FORMAT|PERF_COUNTERS|REPETITIONS|TIME_UNIT|"
+        "*_AGGREGATES_ONLY)=*";
+    return fnmatch(pattern, variable, FNM_EXTMATCH) == 0;
+}
+
 static char **environment_with(const char *const *settings) {
     size_t inherited = 0;
     size_t added = 0;
@@ -30,7 +41,11 @@ static char **environment_with(const char *const *settings) {
         added++;
     }
     char **merged = memory_array(inherited + added + 1, sizeof *merged);
-    memcpy(merged, environ, inherited * sizeof *merged);
+    for (size_t i = 0, kept = 0; i < inherited; i++) {
+        if (!steers_google_benchmark(environ[i])) {
+            merged[kept++] = environ[i];
+        }
+    }
     for (size_t i = 0; i < added; i++) {
         bool forced = settings[i][0] == '!';
         char *setting = (char *)settings[i] + forced;

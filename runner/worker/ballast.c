@@ -82,7 +82,7 @@ bool ballast_verify(const ballast *held, device *place, verdict *judged) {
     bool sound = held->count == 0 || compare_piece(held, place, 0, judged);
     for (size_t i = 0; sound && i < held->count; i++) {
         uint64_t sum = 0;
-        sound = place->checksum(place, held->pieces[i], BALLAST_PIECE, &sum) ||
+        sound = device_checksum(place, held->pieces[i], BALLAST_PIECE, &sum) ||
                 device_failed(place, judged);
         wanted = i == 0 ? sum : wanted;
         if (sound && sum != wanted) {

@@ -2,6 +2,7 @@
 
 #include <assay/target.h>
 #include <math.h>
+#include <omp.h>
 
 typedef struct effort {
     size_t rate_bytes;
@@ -71,7 +72,8 @@ static bool measure_rates(ceiling *measured, device *place) {
         double seconds = 0;
         timed = time_traffic(place, kind, block, bytes, planned.rate_passes, planned.rate_tries,
                              &seconds);
-        measured->rates[kind] = planned.rate_passes * (double)bytes / seconds;
+        measured->rates[kind] =
+            fmax(measured->rates[kind], planned.rate_passes * (double)bytes / seconds);
     }
     place->release(place, block);
     return timed;
@@ -96,6 +98,21 @@ void ceiling_free(ceiling *measured, device *place) {
 double ceiling_rate(const ceiling *measured) {
     return fmax(measured->rates[TRAFFIC_COPY],
                 fmax(measured->rates[TRAFFIC_READ], measured->rates[TRAFFIC_WRITE]));
+}
+
+/* A GPU states its memory's rate, which another tenant cannot lower, but a kernel can pin part of
+ * its input in the cache. On a host the flush may miss a cache, and a target may use more threads
+ * than the ceiling was measured with. */
+double ceiling_least_seconds(ceiling *measured, device *place, double bytes, bool again) {
+    if (again && !measure_rates(measured, place)) {
+        return 0;
+    }
+    const device_facts *facts = &place->facts;
+    double rate = fmax(ceiling_rate(measured), facts->rated_bandwidth);
+    if (facts->rated_bandwidth > 0) {
+        return fmax((bytes - (double)facts->cache_bytes) / (1.25 * rate), bytes / (4 * rate));
+    }
+    return bytes / (8 * rate * fmax(1, (double)facts->processors / omp_get_max_threads()));
 }
 
 bool ceiling_flush(const ceiling *measured, device *place) {

@@ -16,6 +16,10 @@ void ceiling_free(ceiling *measured, device *place);
 
 double ceiling_rate(const ceiling *measured);
 
+/* A time that no kernel can beat if it must read `bytes` with a cold cache. It errs far on the
+ * short side. With `again`, the rates are first measured anew, in case they were disturbed. */
+double ceiling_least_seconds(ceiling *measured, device *place, double bytes, bool again);
+
 /* Queues a read that pushes everything else out of the cache. A write would do that too, but would
  * leave dirty lines for the timed kernel to pay for. */
 bool ceiling_flush(const ceiling *measured, device *place);

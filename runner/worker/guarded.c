@@ -44,7 +44,7 @@ bool guarded_inspect(const guarded *buffer, device *place, ptrdiff_t *breach) {
     unsigned char after[GUARD_BYTES];
     uintptr_t first = (uintptr_t)buffer->storage;
     *breach = PTRDIFF_MAX;
-    if (buffer->guard == 0) {
+    if (buffer->guard == 0 || buffer->storage == NULL) {
         return true;
     }
     if (!place->download(place, before, buffer->storage - GUARD_BYTES, GUARD_BYTES) ||

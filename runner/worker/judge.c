@@ -1,8 +1,19 @@
 /* The worker's side of suites/judge.h. */
+#include "core/clock.h"
+#include "runner/worker/decoy.h"
 #include "runner/worker/outputs.h"
+#include "runner/worker/timing.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+/* A worker's first case is called this often, time allowing, so that a fault which sets in after
+ * some calls shows in that case's replay too. */
+enum { SEASONING_CALLS = 128 };
+static const double seasoning_seconds = 0.1;
+
+/* Timed calls that give new bits are compared with the reference until that has taken this long. */
+static const double sample_judging_seconds = 0.05;
 
 typedef struct judging {
     worker_trial *live;
@@ -10,6 +21,9 @@ typedef struct judging {
     int checked;     /* calls whose outputs the family has compared */
     uint64_t digest; /* of the first of them */
     bool settled;    /* further calls would show nothing new */
+    /* Fingerprints of outputs that were found right, under each of the two poisons. */
+    uint64_t right[2];
+    double spent_on_samples;
 } judging;
 
 /* Whatever the family made of the poison, this is the cause. */
@@ -44,7 +58,7 @@ static bool judge_bits(judging *state, uint64_t digest) {
     trial *run = &state->live->face;
     if (state->checked++ == 0) {
         state->digest = digest;
-        return state->how->check(state->how->context) && outputs_check_gaps(state->live);
+        return state->how->check(state->how->context);
     }
     if (digest == state->digest) {
         return true;
@@ -65,7 +79,7 @@ static bool judge_bits(judging *state, uint64_t digest) {
 
 /* An element that holds the poison may be right by chance, but not if it holds the next call's too,
  * which is another. */
-static bool judge_last_call(judging *state) {
+static bool judge_outputs(judging *state) {
     worker_trial *live = state->live;
     output_scan scan = {0};
     if (!outputs_scan(live, &scan)) {
@@ -76,7 +90,7 @@ static bool judge_last_call(judging *state) {
     if (scan.poisoned == 0 || !is_new || live->untrusted) {
         return held;
     }
-    if (!trial_call(&live->face) || !outputs_scan(live, &scan)) {
+    if (!trial_call_watched(live) || !outputs_scan(live, &scan)) {
         return false;
     }
     if (scan.poisoned == 0) {
@@ -89,13 +103,99 @@ static bool judge_last_call(judging *state) {
     return held && state->how->check(state->how->context);
 }
 
+static bool is_known_right(const judging *state) {
+    uint64_t fingerprint = state->live->fingerprint;
+    return state->checked > 0 && fingerprint != 0 &&
+           (fingerprint == state->right[0] || fingerprint == state->right[1]);
+}
+
+static bool judge_last_call(judging *state) {
+    worker_trial *live = state->live;
+    if (!is_known_right(state) && !(judge_outputs(state) && outputs_check_gaps(live))) {
+        return false;
+    }
+    state->right[live->calls % 2] = live->fingerprint;
+    return true;
+}
+
+static bool call_and_judge(judging *state) {
+    return state->settled || (trial_call_watched(state->live) && judge_last_call(state));
+}
+
+static bool judge_sample(void *context) {
+    judging *state = context;
+    if (!trial_inspect(state->live)) {
+        return false;
+    }
+    if (is_known_right(state) || state->spent_on_samples > sample_judging_seconds) {
+        return true;
+    }
+    double began = clock_seconds();
+    bool held = judge_last_call(state);
+    state->spent_on_samples += clock_seconds() - began;
+    return held;
+}
+
+/* Other inputs may honestly give the same outputs, so that only earns the case a second look. */
+static bool call_decoy(judging *state) {
+    worker_trial *live = state->live;
+    if (state->settled || !decoy_is_possible(live)) {
+        return true;
+    }
+    bool held = decoy_plant(live, 0, state->how->takes_any_input) && trial_call_decoy(live) &&
+                decoy_remove(live, 0);
+    live->ignored_decoy = live->ignored_decoy || (held && is_known_right(state));
+    return held;
+}
+
+static bool repeat(judging *state) {
+    worker_trial *live = state->live;
+    trial *run = &live->face;
+    bool has_inputs = live->call.input_count > 0;
+    int count =
+        has_inputs +
+        (has_inputs && trial_promised(run, "deterministic", "yes") ? state->how->more_repeats : 0);
+    bool held = true;
+    if (!live->seasoned && live->timer == NULL) {
+        live->seasoned = true;
+        /* A kernel's first launch loads it, which lets it through the traps on the stream. */
+        count += run->on_gpu && !has_inputs;
+        double until = clock_seconds() + seasoning_seconds - run->call_seconds;
+        for (int i = 0; held && i < SEASONING_CALLS && clock_seconds() < until; i++) {
+            held = call_and_judge(state);
+        }
+    }
+    held = held && call_decoy(state);
+    for (int i = 0; held && i < count; i++) {
+        held = call_and_judge(state);
+    }
+    return held;
+}
+
+/* The traps that a timed call cannot have are all set once more, after the last. */
+static bool time_call(judging *state) {
+    worker_trial *live = state->live;
+    int calls_before = live->calls;
+    bool held = timing_measure(live, state->how->reads_all, judge_sample, state) &&
+                call_decoy(state) && call_and_judge(state);
+    if (live->face.verdict->result.finding_count > 0) {
+        verdict_note(live->face.verdict, "timing",
+                     "the check passed; this came to light in the %d calls that followed it",
+                     live->calls - calls_before);
+    }
+    return held;
+}
+
 bool trial_judge(trial *run, const call_judge *how) {
-    judging state = {.live = worker_trial_of(run), .how = how};
-    bool held = (how->called || trial_call(run)) && judge_last_call(&state);
-    bool repeats = !how->aside && !run->brief && state.live->call.input_count > 0;
-    int more = trial_promised(run, "deterministic", "yes") ? how->more_repeats : 0;
-    for (int i = 0; held && repeats && !state.settled && i <= more; i++) {
-        held = trial_call(run) && judge_last_call(&state);
+    worker_trial *live = worker_trial_of(run);
+    judging state = {.live = live, .how = how};
+    bool is_main = !how->aside && !run->brief;
+    bool held = how->called ? trial_inspect(live) && judge_last_call(&state)
+                            : (!is_main || !live->second_look || call_decoy(&state)) &&
+                                  call_and_judge(&state);
+    held = held && (!is_main || repeat(&state));
+    if (held && is_main && live->timer != NULL && run->verdict->result.status == RESULT_PASS) {
+        held = time_call(&state);
     }
     if (how->digests && state.checked > 0 && !run->bits_vary) {
         verdict_digest(run->verdict, &state.digest, sizeof state.digest);

@@ -2,6 +2,7 @@
 
 #include "core/digest.h"
 #include "reference/walk.h"
+#include "suites/spelling.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,6 +12,91 @@ enum { CHUNK_ELEMENTS = 1 << 21 };
 
 static int64_t at_most(int64_t count, int64_t limit) {
     return count < limit ? count : limit;
+}
+
+static bool refuse_shape(worker_trial *live, const view *wanted, const assay_tensor *given) {
+    bool printable = given->ndim >= 0 && given->ndim <= 4 * VIEW_RANK_MAX && given->shape != NULL;
+    char *got = spelling_of_shape(printable ? given->ndim : 0, given->shape);
+    char *want = spelling_of_shape(wanted->rank, wanted->shape);
+    verdict_fail(live->face.verdict,
+                 &(finding){.kind = "wrong-shape",
+                            .got = given->ndim == 0 ? "a scalar" : got,
+                            .want = wanted->rank == 0 ? "a scalar" : want},
+                 "an output has the wrong shape");
+    free(got);
+    free(want);
+    return false;
+}
+
+static bool check_form(worker_trial *live, const view *wanted, const assay_tensor *given) {
+    const char *got = "an unknown dtype";
+    for (size_t i = 0; i < DTYPE_COUNT; i++) {
+        if (assay_dtype_is(given, dtypes[i].dlpack_code, (int)(8 * dtypes[i].size)) &&
+            given->dtype.lanes == 1) {
+            got = dtypes[i].name;
+        }
+    }
+    if (got != wanted->type->name) {
+        return verdict_fail(
+            live->face.verdict,
+            &(finding){.kind = "wrong-dtype", .got = got, .want = wanted->type->name},
+            "an output has the wrong dtype");
+    }
+    bool same = given->ndim == wanted->rank && (given->ndim == 0 || given->shape != NULL);
+    for (int axis = 0; same && axis < wanted->rank; axis++) {
+        same = given->shape[axis] == wanted->shape[axis];
+    }
+    return same || refuse_shape(live, wanted, given);
+}
+
+static bool locate_output(worker_trial *live, trial_tensor *output) {
+    const assay_tensor *given = &live->outputs[output->place];
+    const view *wanted = &output->layout;
+    if (!check_form(live, wanted, given)) {
+        return false;
+    }
+    view found = view_dense(wanted->type, wanted->rank, wanted->shape);
+    for (int axis = 0; given->strides != NULL && axis < found.rank; axis++) {
+        found.strides[axis] = given->strides[axis];
+    }
+    bool empty = view_count(wanted) == 0;
+    bool misplaced = given->device.device_type != live->place->kind || given->data == NULL;
+    if (!view_fits(&found) || (!empty && misplaced)) {
+        return verdict_fail(live->face.verdict, &(finding){.kind = "bad-output"},
+                            "output %d is not a tensor in the target's memory", output->place);
+    }
+    output->result_layout = found;
+    output->result_storage = output->memory.storage;
+    if (!empty) {
+        output->result_storage = (const char *)given->data + given->byte_offset -
+                                 (size_t)view_position(&found, 0) * found.type->size;
+    }
+    if (output->result_storage != output->memory.storage) {
+        verdict_note(live->face.verdict, "guards",
+                     "did not apply to an output that the target allocated");
+    }
+    return true;
+}
+
+bool outputs_locate(worker_trial *live) {
+    for (int i = 0; i < live->tensor_count; i++) {
+        if (live->tensors[i].role != TENSOR_INPUT && !locate_output(live, &live->tensors[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool outputs_add_checksums(const worker_trial *live) {
+    for (int i = 0; i < live->tensor_count; i++) {
+        const trial_tensor *tensor = &live->tensors[i];
+        size_t bytes = (size_t)view_span(&tensor->result_layout) * tensor->layout.type->size;
+        if (tensor->role != TENSOR_INPUT &&
+            !live->place->add_checksum(live->place, tensor->result_storage, bytes)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static inline uint64_t load_bits(const void *values, int64_t index, size_t size) {

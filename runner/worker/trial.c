@@ -9,6 +9,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Long enough for a target to queue its work, and little to lose if it synchronises instead. */
+static const double arrival_delay = 2e-3;
+
 /* Passing one of the trial's limits is a fault in a family, not in a table or a target. */
 static void require(bool holds, const char *limit) {
     if (!holds) {
@@ -32,6 +35,7 @@ static void drop_call(worker_trial *live, bool all_memory) {
     live->promises = NULL;
     live->tensor_count = 0;
     live->calls = 0;
+    live->hold_seconds = arrival_delay;
     live->face.bits_vary = false;
     live->face.call_seconds = INFINITY;
     live->call = (assay_call){
@@ -62,6 +66,7 @@ static int declare(trial *run, tensor_role role, const view *tensor, const eleme
     require(live->tensor_count < TRIAL_TENSORS_MAX, "tensors");
     trial_tensor *added = &live->tensors[live->tensor_count];
     added->role = role;
+    added->owner = added;
     added->layout = *tensor;
     added->place = role == TENSOR_INPUT ? live->call.input_count++ : live->call.output_count++;
     added->checksum_known = false;
@@ -113,13 +118,21 @@ static void set_element(trial *run, const char *name, const dtype *type, const v
     set_attribute(run, name, ASSAY_ELEMENT, value, type->size, 1);
 }
 
+static void overlay(trial *run, int output, int input) {
+    trial_tensor *tensors = worker_trial_of(run)->tensors;
+    tensors[output].role = TENSOR_CELLS;
+    tensors[output].memory.surround = tensors[input].memory.surround;
+    tensors[input].owner = &tensors[output];
+    set_integers(run, "in_place", &(int64_t){1}, 1);
+}
+
 void trial_describe_tensors(worker_trial *live) {
     for (int i = 0; i < live->tensor_count; i++) {
         trial_tensor *tensor = &live->tensors[i];
         const view *layout = &tensor->layout;
         size_t size = layout->type->size;
-        uintptr_t storage = tensor->memory.storage != NULL
-                                ? (uintptr_t)tensor->memory.storage
+        uintptr_t storage = tensor->owner->memory.storage != NULL
+                                ? (uintptr_t)tensor->owner->memory.storage
                                 : 256 + (uintptr_t)layout->misalignment * size;
         uintptr_t origin = storage + (uintptr_t)view_position(layout, 0) * size;
         memcpy(tensor->shape, layout->shape, sizeof tensor->shape);
@@ -234,6 +247,7 @@ worker_trial *trial_create(plugin *target, device *place, device *host, bool gua
 void trial_destroy(worker_trial *live) {
     if (live != NULL) {
         drop_call(live, true);
+        guarded_release(&live->displaced, live->place, true);
         free(live->place->staging != NULL ? NULL : live->chunk);
         free(live);
     }
@@ -243,6 +257,7 @@ trial *trial_enter(worker_trial *live, const family *asked, verdict *judged, uin
                    bool timed) {
     live->asked = asked;
     live->target_ran = false;
+    live->ignored_decoy = false;
     live->face = (trial){
         .verdict = judged,
         .seed = seed,
@@ -252,6 +267,7 @@ trial *trial_enter(worker_trial *live, const family *asked, verdict *judged, uin
         .begin = begin,
         .declare = declare,
         .redeclare = redeclare,
+        .overlay = overlay,
         .set_integers = set_integers,
         .set_reals = set_reals,
         .set_text = set_text,

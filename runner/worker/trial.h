@@ -13,8 +13,10 @@ typedef struct trial_tensor {
     tensor_role role;
     view layout;
     guarded memory;
-    guarded start;       /* what cells hold before each call */
-    int excused_part;    /* or -1 */
+    guarded start;    /* what cells hold before each call */
+    int excused_part; /* or -1 */
+    /* The tensor whose memory this one uses: itself, or the cells that lie over this input. */
+    struct trial_tensor *owner;
     int place;           /* its index among the call's inputs or outputs */
     bool checksum_known; /* nothing was written since `checksum` was taken */
     uint64_t checksum;
@@ -26,6 +28,8 @@ typedef struct trial_tensor {
     const char *result_storage;
     char *mirror; /* a host copy of that storage, once a strided result has been read from a GPU */
 } trial_tensor;
+
+typedef struct stopwatch stopwatch;
 
 typedef struct worker_trial {
     trial face; /* first, so that a trial is its worker_trial */
@@ -47,9 +51,17 @@ typedef struct worker_trial {
     char message[ASSAY_TEXT_SIZE];
     char promise_text[ASSAY_TEXT_SIZE];
     json_t *promises;
-    int calls;          /* since `begin` */
-    bool target_ran;    /* in this case */
-    bool needs_release; /* the target has yet to be told that the last call is over */
+    int calls;            /* since `begin` */
+    bool target_ran;      /* in this case */
+    bool needs_release;   /* the target has yet to be told that the last call is over */
+    uint64_t fingerprint; /* the device's checksum of the outputs' storage after the last call */
+    double hold_seconds;  /* how long the stream waits for the target to queue its work */
+
+    stopwatch *timer;   /* until the case has been timed */
+    bool seasoned;      /* the target has had a long run of calls in this process */
+    bool ignored_decoy; /* in this case, other inputs once gave the same outputs */
+    bool second_look;   /* so the case is being checked again, at other addresses and decoy first */
+    guarded displaced;  /* the elements that a decoy took the place of */
 
     char *chunk; /* TRIAL_CHUNK_BYTES of host memory, for any one step to use */
     void **scratch;
@@ -90,17 +102,31 @@ bool trial_run_routine(trial *run, const char *name, void *arguments);
 void trial_free_scratch(trial *run);
 void trial_drop_mirrors(worker_trial *live);
 
+/* Where an input's or cells' contents are kept between calls. */
+char *trial_contents(const trial_tensor *tensor);
+double trial_touched_bytes(const trial_tensor *tensor);
+
 /* judge.c */
 bool trial_judge(trial *run, const call_judge *how);
 
 /* trial_call.c */
 bool trial_call(trial *run);
+
+/* The same with a fingerprint, and with the traps for work that is not joined to the stream. */
+bool trial_call_watched(worker_trial *live);
+
+/* A call whose status and results do not count. It gives a fingerprint, or 0 if there is none. */
+bool trial_call_decoy(worker_trial *live);
+
 bool trial_is_poison(const trial *run, const dtype *type, const void *value);
 pattern trial_poison(int call_number);
 pattern trial_current_poison(const worker_trial *live);
 
 /* The steps around the target's `run`, which timing takes too. */
+bool trial_reset_outputs(worker_trial *live);
 bool trial_prepare(worker_trial *live);
+bool trial_accept_call(worker_trial *live, assay_status status, const char *callback);
+bool trial_inspect(worker_trial *live); /* the guard bands, the outputs' form and the fingerprint */
 void trial_release(worker_trial *live);
 
 #endif

@@ -1,14 +1,8 @@
 /* One call to the target, with all the traps that are set around it. */
 #include "core/clock.h"
-#include "core/text.h"
-#include "runner/worker/trial.h"
-#include "suites/spelling.h"
+#include "runner/worker/outputs.h"
 
 #include <math.h>
-#include <stdlib.h>
-
-/* Long enough for a target to queue its work, and little to lose if it synchronises instead. */
-static const double arrival_delay = 2e-3;
 
 pattern trial_poison(int call_number) {
     /* 0xFFFB, repeated, is a NaN in every float format; 0x5A5A is large in every one. */
@@ -37,65 +31,6 @@ void trial_release(worker_trial *live) {
     live->call.prepared = NULL;
 }
 
-bool trial_prepare(worker_trial *live) {
-    const assay_target *table = &live->target->table;
-    trial_release(live);
-    trial_describe_tensors(live);
-    live->target_ran = true;
-    live->needs_release = trial_accept_status(
-        live, plugin_call(live->target, table->prepare, &live->call), "prepare");
-    return live->needs_release;
-}
-
-static bool set_trap(worker_trial *live, trial_tensor *tensor) {
-    device *place = live->place;
-    const guarded *memory = &tensor->memory;
-    pattern poison = trial_current_poison(live);
-    if (tensor->role == TENSOR_OUTPUT) {
-        return place->paint(place, memory->storage, memory->size, &poison);
-    }
-    if (tensor->role == TENSOR_CELLS) {
-        return place->copy(place, memory->storage, tensor->start.storage, memory->size);
-    }
-    bool known = tensor->checksum_known || live->face.brief;
-    tensor->checksum_known = tensor->checksum_known || !known;
-    return known || place->checksum(place, memory->storage, memory->size, &tensor->checksum);
-}
-
-static bool set_traps(worker_trial *live) {
-    device *place = live->place;
-    pattern dirt = trial_current_poison(live);
-    bool set = place->paint(place, live->workspace.storage, live->workspace.size, &dirt);
-    for (int i = 0; set && i < live->tensor_count; i++) {
-        set = set_trap(live, &live->tensors[i]);
-    }
-    return trial_accept_device(live, set && place->wait(place));
-}
-
-static bool invert_inputs(worker_trial *live) {
-    device *place = live->place;
-    for (int i = 0; i < live->tensor_count; i++) {
-        const guarded *memory = &live->tensors[i].memory;
-        if (live->tensors[i].role == TENSOR_INPUT &&
-            !place->invert(place, memory->storage, memory->size)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* Spoils the inputs, stalls the stream, and queues their repair behind the stall. Work that is
- * ordered on the stream sees the true inputs; work on any other stream does not. */
-static bool delay_inputs(worker_trial *live) {
-    device *place = live->place;
-    if (place->invert == NULL || live->face.brief || trial_promised(&live->face, "stream", "own")) {
-        return true;
-    }
-    double delay = trial_promised(&live->face, "synchronises", "yes") ? 0 : arrival_delay;
-    return invert_inputs(live) && place->wait(place) && place->hold(place, delay) &&
-           invert_inputs(live);
-}
-
 static bool check_guards(worker_trial *live, const guarded *memory, const char *role, int index) {
     ptrdiff_t breach = 0;
     if (!trial_accept_device(live, guarded_inspect(memory, live->place, &breach))) {
@@ -110,110 +45,188 @@ static bool check_guards(worker_trial *live, const guarded *memory, const char *
                         memory->size);
 }
 
-static bool check_unchanged(worker_trial *live, const trial_tensor *input) {
-    uint64_t now = 0;
-    device *place = live->place;
-    return trial_accept_device(
-               live, place->checksum(place, input->memory.storage, input->memory.size, &now)) &&
-           (now == input->checksum ||
-            verdict_fail(live->face.verdict, &(finding){.kind = "input-modified"},
-                         "it changed input %d", input->place));
+static bool check_all_guards(worker_trial *live) {
+    bool held = check_guards(live, &live->workspace, "workspace", 0);
+    for (int i = 0; held && i < live->tensor_count; i++) {
+        const trial_tensor *tensor = &live->tensors[i];
+        held = check_guards(live, &tensor->memory,
+                            tensor->role == TENSOR_INPUT ? "input" : "output", tensor->place);
+    }
+    return held;
 }
 
-static bool refuse_shape(worker_trial *live, const view *wanted, const assay_tensor *given) {
-    bool printable = given->ndim >= 0 && given->ndim <= 4 * VIEW_RANK_MAX && given->shape != NULL;
-    char *got = spelling_of_shape(printable ? given->ndim : 0, given->shape);
-    char *want = spelling_of_shape(wanted->rank, wanted->shape);
-    verdict_fail(live->face.verdict,
-                 &(finding){.kind = "wrong-shape",
-                            .got = given->ndim == 0 ? "a scalar" : got,
-                            .want = wanted->rank == 0 ? "a scalar" : want},
-                 "an output has the wrong shape");
-    free(got);
-    free(want);
-    return false;
+static bool must_not_change(const worker_trial *live, const trial_tensor *tensor) {
+    return tensor->role == TENSOR_INPUT && tensor->owner == tensor && !live->face.brief;
 }
 
-static bool check_form(worker_trial *live, const view *wanted, const assay_tensor *given) {
-    const char *got = "an unknown dtype";
-    for (size_t i = 0; i < DTYPE_COUNT; i++) {
-        if (assay_dtype_is(given, dtypes[i].dlpack_code, (int)(8 * dtypes[i].size)) &&
-            given->dtype.lanes == 1) {
-            got = dtypes[i].name;
+static bool check_unchanged(worker_trial *live) {
+    for (int i = 0; i < live->tensor_count; i++) {
+        const trial_tensor *input = &live->tensors[i];
+        uint64_t now = 0;
+        if (!must_not_change(live, input) || !input->checksum_known) {
+            continue;
         }
-    }
-    if (got != wanted->type->name) {
-        return verdict_fail(
-            live->face.verdict,
-            &(finding){.kind = "wrong-dtype", .got = got, .want = wanted->type->name},
-            "an output has the wrong dtype");
-    }
-    bool same = given->ndim == wanted->rank && (given->ndim == 0 || given->shape != NULL);
-    for (int axis = 0; same && axis < wanted->rank; axis++) {
-        same = given->shape[axis] == wanted->shape[axis];
-    }
-    return same || refuse_shape(live, wanted, given);
-}
-
-/* Finds where an output is, now that the target may have swapped it for one of its own. */
-static bool locate_output(worker_trial *live, trial_tensor *output) {
-    const assay_tensor *given = &live->outputs[output->place];
-    const view *wanted = &output->layout;
-    if (!check_form(live, wanted, given)) {
-        return false;
-    }
-    view found = view_dense(wanted->type, wanted->rank, wanted->shape);
-    for (int axis = 0; given->strides != NULL && axis < found.rank; axis++) {
-        found.strides[axis] = given->strides[axis];
-    }
-    bool empty = view_count(wanted) == 0;
-    bool misplaced = given->device.device_type != live->place->kind || given->data == NULL;
-    if (!view_fits(&found) || (!empty && misplaced)) {
-        return verdict_fail(live->face.verdict, &(finding){.kind = "bad-output"},
-                            "output %d is not a tensor in the target's memory", output->place);
-    }
-    output->result_layout = found;
-    output->result_storage = output->memory.storage;
-    if (!empty) {
-        output->result_storage = (const char *)given->data + given->byte_offset -
-                                 (size_t)view_position(&found, 0) * found.type->size;
-    }
-    if (output->result_storage != output->memory.storage) {
-        verdict_note(live->face.verdict, "guards",
-                     "did not apply to an output that the target allocated");
+        if (!trial_accept_device(live, device_checksum(live->place, input->memory.storage,
+                                                       input->memory.size, &now))) {
+            return false;
+        }
+        if (now != input->checksum) {
+            return verdict_fail(live->face.verdict, &(finding){.kind = "input-modified"},
+                                "it changed input %d", input->place);
+        }
     }
     return true;
 }
 
-static bool check_traps(worker_trial *live) {
-    bool held = check_guards(live, &live->workspace, "workspace", 0);
-    for (int i = 0; held && i < live->tensor_count; i++) {
-        trial_tensor *tensor = &live->tensors[i];
-        bool is_input = tensor->role == TENSOR_INPUT;
-        held = check_guards(live, &tensor->memory, is_input ? "input" : "output", tensor->place) &&
-               (is_input ? live->face.brief || check_unchanged(live, tensor)
-                         : locate_output(live, tensor));
+/* A target that declines may do so only before it has done harm. */
+bool trial_accept_call(worker_trial *live, assay_status status, const char *callback) {
+    bool declined =
+        status == ASSAY_UNSUPPORTED || status == ASSAY_REFUSED || status == ASSAY_UNAVAILABLE;
+    return (!declined || (trial_accept_device(live, live->place->wait(live->place)) &&
+                          check_all_guards(live) && check_unchanged(live))) &&
+           trial_accept_status(live, status, callback);
+}
+
+static assay_status prepare(worker_trial *live) {
+    trial_release(live);
+    trial_describe_tensors(live);
+    live->target_ran = true;
+    assay_status status = plugin_call(live->target, live->target->table.prepare, &live->call);
+    live->needs_release = status == ASSAY_OK;
+    return status;
+}
+
+bool trial_prepare(worker_trial *live) {
+    return trial_accept_call(live, prepare(live), "prepare");
+}
+
+bool trial_reset_outputs(worker_trial *live) {
+    device *place = live->place;
+    pattern poison = trial_current_poison(live);
+    bool reset = true;
+    trial_drop_mirrors(live);
+    for (int i = 0; reset && i < live->tensor_count; i++) {
+        const trial_tensor *tensor = &live->tensors[i];
+        const guarded *memory = &tensor->memory;
+        if (tensor->role == TENSOR_OUTPUT) {
+            reset = place->paint(place, memory->storage, memory->size, &poison);
+        } else if (tensor->role == TENSOR_CELLS) {
+            reset = place->copy(place, memory->storage, tensor->start.storage, memory->size);
+        }
     }
-    return held;
+    return trial_accept_device(live, reset && place->wait(place));
+}
+
+static bool set_traps(worker_trial *live) {
+    device *place = live->place;
+    pattern dirt = trial_current_poison(live);
+    bool set = place->paint(place, live->workspace.storage, live->workspace.size, &dirt);
+    for (int i = 0; set && i < live->tensor_count; i++) {
+        trial_tensor *input = &live->tensors[i];
+        if (must_not_change(live, input) && !input->checksum_known) {
+            set =
+                device_checksum(place, input->memory.storage, input->memory.size, &input->checksum);
+            input->checksum_known = true;
+        }
+    }
+    return trial_accept_device(live, set) && trial_reset_outputs(live);
+}
+
+/* What the call reads; or, if that is nothing, what it writes, since a write that comes too early
+ * is then inverted. */
+static bool invert_tensors(worker_trial *live) {
+    device *place = live->place;
+    for (int i = 0; i < live->tensor_count; i++) {
+        const trial_tensor *tensor = &live->tensors[i];
+        if (tensor->owner == tensor &&
+            (tensor->role != TENSOR_OUTPUT || live->call.input_count == 0) &&
+            !place->invert(place, tensor->memory.storage, tensor->memory.size)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool must_use_stream(const worker_trial *live) {
+    return live->face.on_gpu && !live->face.brief && !trial_promised(&live->face, "stream", "own");
+}
+
+/* Spoils the inputs, stalls the stream, and queues their repair behind the stall. Work that is
+ * ordered on the stream sees the true inputs; work on any other stream does not. */
+static bool delay_inputs(worker_trial *live) {
+    device *place = live->place;
+    double delay = trial_promised(&live->face, "synchronises", "yes") ? 0 : live->hold_seconds;
+    return invert_tensors(live) && place->wait(place) && place->hold(place, delay) &&
+           invert_tensors(live);
+}
+
+static bool take_fingerprint(worker_trial *live) {
+    return trial_accept_device(live,
+                               outputs_add_checksums(live) &&
+                                   live->place->take_checksum(live->place, &live->fingerprint));
+}
+
+bool trial_inspect(worker_trial *live) {
+    return check_all_guards(live) && outputs_locate(live) && take_fingerprint(live);
+}
+
+static assay_status run_target(worker_trial *live) {
+    assay_status status = plugin_call(live->target, live->target->table.run, &live->call);
+    if (live->place->kind == ASSAY_HOST) {
+        plugin_reclaim_threads();
+    }
+    return status;
+}
+
+/* Whatever follows `run` on the stream must find the final outputs. So their checksum is queued
+ * there, and compared with one that is taken when the whole device is idle. A crowd keeps kernels
+ * on other streams from winning that race by luck. It leaves a first call alone, so that a kernel
+ * is also seen with the device to itself. */
+static bool call(worker_trial *live, bool watched) {
+    device *place = live->place;
+    double began = clock_seconds();
+    bool ordered = must_use_stream(live);
+    bool races = watched && ordered;
+    bool crowded = races && (live->calls > 0 || live->call.input_count == 0);
+    live->calls++;
+    if (!set_traps(live) || !trial_prepare(live) ||
+        !trial_accept_device(live, place->wait(place) && (!ordered || delay_inputs(live)) &&
+                                       (!crowded || place->crowd(place, true)))) {
+        return false;
+    }
+    assay_status status = run_target(live);
+    bool located = status == ASSAY_OK && outputs_locate(live);
+    bool queued = (!races || !located || outputs_add_checksums(live)) &&
+                  (!crowded || place->crowd(place, false));
+    place->let_go(place);
+    uint64_t on_stream = 0;
+    bool held =
+        trial_accept_device(live, place->wait(place) && queued &&
+                                      (!races || place->take_checksum(place, &on_stream))) &&
+        trial_accept_call(live, status, "run") && check_all_guards(live) && check_unchanged(live) &&
+        located && (!watched || take_fingerprint(live));
+    live->face.call_seconds = fmin(live->face.call_seconds, clock_seconds() - began);
+    return held && (!races || on_stream == live->fingerprint ||
+                    verdict_fail(live->face.verdict, &(finding){.kind = "unjoined-work"},
+                                 "its outputs still changed after the work on the given stream had "
+                                 "ended; make that stream wait for any other that the call uses"));
 }
 
 bool trial_call(trial *run) {
-    worker_trial *live = worker_trial_of(run);
+    return call(worker_trial_of(run), false);
+}
+
+bool trial_call_watched(worker_trial *live) {
+    return call(live, true);
+}
+
+bool trial_call_decoy(worker_trial *live) {
     device *place = live->place;
-    double began = clock_seconds();
-    live->calls++;
-    trial_drop_mirrors(live);
-    if (!set_traps(live) || !trial_prepare(live) ||
-        !trial_accept_device(live, place->wait(place) && delay_inputs(live))) {
+    live->fingerprint = 0;
+    if (!trial_reset_outputs(live)) {
         return false;
     }
-    assay_status status = plugin_call(live->target, live->target->table.run, &live->call);
-    place->let_go(place);
-    if (place->kind == ASSAY_HOST) {
-        plugin_reclaim_threads();
-    }
-    bool held = trial_accept_device(live, place->wait(place)) &&
-                trial_accept_status(live, status, "run") && check_traps(live);
-    run->call_seconds = fmin(run->call_seconds, clock_seconds() - began);
-    return held;
+    bool answered = prepare(live) == ASSAY_OK && place->wait(place) && run_target(live) == ASSAY_OK;
+    return trial_accept_device(live, place->wait(place)) &&
+           (answered ? trial_inspect(live) : check_all_guards(live));
 }

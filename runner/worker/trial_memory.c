@@ -26,7 +26,8 @@ static bool refuse_as_held(worker_trial *live, const device *place, size_t bytes
 }
 
 static bool allocate_buffer(worker_trial *live, guarded *buffer, size_t size, size_t misalignment) {
-    if (!guarded_allocate(buffer, live->place, size, misalignment, live->guards)) {
+    size_t shift = live->second_look ? 256 : 0;
+    if (!guarded_allocate(buffer, live->place, size, misalignment + shift, live->guards)) {
         return refuse_as_held(live, live->place, size);
     }
     return trial_accept_device(live, guarded_arm(buffer, live->place));
@@ -45,8 +46,8 @@ static bool allocate_workspace(worker_trial *live, double tensor_bytes) {
     const assay_target *table = &live->target->table;
     trial_describe_tensors(live);
     call->workspace_size = 0;
-    if (!trial_accept_status(live, plugin_call(live->target, table->workspace_size, call),
-                             "workspace_size")) {
+    if (!trial_accept_call(live, plugin_call(live->target, table->workspace_size, call),
+                           "workspace_size")) {
         return false;
     }
     live->workspace.surround = trial_poison(1);
@@ -58,6 +59,11 @@ static bool allocate_workspace(worker_trial *live, double tensor_bytes) {
     return true;
 }
 
+double trial_touched_bytes(const trial_tensor *tensor) {
+    const view *layout = &tensor->layout;
+    return fmin((double)view_count(layout), (double)view_span(layout)) * (double)layout->type->size;
+}
+
 static void measure_work(worker_trial *live) {
     trial *run = &live->face;
     run->bytes_moved = 0;
@@ -65,11 +71,10 @@ static void measure_work(worker_trial *live) {
     run->rate = RATE_ITEMS;
     run->compute_bound = false;
     for (int i = 0; i < live->tensor_count; i++) {
-        const view *layout = &live->tensors[i].layout;
-        double count = (double)view_count(layout);
-        double touched = fmin(count, (double)view_span(layout)) * (double)layout->type->size;
+        double touched = trial_touched_bytes(&live->tensors[i]);
         run->bytes_moved += live->tensors[i].role == TENSOR_CELLS ? 2 * touched : touched;
-        run->items = fmax(run->items, count);
+        run->bytes_moved -= live->tensors[i].owner != &live->tensors[i] ? touched : 0;
+        run->items = fmax(run->items, (double)view_count(&live->tensors[i].layout));
     }
 }
 
@@ -78,7 +83,8 @@ bool trial_allocate(trial *run) {
     double total = 0;
     for (int i = 0; i < live->tensor_count; i++) {
         const view *layout = &live->tensors[i].layout;
-        int copies = live->tensors[i].role == TENSOR_CELLS ? 2 : 1;
+        int copies =
+            (live->tensors[i].owner == &live->tensors[i]) + (live->tensors[i].role == TENSOR_CELLS);
         total += copies * (double)storage_bytes(layout) + (double)misalignment_bytes(layout);
     }
     if (!fits_in_total(live, live->place, total)) {
@@ -86,7 +92,8 @@ bool trial_allocate(trial *run) {
     }
     for (int i = 0; i < live->tensor_count; i++) {
         trial_tensor *tensor = &live->tensors[i];
-        if (!allocate_buffer(live, &tensor->memory, storage_bytes(&tensor->layout),
+        if (tensor->owner == tensor &&
+            !allocate_buffer(live, &tensor->memory, storage_bytes(&tensor->layout),
                              misalignment_bytes(&tensor->layout))) {
             return false;
         }
@@ -95,15 +102,24 @@ bool trial_allocate(trial *run) {
             return refuse_as_held(live, live->place, tensor->memory.size);
         }
         tensor->result_layout = tensor->layout;
-        tensor->result_storage = tensor->memory.storage;
+    }
+    for (int i = 0; i < live->tensor_count; i++) {
+        trial_tensor *tensor = &live->tensors[i];
+        tensor->result_storage =
+            tensor->role == TENSOR_INPUT ? trial_contents(tensor) : tensor->memory.storage;
     }
     measure_work(live);
     return allocate_workspace(live, total);
 }
 
+char *trial_contents(const trial_tensor *tensor) {
+    const trial_tensor *owner = tensor->owner;
+    return owner->role == TENSOR_CELLS ? owner->start.storage : owner->memory.storage;
+}
+
 static char *storage_to_fill(trial_tensor *tensor) {
     tensor->checksum_known = false;
-    return tensor->role == TENSOR_CELLS ? tensor->start.storage : tensor->memory.storage;
+    return trial_contents(tensor);
 }
 
 bool trial_fill(trial *run, int handle, tensor_filler *filler, void *context) {
@@ -143,7 +159,7 @@ bool trial_repeat(trial *run, int handle, const void *elements, int64_t period) 
     worker_trial *live = worker_trial_of(run);
     trial_tensor *tensor = &live->tensors[handle];
     int64_t span = view_span(&tensor->layout);
-    size_t bytes = tensor->memory.size;
+    size_t bytes = tensor->owner->memory.size;
     char *storage = storage_to_fill(tensor);
     bool filled = trial_write(run, handle, 0, period < span ? period : span, elements);
     for (size_t done = (size_t)period * tensor->layout.type->size; filled && done < bytes;
@@ -166,8 +182,8 @@ static bool download(worker_trial *live, const char *storage, size_t size, int64
 bool trial_read_storage(trial *run, int handle, int64_t first, int64_t count, void *elements) {
     const trial_tensor *tensor = &worker_trial_of(run)->tensors[handle];
     return in_range(run, first, count, view_span(&tensor->layout)) &&
-           download(worker_trial_of(run), tensor->memory.storage, tensor->layout.type->size, first,
-                    count, elements);
+           download(worker_trial_of(run), tensor->owner->memory.storage, tensor->layout.type->size,
+                    first, count, elements);
 }
 
 static void gather(const view *layout, const char *storage, int64_t first, int64_t count,

@@ -1,5 +1,6 @@
 #include "runner/worker/worker.h"
 
+#include "core/clock.h"
 #include "core/fields.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -9,8 +10,13 @@
 #include "runner/worker/fault_list.h"
 #include "runner/worker/timing.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+/* Under `run`, a case that took longer than this gets no second look. */
+static const double second_look_seconds = 0.5;
 
 typedef struct worker {
     const assay_target *given;
@@ -18,7 +24,7 @@ typedef struct worker {
     device *host;
     device *place;
     worker_trial *live;
-    ceiling scale;
+    stopwatch timer;
     ballast held;
     char *user_promises;
 } worker;
@@ -90,6 +96,30 @@ static uint64_t seed_of(const json_t *request) {
     return strtoull(field_text_or(request, "seed", "0"), NULL, 10);
 }
 
+/* The outputs did not follow a change of the inputs. That may be honest, so the case is checked
+ * once more, in a way that a kept result cannot survive: other data at other addresses, the decoy
+ * first.
+ */
+static void look_again(worker_trial *live, const test_case *subject, verdict *judged) {
+    verdict second = {0};
+    uint64_t seed = ~live->face.seed;
+    trial_leave(live);
+    live->second_look = true;
+    subject->family->check(subject,
+                           trial_enter(live, subject->family, &second, seed, live->face.timed));
+    live->second_look = false;
+    live->face.verdict = judged;
+    if (second.result.finding_count == 0) {
+        verdict_free(&second);
+        return;
+    }
+    verdict_free(judged);
+    *judged = second;
+    verdict_note(judged, "inputs",
+                 "it was right at first, but gave the same outputs when its inputs had changed, "
+                 "and then failed on new ones; it may be returning a result that it kept");
+}
+
 static json_t *check(worker *self, const json_t *request, problem *why) {
     test_case subject;
     if (!case_from_json(json_object_get(request, "case"), &subject, why)) {
@@ -97,10 +127,24 @@ static json_t *check(worker *self, const json_t *request, problem *why) {
     }
     verdict judged = {0};
     bool timed = field_flag(request, "timed");
-    subject.family->check(&subject, trial_enter(self->live, subject.family, &judged,
+    const json_t *warm_up = json_object_get(request, "warm_up");
+    worker_trial *live = self->live;
+    self->timer.warm_cache = field_flag(request, "warm_cache");
+    self->timer.warm_up = json_is_number(warm_up) ? json_number_value(warm_up) : -1;
+    live->timer = timed ? &self->timer : NULL;
+    double began = clock_seconds();
+    subject.family->check(&subject, trial_enter(live, subject.family, &judged,
                                                 case_seed(&subject, seed_of(request)), timed));
-    if (timed && verdict_status(&judged) == RESULT_PASS) {
-        timing_measure(self->live, &self->scale, field_flag(request, "warm_cache"));
+    if (live->timer != NULL && verdict_status(&judged) == RESULT_PASS) {
+        verdict_skip(&judged, "the case has no call that could be timed");
+    }
+    live->timer = NULL;
+    if (live->ignored_decoy && verdict_status(&judged) == RESULT_PASS &&
+        (timed || clock_seconds() - began < second_look_seconds)) {
+        look_again(live, &subject, &judged);
+    }
+    if (verdict_status(&judged) != RESULT_PASS) {
+        result_drop_timing(&judged.result);
     }
     case_free(&subject);
     return conclude(self->live, &judged, NULL);
@@ -169,7 +213,7 @@ static void shut_down(worker *self) {
     trial_destroy(self->live);
     plugin_close(&self->target);
     if (self->place != NULL) {
-        ceiling_free(&self->scale, self->place);
+        ceiling_free(&self->timer.scale, self->place);
         ballast_free(&self->held, self->place);
     }
     if (self->place != NULL && self->place != self->host) {
@@ -179,10 +223,28 @@ static void shut_down(worker *self) {
     free(self->user_promises);
 }
 
+/* A target's signal handler may interrupt any read or write, and stdio would take that for the end.
+ */
+static ssize_t read_channel(void *cookie, char *bytes, size_t count) {
+    (void)cookie;
+    return TEMP_FAILURE_RETRY(read(WORKER_CHANNEL, bytes, count));
+}
+
+static bool write_channel(const char *bytes, size_t count) {
+    for (ssize_t sent = 0; count > 0; bytes += sent, count -= (size_t)sent) {
+        sent = TEMP_FAILURE_RETRY(write(WORKER_CHANNEL, bytes, count));
+        if (sent < 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 int assay_worker_serve(const assay_target *given) {
     /* A child of the target's must not keep the channel open after the worker dies. */
-    FILE *requests =
-        fcntl(WORKER_CHANNEL, F_SETFD, FD_CLOEXEC) == 0 ? fdopen(WORKER_CHANNEL, "r") : NULL;
+    FILE *requests = fcntl(WORKER_CHANNEL, F_SETFD, FD_CLOEXEC) == 0
+                         ? fopencookie(NULL, "r", (cookie_io_functions_t){.read = read_channel})
+                         : NULL;
     if (requests == NULL) {
         fputs("this is assay's worker, which assay starts itself\n", stderr);
         return OUTCOME_BAD_INPUT;
@@ -197,7 +259,8 @@ int assay_worker_serve(const assay_target *given) {
         json_t *reply = serve(&self, request);
         char *written = json_dumps(reply, JSON_COMPACT);
         fflush(stdout);
-        connected = written != NULL && dprintf(WORKER_CHANNEL, "%s\n", written) > 0;
+        connected =
+            written != NULL && write_channel(written, strlen(written)) && write_channel("\n", 1);
         free(written);
         json_decref(reply);
         json_decref(request);

@@ -219,7 +219,7 @@ def test_bench_prepares_before_every_timed_call(adapt):
 
 
 def test_memory_is_trimmed_between_cases(adapt):
-    source = summing("assert not pool; pool.append(x.size); return x.sum()")
+    source = summing("pool.append(x.size); assert set(pool) == {x.size}; return x.sum()")
     source += "pool = []\ntrim_memory = pool.clear\n"
     assert adapt(source, "{op: sum, dtype: f32, size: [1, 2]}").statuses == ["pass", "pass"]
 

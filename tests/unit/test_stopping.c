@@ -32,9 +32,22 @@ static void a_throttled_clock_is_waited_for_but_not_for_ever(void **state) {
     assert_true(stops(0, 0, 1500, 3));
 }
 
+static void a_change_of_level_must_stand_out_from_the_noise(void **state) {
+    (void)state;
+    time_level steady = stopping_level((double[]){1, 1.001, 0.999, 1, 1}, 5);
+    time_level quicker = stopping_level((double[]){0.97, 0.971, 0.969, 0.97, 0.97}, 5);
+    time_level noisy = stopping_level((double[]){0.8, 0.9, 0.97, 1.1, 1.2}, 5);
+    assert_true(stopping_levels_differ(steady, quicker, 0.01));
+    assert_true(stopping_levels_differ(quicker, steady, 0.01));
+    assert_false(stopping_levels_differ(steady, quicker, 0.1));
+    assert_false(stopping_levels_differ(steady, noisy, 0.01));
+    assert_false(stopping_levels_differ(steady, stopping_level((double[]){0.97}, 1), 0.01));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(quiet_samples_stop_sooner_than_noisy_ones),
+        cmocka_unit_test(a_change_of_level_must_stand_out_from_the_noise),
         cmocka_unit_test(a_slow_case_still_gets_three_samples),
         cmocka_unit_test(a_throttled_clock_is_waited_for_but_not_for_ever),
     };

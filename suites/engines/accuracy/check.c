@@ -141,8 +141,11 @@ void check_points(point_call *call, const point_rule *rule, const point *points,
     trial *run = call->run;
     point_check check = {.call = call, .rule = rule, .points = points, .count = count};
     if (point_call_load(call, points, count)) {
-        judge_call(run, &(call_judge){
-                            .check = check_results, .describe = describe_point, .context = &check});
+        judge_call(run, &(call_judge){.check = check_results,
+                                      .describe = describe_point,
+                                      .context = &check,
+                                      .takes_any_input = true,
+                                      .reads_all = true});
     }
     for (int output = 0; check.has_first && !run->bits_vary && output < check.first.outputs;
          output++) {

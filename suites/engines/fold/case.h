@@ -63,6 +63,7 @@ struct fold_case {
     trial *run;
     int input_handle;
     int output_handle;
+    bool reads_all;
     bool digests; /* the output's bits should be the same in every run */
 };
 

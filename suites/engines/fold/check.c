@@ -10,6 +10,11 @@ void fold_declare(fold_case *check, trial *run, const test_case *subject) {
     const layout *form = &check->shape.form;
     element spoiler = source_spoiler(&check->data);
     check->run = run;
+    /* A kernel may stop early at a value that decides the result, such as a NaN. */
+    check->reads_all = dtype_is_integer(subject->type)
+                           ? check->data.op == FOLD_SUM || check->data.op == FOLD_XOR
+                           : !case_has(subject, "values") && (case_is(subject, "data", "exact") ||
+                                                              case_is(subject, "data", "uniform"));
     run->begin(run, subject->family->name, subject->op);
     check->input_handle = run->declare(run, TENSOR_INPUT, &form->input, &spoiler);
     check->output_handle =
@@ -188,6 +193,8 @@ void fold_check_outputs(const fold_case *check, int more_repeats, const char *op
                       .describe = describe_output,
                       .context = &job,
                       .more_repeats = more_repeats,
+                      .takes_any_input = true,
+                      .reads_all = check->reads_all,
                       .digests = check->digests || trial_promised(run, "deterministic", "yes")};
     if (job.buffer != NULL) {
         judge_call(run, &how);

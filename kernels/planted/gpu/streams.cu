@@ -1,0 +1,77 @@
+/* Sums of u32 that spread their work over streams of their own, and join all, one or none of them.
+ */
+#include "kernels/common/cuda_status.h"
+#include "kernels/planted/fault.h"
+
+#include <algorithm>
+
+namespace {
+
+constexpr int block_threads = 256;
+constexpr int loads_per_thread = 16;
+
+__global__ void add_all(const unsigned *values, int64_t count, unsigned *total) {
+    unsigned sum = 0;
+#pragma unroll 8
+    for (int64_t i = int64_t{blockIdx.x} * block_threads + threadIdx.x; i < count;
+         i += int64_t{gridDim.x} * block_threads) {
+        sum += values[i];
+    }
+    for (int distance = warpSize / 2; distance > 0; distance /= 2) {
+        sum += __shfl_xor_sync(~0U, sum, distance);
+    }
+    if (threadIdx.x % warpSize == 0) {
+        atomicAdd(total, sum);
+    }
+}
+
+struct side_stream {
+    cudaStream_t stream = nullptr;
+    cudaEvent_t event = nullptr;
+
+    side_stream() {
+        cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+        cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+    }
+
+    void order(cudaStream_t first, cudaStream_t then) const {
+        cudaEventRecord(event, first);
+        cudaStreamWaitEvent(then, event);
+    }
+};
+
+template <int Joined> assay_status sum_in_halves(const assay_target *sound, assay_call *call) {
+    if (!assay_op_is(call, "reduce.sum") || call->attribute_count != 0 ||
+        !assay_dtype_is(call->inputs, ASSAY_UINT, 32)) {
+        return sound->run(call);
+    }
+    static const side_stream sides[2];
+    auto given = static_cast<cudaStream_t>(call->stream);
+    const auto *values = static_cast<const unsigned *>(call->inputs->data);
+    auto *total = static_cast<unsigned *>(call->outputs->data);
+    int64_t count = assay_element_count(call->inputs);
+    int64_t blocks = std::min<int64_t>(count / (2 * block_threads * loads_per_thread) + 1, 1024);
+    cudaMemsetAsync(total, 0, sizeof *total, given);
+    for (int half = 0; half < 2; half++) {
+        int64_t first = count * half / 2;
+        sides[half].order(given, sides[half].stream);
+        add_all<<<blocks, block_threads, 0, sides[half].stream>>>(
+            values + first, count * (half + 1) / 2 - first, total);
+    }
+    for (int half = 0; half < Joined; half++) {
+        sides[half].order(sides[half].stream, given);
+    }
+    return launch_status(call);
+}
+
+} // namespace
+
+PLANTED_FAULTS(streams) = {
+    {"unjoined-streams", "stream", "reduce", "forks two streams and joins neither",
+     sum_in_halves<0>, nullptr, nullptr},
+    {"half-joined-streams", "stream", "reduce", "forks two streams and joins only one",
+     sum_in_halves<1>, nullptr, nullptr},
+    {"joined-streams", "sound", "reduce", "is right: it forks two streams and joins both",
+     sum_in_halves<2>, nullptr, nullptr},
+    {},
+};
