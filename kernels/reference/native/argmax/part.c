@@ -7,12 +7,12 @@ static const fold_kernels *kernels_for(const assay_call *call) {
 }
 
 static assay_status supports(assay_call *call) {
-    fold_plan plan;
-    assay_status status = fold_plan_call(call, kernels_for(call), &plan);
+    fold_schedule schedule;
+    assay_status status = fold_schedule_call(call, kernels_for(call), &schedule);
     if (status != ASSAY_OK) {
         return status;
     }
-    if (plan.pass_count > 0 && assay_element_count(&call->inputs[0]) == 0) {
+    if (schedule.pass_count > 0 && assay_element_count(&call->inputs[0]) == 0) {
         return assay_explain(call, ASSAY_REFUSED, "an empty sequence has no extreme");
     }
     return assay_promise(call, "ties=first nan=propagate index=i64 deterministic=yes");

@@ -46,7 +46,7 @@ template <class Element> struct ReaderBase {
     }
 };
 
-/* Slots at equal distances in memory, so that one address serves them all. The planner sees to it
+/* Slots at equal distances in memory, so that one address serves them all. The scheduler sees to it
  * that they are in one row, or that the tile's rows follow one another with no gap. */
 template <class Element, int spacing> class SpacedReader : public ReaderBase<Element> {
   public:

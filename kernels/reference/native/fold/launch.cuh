@@ -1,4 +1,4 @@
-/* Runs a plan with the kernels of one operation. The operation is made from the call. */
+/* Runs a schedule with the kernels of one operation. The operation is made from the call. */
 #ifndef KERNELS_REFERENCE_NATIVE_FOLD_LAUNCH_CUH
 #define KERNELS_REFERENCE_NATIVE_FOLD_LAUNCH_CUH
 
@@ -85,13 +85,13 @@ inline void *element_at(const assay_tensor &tensor, int64_t offset) {
     return static_cast<char *>(tensor.data) + offset * (tensor.dtype.bits / 8);
 }
 
-template <class Op> cudaError_t launch(const assay_call *call, const fold_plan *plan) {
+template <class Op> cudaError_t launch(const assay_call *call, const fold_schedule *schedule) {
     Op op(call);
-    const void *source = element_at(call->inputs[0], plan->origin.source);
+    const void *source = element_at(call->inputs[0], schedule->origin.source);
     cudaError_t error = cudaSuccess;
-    for (int i = 0; i < plan->pass_count && error == cudaSuccess; i++) {
-        const fold_pass &pass = plan->passes[i];
-        void *destination = pass.final ? element_at(call->outputs[0], plan->origin.destination)
+    for (int i = 0; i < schedule->pass_count && error == cudaSuccess; i++) {
+        const fold_pass &pass = schedule->passes[i];
+        void *destination = pass.final ? element_at(call->outputs[0], schedule->origin.destination)
                                        : static_cast<char *>(call->workspace) + pass.partials_at;
         error = launch_pass(op, call, pass, i == 0, source, destination);
         source = destination;

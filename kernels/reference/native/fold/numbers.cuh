@@ -11,7 +11,7 @@
 
 namespace fold {
 
-template <class Real> struct alignas(2 * sizeof(Real)) Complex {
+template <class Real> struct alignas(2 * sizeof(Real)) ComplexNumber {
     Real re;
     Real im;
 };
@@ -84,7 +84,8 @@ template <template <class> class Op> const fold_kernels *number_kernels(assay_dt
     if (dtype.code != ASSAY_COMPLEX) {
         return real_kernels<Op>(dtype);
     }
-    return dtype.bits == 64 ? kernels_of<Op<Complex<float>>>() : kernels_of<Op<Complex<double>>>();
+    return dtype.bits == 64 ? kernels_of<Op<ComplexNumber<float>>>()
+                            : kernels_of<Op<ComplexNumber<double>>>();
 }
 
 } // namespace fold

@@ -2,7 +2,7 @@
 #ifndef KERNELS_REFERENCE_NATIVE_FOLD_PACKETS_CUH
 #define KERNELS_REFERENCE_NATIVE_FOLD_PACKETS_CUH
 
-#include "kernels/reference/native/fold/plan.h"
+#include "kernels/reference/native/fold/schedule.h"
 
 #include <type_traits>
 

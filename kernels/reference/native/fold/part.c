@@ -36,7 +36,8 @@ void fold_close(void *state) {
     free(state);
 }
 
-assay_status fold_plan_call(assay_call *call, const fold_kernels *kernels, fold_plan *plan) {
+assay_status fold_schedule_call(assay_call *call, const fold_kernels *kernels,
+                                fold_schedule *schedule) {
     const assay_tensor *input = &call->inputs[0];
     if (kernels == NULL) {
         return assay_explain(call, ASSAY_UNSUPPORTED, "has no %s for these dtypes", call->op);
@@ -53,20 +54,21 @@ assay_status fold_plan_call(assay_call *call, const fold_kernels *kernels, fold_
         .multiprocessors = ((const fold_state *)call->state)->multiprocessors,
         .occupancy = kernels->occupancy,
     };
-    return fold_plan_make(&problem, plan)
+    return fold_schedule_make(&problem, schedule)
                ? launch_status(call)
                : assay_explain(call, ASSAY_UNSUPPORTED, "needs more blocks than a grid holds");
 }
 
 assay_status fold_workspace_size(assay_call *call, const fold_kernels *kernels) {
-    fold_plan plan = {0};
-    assay_status status = fold_plan_call(call, kernels, &plan);
-    call->workspace_size = plan.workspace_size;
+    fold_schedule schedule = {0};
+    assay_status status = fold_schedule_call(call, kernels, &schedule);
+    call->workspace_size = schedule.workspace_size;
     return status;
 }
 
 assay_status fold_run(assay_call *call, const fold_kernels *kernels) {
-    fold_plan plan;
-    assay_status status = fold_plan_call(call, kernels, &plan);
-    return status == ASSAY_OK ? cuda_status(call->message, kernels->launch(call, &plan)) : status;
+    fold_schedule schedule;
+    assay_status status = fold_schedule_call(call, kernels, &schedule);
+    return status == ASSAY_OK ? cuda_status(call->message, kernels->launch(call, &schedule))
+                              : status;
 }

@@ -3,7 +3,7 @@
 #define KERNELS_REFERENCE_NATIVE_FOLD_PART_H
 
 #include "kernels/common/cuda_status.h"
-#include "kernels/reference/native/fold/plan.h"
+#include "kernels/reference/native/fold/schedule.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -24,14 +24,15 @@ typedef struct fold_kernels {
     int partial_size;
     bool indexed;
     int (*occupancy)(fold_kernel kernel, int threads); /* leaves any error as CUDA's last */
-    cudaError_t (*launch)(const assay_call *call, const fold_plan *plan);
+    cudaError_t (*launch)(const assay_call *call, const fold_schedule *schedule);
 } fold_kernels;
 
 assay_status fold_open(assay_session *session);
 void fold_close(void *state);
 
 /* Unsupported if `kernels` is NULL or the tensor is beyond them. */
-assay_status fold_plan_call(assay_call *call, const fold_kernels *kernels, fold_plan *plan);
+assay_status fold_schedule_call(assay_call *call, const fold_kernels *kernels,
+                                fold_schedule *schedule);
 assay_status fold_workspace_size(assay_call *call, const fold_kernels *kernels);
 assay_status fold_run(assay_call *call, const fold_kernels *kernels);
 

@@ -10,14 +10,14 @@ namespace fold {
 
 /* A copy of a run in shared memory, with the run's own alignment. When padded, it skips one unit
  * after every 128 bytes, so that lines whose length is a power of two start in different banks. */
-template <class Element> class Stage {
+template <class Element> class SharedSlabs {
   public:
     using Unit = std::conditional_t<(sizeof(Element) > sizeof(uint32_t)), Element, uint32_t>;
     static constexpr uint32_t bank_bits = 7;
     static constexpr uint32_t bytes = FOLD_SLAB_BYTES + FOLD_PACKET_BYTES;
     static constexpr uint32_t units = bytes / sizeof(Unit) + (bytes >> bank_bits) + 1;
 
-    __device__ Stage(Unit *memory, const Element *data, bool padded)
+    __device__ SharedSlabs(Unit *memory, const Element *data, bool padded)
         : memory(reinterpret_cast<char *>(memory)),
           lead(reinterpret_cast<uintptr_t>(data) % FOLD_PACKET_BYTES),
           padding(padded ? sizeof(Unit) : 0) {
@@ -54,14 +54,14 @@ template <class Element> class Stage {
 };
 
 template <int unrolled, class Op>
-__device__ typename Op::Local scan_staged(const Op &op, const Stage<typename Op::Input> &stage,
-                                          uint32_t start, uint32_t stride, uint32_t lane,
-                                          uint32_t lanes, uint32_t length) {
-    uint32_t byte = stage.byte_of(start + lane * stride);
+__device__ typename Op::Local
+scan_staged(const Op &op, const SharedSlabs<typename Op::Input> &slabs, uint32_t start,
+            uint32_t stride, uint32_t lane, uint32_t lanes, uint32_t length) {
+    uint32_t byte = slabs.byte_of(start + lane * stride);
     typename Op::Local local = op.start();
 #pragma unroll unrolled
     for (uint32_t at = lane; at < length; at += lanes) {
-        local = op.take(local, *stage.at_byte(byte), at);
+        local = op.take(local, *slabs.at_byte(byte), at);
         byte += lanes * stride * uint32_t{sizeof(typename Op::Input)};
     }
     return local;
@@ -74,7 +74,7 @@ __device__ inline uint32_t line_start(uint32_t line, uint32_t length, fold_small
 /* The shortest lines leave so few instructions for each result that they get their own loop: a
  * thread for each line, and results that are final and evenly spaced. */
 template <class Op>
-__device__ void reduce_short_lines(const Op &op, const Stage<typename Op::Input> &stage,
+__device__ void reduce_short_lines(const Op &op, const SharedSlabs<typename Op::Input> &slabs,
                                    const fold_pass &pass, void *output, int64_t first,
                                    uint32_t lines, fold_small_divisor inner) {
     uint32_t length = pass.along.extent;
@@ -84,14 +84,14 @@ __device__ void reduce_short_lines(const Op &op, const Stage<typename Op::Input>
 #pragma unroll 1
     for (uint32_t line = threadIdx.x; line < lines; line += FOLD_THREADS) {
         auto local =
-            scan_staged<1>(op, stage, line_start(line, length, inner), inner.value, 0, 1, length);
+            scan_staged<1>(op, slabs, line_start(line, length, inner), inner.value, 0, 1, length);
         op.store(output, offset, op.renumber(local, int64_t{0}, int64_t{1}));
         offset += FOLD_THREADS * step;
     }
 }
 
 template <class Op>
-__device__ void reduce_staged(const Op &op, const Stage<typename Op::Input> &stage,
+__device__ void reduce_staged(const Op &op, const SharedSlabs<typename Op::Input> &slabs,
                               const fold_pass &pass, void *destination, int64_t first,
                               uint32_t lines) {
     Slot slot(pass.tile, threadIdx.x);
@@ -103,7 +103,7 @@ __device__ void reduce_staged(const Op &op, const Stage<typename Op::Input> &sta
         uint32_t line = min(done + slot.column, lines - 1);
         uint32_t start = line_start(line, length, pass.inner);
         auto local =
-            scan_staged<FOLD_LOADS>(op, stage, start, inner, slot.row, pass.tile.height, length);
+            scan_staged<FOLD_LOADS>(op, slabs, start, inner, slot.row, pass.tile.height, length);
         local = combine_group(op, local, pass.tile.height);
         if (done + slot.column < lines && slot.row == 0) {
             fold_place place = fold_locate(&pass.lines, first + line);
@@ -117,21 +117,21 @@ template <class Op>
 __global__ void __launch_bounds__(FOLD_THREADS, blocks_with_registers(48))
     slabs_kernel(const Op op, const typename Op::Input *input, void *destination,
                  const __grid_constant__ fold_pass pass) {
-    using Staged = Stage<typename Op::Input>;
-    __shared__ typename Staged::Unit memory[Staged::units];
+    using Shared = SharedSlabs<typename Op::Input>;
+    __shared__ typename Shared::Unit memory[Shared::units];
     allow_next_pass();
     int64_t first = int64_t{blockIdx.x} * pass.tile.width;
     uint32_t lines = min(int64_t{pass.tile.width}, pass.lines.count - first);
     input += first * pass.along.extent;
-    Staged stage(memory, input, pass.padded);
-    stage.fill(input, lines * static_cast<uint32_t>(pass.along.extent));
+    Shared slabs(memory, input, pass.padded);
+    slabs.fill(input, lines * static_cast<uint32_t>(pass.along.extent));
     if (!pass.final || pass.tile.height > 1 || pass.lines.last > 0) {
-        reduce_staged(op, stage, pass, destination, first, lines);
+        reduce_staged(op, slabs, pass, destination, first, lines);
     } else if (pass.inner.value > 1) {
-        reduce_short_lines(op, stage, pass, destination, first, lines, pass.inner);
+        reduce_short_lines(op, slabs, pass, destination, first, lines, pass.inner);
     } else {
         /* As a constant, the division by 1 costs nothing. */
-        reduce_short_lines(op, stage, pass, destination, first, lines, {1, 1U << 31});
+        reduce_short_lines(op, slabs, pass, destination, first, lines, {1, 1U << 31});
     }
 }
 

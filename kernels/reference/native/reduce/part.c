@@ -39,8 +39,8 @@ static assay_status supports(assay_call *call) {
     if (is_exact(call)) {
         return exact_supports(call);
     }
-    fold_plan plan;
-    assay_status status = fold_plan_call(call, kernels_for(call), &plan);
+    fold_schedule schedule;
+    assay_status status = fold_schedule_call(call, kernels_for(call), &schedule);
     if (status != ASSAY_OK) {
         return status;
     }
@@ -51,7 +51,7 @@ static assay_status supports(assay_call *call) {
     }
     return is_extreme(call) ? assay_promise(call, "nan=propagate")
                             : assay_promise(call, "accumulator=%s depth=%" PRId64,
-                                            accumulator_of(output), plan.depth);
+                                            accumulator_of(output), schedule.depth);
 }
 
 static assay_status workspace_size(assay_call *call) {

@@ -2,7 +2,8 @@
 
 namespace fold {
 
-template <class Real> __device__ Complex<Real> operator*(Complex<Real> left, Complex<Real> right) {
+template <class Real>
+__device__ ComplexNumber<Real> operator*(ComplexNumber<Real> left, ComplexNumber<Real> right) {
     return {left.re * right.re - left.im * right.im, left.re * right.im + left.im * right.re};
 }
 

@@ -1,7 +1,4 @@
-#include "kernels/reference/native/fold/plan.h"
-
-#include "kernels/reference/native/fold/grid.h"
-#include "kernels/reference/native/fold/shapes.h"
+#include "kernels/reference/native/fold/schedule.h"
 
 enum {
     /* Reducing a shorter axis first would leave too many partial results. */
@@ -130,29 +127,29 @@ static int64_t depth_of(const fold_pass *pass, int element_size) {
     }
 }
 
-static size_t reserve(fold_plan *plan, int64_t bytes) {
-    size_t at = (size_t)round_up((int64_t)plan->workspace_size, WORKSPACE_ALIGNMENT);
-    plan->workspace_size = at + (size_t)bytes;
+static size_t reserve(fold_schedule *schedule, int64_t bytes) {
+    size_t at = (size_t)round_up((int64_t)schedule->workspace_size, WORKSPACE_ALIGNMENT);
+    schedule->workspace_size = at + (size_t)bytes;
     return at;
 }
 
-bool fold_plan_make(const fold_problem *problem, fold_plan *plan) {
-    memset(plan, 0, sizeof *plan);
-    plan->origin = problem->layout.origin;
-    plan->depth = 1;
+bool fold_schedule_make(const fold_problem *problem, fold_schedule *schedule) {
+    memset(schedule, 0, sizeof *schedule);
+    schedule->origin = problem->layout.origin;
+    schedule->depth = 1;
     fold_problem left = *problem;
-    for (bool done = fold_count(&left.layout, false) == 0; !done; plan->pass_count++) {
-        fold_pass *pass = &plan->passes[plan->pass_count];
+    for (bool done = fold_count(&left.layout, false) == 0; !done; schedule->pass_count++) {
+        fold_pass *pass = &schedule->passes[schedule->pass_count];
         pass->threads = FOLD_THREADS;
-        fold_layout lines = choose_kernel(&left, plan->pass_count, pass);
+        fold_layout lines = choose_kernel(&left, schedule->pass_count, pass);
         if (pass->blocks > INT32_MAX || pass->splits > FOLD_SPLITS_MAX) {
             return false;
         }
-        plan->depth += depth_of(pass, left.element_size);
+        schedule->depth += depth_of(pass, left.element_size);
         int64_t per_output = pass->splits * fold_count(&lines, true);
         if (per_output > 1) {
             int64_t partials = per_output * fold_count(&lines, false);
-            pass->partials_at = reserve(plan, partials * left.partial_size);
+            pass->partials_at = reserve(schedule, partials * left.partial_size);
         }
         done = pass->final = per_output == 1 || pass->kernel == FOLD_WHOLE;
         if (!done) {
