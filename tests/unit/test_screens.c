@@ -4,9 +4,9 @@
 
 #include "reference/complex/functions.h"
 #include "reference/real_functions.h"
+#include "suites/engines/hunt/host_screen.h"
 #include "suites/engines/hunt/round.h"
 #include "suites/engines/hunt/screen_error.h"
-#include "suites/engines/hunt/wider.h"
 #include "suites/families/cmath/points.h"
 #include "suites/families/rmath/points.h"
 #include "tests/unit/gpu_screen_on_host.h"
