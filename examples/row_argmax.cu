@@ -11,13 +11,13 @@ namespace library {
 
 constexpr int THREADS = 256;
 
-struct candidate {
+struct column_value {
     float value;
     int index;
 };
 
 // A NaN beats every number, and the lower index breaks a tie.
-__device__ static bool beats(candidate left, candidate right) {
+__device__ static bool beats(column_value left, column_value right) {
     if (isnan(left.value) != isnan(right.value)) {
         return isnan(left.value);
     }
@@ -25,11 +25,11 @@ __device__ static bool beats(candidate left, candidate right) {
 }
 
 __global__ static void argmax_of_row(const float *values, int columns, int *indices) {
-    __shared__ candidate best[THREADS];
+    __shared__ column_value best[THREADS];
     const float *row = values + int64_t{blockIdx.x} * columns;
-    candidate mine = {-INFINITY, INT_MAX};
+    column_value mine = {-INFINITY, INT_MAX};
     for (int64_t column = threadIdx.x; column < columns; column += THREADS) {
-        candidate next = {row[column], static_cast<int>(column)};
+        column_value next = {row[column], static_cast<int>(column)};
         mine = beats(next, mine) ? next : mine;
     }
     best[threadIdx.x] = mine;

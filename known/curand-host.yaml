@@ -52,4 +52,4 @@ findings:
     kind: [wrong-value, wrong-offset]
     version: ">=10.4 <10.5"
     witness: curand-host/rng/uniform/f64/generator=philox/offset=262144/size=2
-    reason: For doubles, a Philox offset moves each lane half as far as generating does, so from an offset of 4 the values past position 262144 overlap earlier ones.
+    reason: For doubles, a Philox offset moves each subsequence half as far as generating does, so from an offset of 4 the values past position 262144 overlap earlier ones.

@@ -37,7 +37,7 @@ findings:
     kind: [wrong-value, wrong-offset]
     version: ">=10.4 <10.5"
     witness: curand/rng/uniform/f64/generator=philox/offset=262144/size=2
-    reason: For doubles, a Philox offset moves each lane half as far as generating does, so from an offset of 4 the values past position 262144 overlap earlier ones.
+    reason: For doubles, a Philox offset moves each subsequence half as far as generating does, so from an offset of 4 the values past position 262144 overlap earlier ones.
   - id: "curand/rng/raw/u32/check=host/generator=mrg32k3a*"
     kind: host-differs
     version: ">=10.4 <10.5"

@@ -48,7 +48,7 @@ bool point_has_nan(const point *at) {
  * one. Returns whether the rest decides the rounding and resolves the error. */
 static bool settle_part(const dtype *type, mpfr_ptr value, long doubt, exact_real *exact) {
     if (mpfr_regular_p(value)) {
-        long rounding_doubt = mpfr_get_exp(value) - mpfr_get_prec(value) + ESTIMATE_SLACK;
+        long rounding_doubt = mpfr_get_exp(value) - mpfr_get_prec(value) + APPROXIMATION_SLACK;
         doubt = doubt > rounding_doubt ? doubt : rounding_doubt;
         long sound_bits = mpfr_get_exp(value) - doubt - 1;
         if (sound_bits > 0) {
@@ -61,8 +61,8 @@ static bool settle_part(const dtype *type, mpfr_ptr value, long doubt, exact_rea
     return doubt <= exact->unit - RESOLUTION_BITS && fabs(exact->excess) != 0.5;
 }
 
-static bool attempt(const math_function *function, const dtype *type, estimate *work, long bits,
-                    truth *known) {
+static bool attempt(const math_function *function, const dtype *type, approximation *work,
+                    long bits, truth *known) {
     work->doubt = INT_MIN;
     mpc_init2(work->value, bits);
     mpc_set_ui(work->value, 0, MPC_RNDNN);
@@ -70,7 +70,7 @@ static bool attempt(const math_function *function, const dtype *type, estimate *
         !(mpfr_regular_p(mpc_realref(work->z)) && mpfr_regular_p(mpc_imagref(work->z)))) {
         function->on_edges(work->value, work->z, MPC_RNDNN);
     } else {
-        function->formula(work);
+        function->approximate(work);
     }
     bool first = settle_part(type, mpc_realref(work->value), work->doubt, &known->part[0]);
     bool second = settle_part(type, mpc_imagref(work->value), work->doubt, &known->part[1]);
@@ -81,7 +81,7 @@ static bool attempt(const math_function *function, const dtype *type, estimate *
 truth function_truth_at(const math_function *function, const dtype *type, const point *at,
                         long bits) {
     truth known = {0};
-    estimate work = {.function = function, .condition = 1};
+    approximation work = {.function = function, .condition = 1};
     mpc_init2(work.z, dtypes[DTYPE_F64].precision);
     mpc_init2(work.w, dtypes[DTYPE_F64].precision);
     mpc_set_d_d(work.z, at->part[0], at->part[1], MPC_RNDNN);

@@ -49,17 +49,17 @@ typedef struct truth {
     double condition; /* errors are divided by this; 1 for most functions */
 } truth;
 
-/* A formula's inputs and its result, which is good to ESTIMATE_SLACK bits less than the precision
- * of `value` in each part. */
-typedef struct estimate {
+/* A function's inputs and its result, which is good to APPROXIMATION_SLACK bits less than the
+ * precision of `value` in each part. */
+typedef struct approximation {
     const struct math_function *function;
     mpc_t z, w; /* parts 0 and 1 of the point, and parts 2 and 3 */
     mpc_t value;
     long doubt; /* a formula that cancels sets this: each part may also be off by 2^doubt */
     double condition;
-} estimate;
+} approximation;
 
-enum { ESTIMATE_SLACK = 8 };
+enum { APPROXIMATION_SLACK = 8 };
 
 typedef enum function_accuracy {
     ACCURACY_COMPONENT,
@@ -71,8 +71,8 @@ typedef struct math_function {
     const char *name;
     operand_list inputs;
     operand_list results;
-    void (*formula)(estimate *at);
-    /* Optional. Takes the formula's place where a part of z is zero, infinite or NaN. */
+    void (*approximate)(approximation *at);
+    /* Optional. Takes its place where a part of z is zero, infinite or NaN. */
     int (*on_edges)(mpc_ptr value, mpc_srcptr z, mpc_rnd_t rounding);
     /* Optional. Adds what standards leave open. */
     void (*qualify)(const struct math_function *function, const dtype *type, const point *at,

@@ -1,10 +1,10 @@
 #include "reference/real_functions.h"
 
-static void of_1(estimate *at) {
+static void of_1(approximation *at) {
     at->function->of_1(mpc_realref(at->value), mpc_realref(at->z), MPFR_RNDN);
 }
 
-static void of_2(estimate *at) {
+static void of_2(approximation *at) {
     at->function->of_2(mpc_realref(at->value), mpc_realref(at->z), mpc_imagref(at->z), MPFR_RNDN);
 }
 

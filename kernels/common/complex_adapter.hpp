@@ -95,16 +95,16 @@ template <class Real> ADAPTER_FUNCTION bool flag_result(operation chosen, Real x
 // clang-format on
 
 /* One element's work, in two steps so that a loop can load ahead. */
-template <class Library, class Real, operation chosen> struct element {
+template <class Library, class Real, operation chosen> struct complex_step {
     using complex = typename Library::template complex<Real>;
-    struct operands {
+    struct complex_operands {
         complex z, w;
     };
 
     const void *inputs[2];
     void *outputs[2];
 
-    ADAPTER_FUNCTION operands load(int64_t i) const {
+    ADAPTER_FUNCTION complex_operands load(int64_t i) const {
         if constexpr (chosen == operation::rect) {
             return {complex(static_cast<const Real *>(inputs[0])[i],
                             static_cast<const Real *>(inputs[1])[i]),
@@ -116,7 +116,7 @@ template <class Library, class Real, operation chosen> struct element {
         }
     }
 
-    ADAPTER_FUNCTION void store(int64_t i, const operands &given) const {
+    ADAPTER_FUNCTION void store(int64_t i, const complex_operands &given) const {
         const complex z = given.z;
         if constexpr (chosen <= operation::polar) {
             static_cast<Real *>(outputs[0])[i] = real_result(chosen, z);
@@ -163,7 +163,7 @@ template <class Loop, class Element> assay_status run_one(assay_call *call) {
 template <class Library, class Loop, class Real, size_t... indices>
 assay_status run_typed(assay_call *call, std::index_sequence<indices...>) {
     static constexpr assay_status (*runs[])(assay_call *) = {
-        run_one<Loop, element<Library, Real, static_cast<operation>(indices)>>...};
+        run_one<Loop, complex_step<Library, Real, static_cast<operation>(indices)>>...};
     return runs[operation_index(call)](call);
 }
 

@@ -2,12 +2,12 @@
 
 enum { ACCEPTED = 0, NO_GENERATOR = 101, WRONG_TYPE = 103, OUT_OF_RANGE = 104 };
 
-typedef struct generator {
+typedef struct philox_state {
     bool exists;
     bool on_gpu;
     uint64_t seed;
     uint64_t position;
-} generator;
+} philox_state;
 
 static bool is_named(const rng_step *step, const char *name) {
     return strcmp(step->name, name) == 0;
@@ -29,17 +29,17 @@ static int32_t generating_status(const rng_step *step) {
 }
 
 /* The orderings that cuRAND takes for Philox are all one order here. */
-static int32_t ordering_status(const generator *state, const rng_step *step) {
+static int32_t ordering_status(const philox_state *state, const rng_step *step) {
     bool taken = is_named(step, "default") || is_named(step, "best") || is_named(step, "legacy") ||
                  (is_named(step, "dynamic") && state->on_gpu);
     return taken ? ACCEPTED : OUT_OF_RANGE;
 }
 
 /* Does all of a step but the generating. */
-static int32_t take_step(generator *state, const rng_step *step) {
+static int32_t take_step(philox_state *state, const rng_step *step) {
     if (step->action == RNG_CREATE) {
-        *state = (generator){.exists = is_named(step, "own") || is_named(step, "philox"),
-                             .on_gpu = state->on_gpu};
+        *state = (philox_state){.exists = is_named(step, "own") || is_named(step, "philox"),
+                                .on_gpu = state->on_gpu};
         return state->exists ? ACCEPTED : WRONG_TYPE;
     }
     if (!state->exists && step->action != RNG_VERSION) {
@@ -66,8 +66,8 @@ static int32_t take_step(generator *state, const rng_step *step) {
     }
 }
 
-static generator none_yet(const assay_call *call) {
-    return (generator){.on_gpu = call->outputs[0].device.device_type == ASSAY_CUDA};
+static philox_state none_yet(const assay_call *call) {
+    return (philox_state){.on_gpu = call->outputs[0].device.device_type == ASSAY_CUDA};
 }
 
 assay_status philox_supports(assay_call *call) {
@@ -75,7 +75,7 @@ assay_status philox_supports(assay_call *call) {
     if (!rng_script_read(call, &script)) {
         return assay_explain(call, ASSAY_UNSUPPORTED, "has only Philox");
     }
-    generator state = none_yet(call);
+    philox_state state = none_yet(call);
     for (const rng_step *step = script.steps; step < script.steps + script.count; step++) {
         int32_t status = take_step(&state, step);
         if (status != ACCEPTED && step->action == RNG_CREATE && !is_named(step, "unknown")) {
@@ -92,7 +92,7 @@ assay_status philox_supports(assay_call *call) {
 assay_status philox_run(assay_call *call, philox_filler *filler, int32_t statuses[RNG_STEPS_MAX]) {
     rng_script script;
     rng_script_read(call, &script);
-    generator state = none_yet(call);
+    philox_state state = none_yet(call);
     assay_status status = ASSAY_OK;
     for (int i = 0; i < script.count && status == ASSAY_OK; i++) {
         const rng_step *step = &script.steps[i];

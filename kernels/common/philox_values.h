@@ -33,12 +33,13 @@ PHILOX_FUNCTION philox_block philox_mix(uint64_t seed, uint64_t low, uint32_t z,
     return block;
 }
 
-/* The block behind the 32-bit values 4 * index to 4 * index + 3. There are 65536 lanes. */
+/* The block behind the 32-bit values 4 * index to 4 * index + 3. There are 65536 subsequences. */
 PHILOX_FUNCTION philox_block philox_narrow_block(uint64_t seed, uint64_t index) {
     return philox_mix(seed, index >> 16, (uint32_t)index & 0xffff, 0);
 }
 
-/* The block behind the doubles 2 * index and 2 * index + 1. A lane gives two blocks in a row. */
+/* The block behind the doubles 2 * index and 2 * index + 1. A subsequence gives two blocks in a
+ * row. */
 PHILOX_FUNCTION philox_block philox_wide_block(uint64_t seed, uint64_t index) {
     return philox_mix(seed, (index >> 17 << 1) | (index & 1), (uint32_t)(index >> 1) & 0xffff, 0);
 }

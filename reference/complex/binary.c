@@ -1,5 +1,5 @@
 /* The functions of two complex numbers. MPC gives their special values. */
-#include "reference/complex/formulas.h"
+#include "reference/complex/approximations.h"
 
 #include <limits.h>
 
@@ -20,7 +20,7 @@ static long larger_exponent(mpc_srcptr z) {
 
 /* The error that a few roundings can cause in one part of `value`, if they reach it from both. */
 static long norm_doubt(mpc_srcptr value) {
-    return larger_exponent(value) - mpc_get_prec(value) + ESTIMATE_SLACK;
+    return larger_exponent(value) - mpc_get_prec(value) + APPROXIMATION_SLACK;
 }
 
 static void multiply(mpc_ptr value, mpc_srcptr z, mpc_srcptr w) {
@@ -46,7 +46,7 @@ static void divide(mpc_ptr value, mpc_srcptr z, mpc_srcptr w) {
     mpfr_clear(norm);
 }
 
-void formula_mul(estimate *at) {
+void approximate_mul(approximation *at) {
     if (is_finite(at->z) && is_finite(at->w)) {
         multiply(at->value, at->z, at->w);
     } else {
@@ -54,7 +54,7 @@ void formula_mul(estimate *at) {
     }
 }
 
-void formula_div(estimate *at) {
+void approximate_div(approximation *at) {
     divide(at->value, at->z, at->w);
 }
 
@@ -67,7 +67,7 @@ static void logarithm_init(mpc_ptr value, mpc_srcptr z, mpfr_prec_t precision) {
     }
 }
 
-void formula_log_base(estimate *at) {
+void approximate_log_base(approximation *at) {
     mpc_t of_z, of_base;
     logarithm_init(of_z, at->z, mpc_get_prec(at->value));
     logarithm_init(of_base, at->w, mpc_get_prec(at->value));
@@ -80,7 +80,7 @@ void formula_log_base(estimate *at) {
 }
 
 /* exp(w log z), in which the absolute error of the exponent becomes a relative one. */
-static void power(estimate *at, mpc_srcptr logarithm) {
+static void power(approximation *at, mpc_srcptr logarithm) {
     MPFR_DECL_INIT(size, 53);
     mpc_t exponent;
     mpc_init2(exponent, mpc_get_prec(at->value));
@@ -89,11 +89,11 @@ static void power(estimate *at, mpc_srcptr logarithm) {
     mpc_abs(size, exponent, MPFR_RNDN);
     at->condition = 1 + mpfr_get_d(size, MPFR_RNDN);
     long relative = norm_doubt(exponent);
-    at->doubt = relative < -ESTIMATE_SLACK ? larger_exponent(at->value) + relative : INT_MAX;
+    at->doubt = relative < -APPROXIMATION_SLACK ? larger_exponent(at->value) + relative : INT_MAX;
     mpc_clear(exponent);
 }
 
-void formula_pow(estimate *at) {
+void approximate_pow(approximation *at) {
     mpc_t logarithm;
     logarithm_init(logarithm, at->z, mpc_get_prec(at->value));
     if (is_finite(logarithm) && is_finite(at->w)) {

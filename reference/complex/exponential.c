@@ -1,5 +1,5 @@
 /* The exponential, and the circular and hyperbolic functions. */
-#include "reference/complex/formulas.h"
+#include "reference/complex/approximations.h"
 
 /* e^4096 times the smallest double overflows every dtype, and e^-4096 underflows them all, so a
  * larger argument changes no result. It could leave MPFR's own range. */
@@ -27,12 +27,12 @@ void complex_exp(mpc_ptr value, mpc_srcptr z) {
     mpfr_clear(modulus);
 }
 
-void formula_exp(estimate *at) {
+void approximate_exp(approximation *at) {
     complex_exp(at->value, at->z);
 }
 
 /* Python's rule, the only one there is: a zero or infinite radius acts as it does in exp. */
-void formula_rect(estimate *at) {
+void approximate_rect(approximation *at) {
     mpfr_srcptr radius = mpc_realref(at->z);
     mpfr_srcptr angle = mpc_imagref(at->z);
     scale_cis(at->value, angle, radius, radius);
@@ -50,7 +50,7 @@ typedef struct hyperbolic_pair {
     mpfr_t sine, cosine;
 } hyperbolic_pair;
 
-static void pair_init(hyperbolic_pair *pair, const estimate *at) {
+static void pair_init(hyperbolic_pair *pair, const approximation *at) {
     mpfr_inits2(mpc_get_prec(at->value), pair->sine, pair->cosine, (mpfr_ptr)NULL);
     apply_limited(mpfr_sinh, pair->sine, mpc_realref(at->z));
     mpfr_sqr(pair->cosine, pair->sine, MPFR_RNDN);
@@ -62,14 +62,14 @@ static void pair_clear(hyperbolic_pair *pair) {
     mpfr_clears(pair->sine, pair->cosine, (mpfr_ptr)NULL);
 }
 
-void formula_sinh(estimate *at) {
+void approximate_sinh(approximation *at) {
     hyperbolic_pair of_x;
     pair_init(&of_x, at);
     scale_cis(at->value, mpc_imagref(at->z), of_x.sine, of_x.cosine);
     pair_clear(&of_x);
 }
 
-void formula_cosh(estimate *at) {
+void approximate_cosh(approximation *at) {
     hyperbolic_pair of_x;
     pair_init(&of_x, at);
     scale_cis(at->value, mpc_imagref(at->z), of_x.cosine, of_x.sine);
@@ -77,7 +77,7 @@ void formula_cosh(estimate *at) {
 }
 
 /* (sinh x cosh x + i sin y cos y) / (sinh^2 x + cos^2 y) */
-void formula_tanh(estimate *at) {
+void approximate_tanh(approximation *at) {
     hyperbolic_pair of_x;
     pair_init(&of_x, at);
     mpfr_t sine, cosine, divisor;
@@ -91,18 +91,18 @@ void formula_tanh(estimate *at) {
     pair_clear(&of_x);
 }
 
-void formula_sin(estimate *at) {
-    twin_of_odd(formula_sinh, at);
+void approximate_sin(approximation *at) {
+    twin_of_odd(approximate_sinh, at);
 }
 
 /* cos(x + iy) is the conjugate of cosh(y + ix). */
-void formula_cos(estimate *at) {
+void approximate_cos(approximation *at) {
     swap_parts(at->z);
-    formula_cosh(at);
+    approximate_cosh(at);
     swap_parts(at->z);
     mpc_conj(at->value, at->value, MPC_RNDNN);
 }
 
-void formula_tan(estimate *at) {
-    twin_of_odd(formula_tanh, at);
+void approximate_tan(approximation *at) {
+    twin_of_odd(approximate_tanh, at);
 }

@@ -1,44 +1,44 @@
 #include "reference/complex/functions.h"
 
-#include "reference/complex/formulas.h"
+#include "reference/complex/approximations.h"
 #include "reference/complex/freedoms.h"
 
-static void real_part(estimate *at) {
+static void real_part(approximation *at) {
     mpc_real(mpc_realref(at->value), at->z, MPFR_RNDN);
 }
 
-static void imaginary_part(estimate *at) {
+static void imaginary_part(approximation *at) {
     mpc_imag(mpc_realref(at->value), at->z, MPFR_RNDN);
 }
 
-static void conjugate(estimate *at) {
+static void conjugate(approximation *at) {
     mpc_conj(at->value, at->z, MPC_RNDNN);
 }
 
-static void modulus(estimate *at) {
+static void modulus(approximation *at) {
     mpc_abs(mpc_realref(at->value), at->z, MPFR_RNDN);
 }
 
-static void phase(estimate *at) {
+static void phase(approximation *at) {
     mpc_arg(mpc_realref(at->value), at->z, MPFR_RNDN);
 }
 
-static void polar(estimate *at) {
+static void polar(approximation *at) {
     modulus(at);
     mpc_arg(mpc_imagref(at->value), at->z, MPFR_RNDN);
 }
 
-static void has_nan(estimate *at) {
+static void has_nan(approximation *at) {
     bool found = mpfr_nan_p(mpc_realref(at->z)) || mpfr_nan_p(mpc_imagref(at->z));
     mpc_set_ui(at->value, found, MPC_RNDNN);
 }
 
-static void has_infinity(estimate *at) {
+static void has_infinity(approximation *at) {
     bool found = mpfr_inf_p(mpc_realref(at->z)) || mpfr_inf_p(mpc_imagref(at->z));
     mpc_set_ui(at->value, found, MPC_RNDNN);
 }
 
-static void is_finite(estimate *at) {
+static void is_finite(approximation *at) {
     bool finite = mpfr_number_p(mpc_realref(at->z)) && mpfr_number_p(mpc_imagref(at->z));
     mpc_set_ui(at->value, finite, MPC_RNDNN);
 }
@@ -51,131 +51,131 @@ const math_function complex_functions[] = {
      imaginary_part,
      .accuracy = ACCURACY_EXACT},
     {"conj", {1, OPERAND_WHOLE}, {1, OPERAND_WHOLE}, conjugate, .accuracy = ACCURACY_EXACT},
-    {"abs", {1, OPERAND_WHOLE}, {1, OPERAND_COMPONENT}, .formula = modulus},
-    {"phase", {1, OPERAND_WHOLE}, {1, OPERAND_COMPONENT}, .formula = phase},
-    {"polar", {1, OPERAND_WHOLE}, {2, OPERAND_COMPONENT}, .formula = polar},
-    {"rect", {2, OPERAND_COMPONENT}, {1, OPERAND_WHOLE}, formula_rect, .qualify = qualify_rect},
+    {"abs", {1, OPERAND_WHOLE}, {1, OPERAND_COMPONENT}, .approximate = modulus},
+    {"phase", {1, OPERAND_WHOLE}, {1, OPERAND_COMPONENT}, .approximate = phase},
+    {"polar", {1, OPERAND_WHOLE}, {2, OPERAND_COMPONENT}, .approximate = polar},
+    {"rect", {2, OPERAND_COMPONENT}, {1, OPERAND_WHOLE}, approximate_rect, .qualify = qualify_rect},
     {"isnan", {1, OPERAND_WHOLE}, {1, OPERAND_FLAG}, has_nan, .accuracy = ACCURACY_EXACT},
     {"isinf", {1, OPERAND_WHOLE}, {1, OPERAND_FLAG}, has_infinity, .accuracy = ACCURACY_EXACT},
     {"isfinite", {1, OPERAND_WHOLE}, {1, OPERAND_FLAG}, is_finite, .accuracy = ACCURACY_EXACT},
     {"mul",
      {2, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_mul,
+     approximate_mul,
      .qualify = qualify_mul,
      .accuracy = ACCURACY_NORM},
     {"div",
      {2, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_div,
+     approximate_div,
      .qualify = qualify_div,
      .accuracy = ACCURACY_NORM},
     {"pow",
      {2, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_pow,
+     approximate_pow,
      .qualify = qualify_pow,
      .accuracy = ACCURACY_NORM},
     {"log_base",
      {2, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_log_base,
+     approximate_log_base,
      .qualify = qualify_log_base,
      .accuracy = ACCURACY_NORM},
     {"exp",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_exp,
+     approximate_exp,
      mpc_exp,
      .qualify = qualify_annex_g},
     {"log",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_log,
+     approximate_log,
      mpc_log,
      .qualify = qualify_annex_g},
     {"log10",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_log10,
+     approximate_log10,
      mpc_log10,
      .qualify = qualify_annex_g},
     {"sqrt",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_sqrt,
+     approximate_sqrt,
      mpc_sqrt,
      .qualify = qualify_annex_g},
     {"sin",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_sin,
+     approximate_sin,
      mpc_sin,
      .qualify = qualify_annex_g},
     {"cos",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_cos,
+     approximate_cos,
      mpc_cos,
      .qualify = qualify_annex_g},
     {"tan",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_tan,
+     approximate_tan,
      mpc_tan,
      .qualify = qualify_annex_g},
     {"sinh",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_sinh,
+     approximate_sinh,
      mpc_sinh,
      .qualify = qualify_annex_g},
     {"cosh",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_cosh,
+     approximate_cosh,
      mpc_cosh,
      .qualify = qualify_annex_g},
     {"tanh",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_tanh,
+     approximate_tanh,
      mpc_tanh,
      .qualify = qualify_annex_g},
     {"asin",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_asin,
+     approximate_asin,
      mpc_asin,
      .qualify = qualify_annex_g},
     {"acos",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_acos,
+     approximate_acos,
      mpc_acos,
      .qualify = qualify_annex_g},
     {"atan",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_atan,
+     approximate_atan,
      mpc_atan,
      .qualify = qualify_annex_g},
     {"asinh",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_asinh,
+     approximate_asinh,
      mpc_asinh,
      .qualify = qualify_annex_g},
     {"acosh",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_acosh,
+     approximate_acosh,
      mpc_acosh,
      .qualify = qualify_annex_g},
     {"atanh",
      {1, OPERAND_WHOLE},
      {1, OPERAND_WHOLE},
-     formula_atanh,
+     approximate_atanh,
      mpc_atanh,
      .qualify = qualify_annex_g},
     {0},

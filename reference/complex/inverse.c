@@ -1,6 +1,6 @@
 /* The square root, the logarithms and the inverse functions. Those for asin, acos and atanh are
  * from Kahan, "Branch Cuts for Complex Elementary Functions" (1987). */
-#include "reference/complex/formulas.h"
+#include "reference/complex/approximations.h"
 
 /* Holds the square of a double. */
 enum { SQUARE_BITS = 106 };
@@ -31,11 +31,11 @@ void complex_log(mpc_ptr value, mpc_srcptr z) {
     mpfr_atan2(mpc_imagref(value), y, x, MPFR_RNDN);
 }
 
-void formula_log(estimate *at) {
+void approximate_log(approximation *at) {
     complex_log(at->value, at->z);
 }
 
-void formula_log10(estimate *at) {
+void approximate_log10(approximation *at) {
     mpfr_t log_ten;
     mpfr_init2(log_ten, mpc_get_prec(at->value));
     mpfr_log_ui(log_ten, 10, MPFR_RNDN);
@@ -60,7 +60,7 @@ static void square_root(mpc_ptr value, mpc_srcptr z) {
     mpfr_copysign(mpc_imagref(value), mpc_imagref(value), y, MPFR_RNDN);
 }
 
-void formula_sqrt(estimate *at) {
+void approximate_sqrt(approximation *at) {
     square_root(at->value, at->z);
 }
 
@@ -71,7 +71,7 @@ typedef struct root_pair {
 } root_pair;
 
 /* Also sets the imaginary part of asin z, as acos shares it. */
-static void roots_init(root_pair *roots, estimate *at) {
+static void roots_init(root_pair *roots, approximation *at) {
     mpc_init2(roots->minus, mpc_get_prec(at->value));
     mpc_init2(roots->plus, mpc_get_prec(at->value));
     mpc_ui_sub(at->value, 1, at->z, MPC_RNDNN);
@@ -89,7 +89,7 @@ static void roots_clear(root_pair *roots) {
     mpc_clear(roots->plus);
 }
 
-void formula_asin(estimate *at) {
+void approximate_asin(approximation *at) {
     root_pair roots;
     roots_init(&roots, at);
     mpfr_ptr real = mpc_realref(at->value);
@@ -100,7 +100,7 @@ void formula_asin(estimate *at) {
     roots_clear(&roots);
 }
 
-void formula_acos(estimate *at) {
+void approximate_acos(approximation *at) {
     root_pair roots;
     roots_init(&roots, at);
     mpfr_ptr real = mpc_realref(at->value);
@@ -111,18 +111,18 @@ void formula_acos(estimate *at) {
     roots_clear(&roots);
 }
 
-void formula_asinh(estimate *at) {
-    twin_of_odd(formula_asin, at);
+void approximate_asinh(approximation *at) {
+    twin_of_odd(approximate_asin, at);
 }
 
 /* Whichever of i acos z and -i acos z has a positive real part. */
-void formula_acosh(estimate *at) {
-    formula_acos(at);
+void approximate_acosh(approximation *at) {
+    approximate_acos(at);
     mpc_mul_i(at->value, at->value, mpfr_signbit(mpc_imagref(at->z)) ? -1 : 1, MPC_RNDNN);
 }
 
 /* For x > 0: log1p(4x / ((1 - x)^2 + y^2)) / 4 + i atan2(2y, 1 - x^2 - y^2) / 2 */
-void formula_atanh(estimate *at) {
+void approximate_atanh(approximation *at) {
     mpfr_srcptr x = mpc_realref(at->z);
     mpfr_srcptr y = mpc_imagref(at->z);
     mpfr_ptr real = mpc_realref(at->value);
@@ -141,6 +141,6 @@ void formula_atanh(estimate *at) {
     mpfr_div_2ui(imaginary, imaginary, 1, MPFR_RNDN);
 }
 
-void formula_atan(estimate *at) {
-    twin_of_odd(formula_atanh, at);
+void approximate_atan(approximation *at) {
+    twin_of_odd(approximate_atanh, at);
 }

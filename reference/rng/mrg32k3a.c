@@ -5,7 +5,7 @@
 
 #define SECOND_MODULUS 4294944443U
 
-enum { LANE_DISTANCE_LOG2 = 76 };
+enum { SUBSEQUENCE_LENGTH_LOG2 = 76 };
 
 /* The last three terms of each of the two recurrences, the oldest first. */
 typedef struct terms {
@@ -14,9 +14,9 @@ typedef struct terms {
 } terms;
 
 /* Some number of steps. They are linear, so the image of each term describes them. */
-typedef struct jump {
+typedef struct mrg32k3a_jump {
     terms image[3];
-} jump;
+} mrg32k3a_jump;
 
 static terms stepped(terms state) {
     const uint64_t *x = state.first;
@@ -26,7 +26,7 @@ static terms stepped(terms state) {
         {y[1], y[2], (527612 * y[2] + 1370589 * (SECOND_MODULUS - y[0])) % SECOND_MODULUS}};
 }
 
-static terms jumped(const jump *steps, terms state) {
+static terms jumped(const mrg32k3a_jump *steps, terms state) {
     terms sum = {{0}, {0}};
     for (int from = 0; from < 3; from++) {
         const terms *image = &steps->image[from];
@@ -39,19 +39,19 @@ static terms jumped(const jump *steps, terms state) {
     return sum;
 }
 
-/* Moves `state` on by `position` steps, and returns the jump from one lane to the next. */
-static jump seek(terms *state, uint64_t position) {
-    jump steps;
+/* Moves `state` on by `position` steps, and returns the jump from one subsequence to the next. */
+static mrg32k3a_jump seek(terms *state, uint64_t position) {
+    mrg32k3a_jump steps;
     for (int i = 0; i < 3; i++) {
         terms unit = {{0}, {0}};
         unit.first[i] = unit.second[i] = 1;
         steps.image[i] = stepped(unit);
     }
-    for (int power = 0; power < LANE_DISTANCE_LOG2; power++, position >>= 1) {
+    for (int power = 0; power < SUBSEQUENCE_LENGTH_LOG2; power++, position >>= 1) {
         if (position & 1) {
             *state = jumped(&steps, *state);
         }
-        jump half = steps;
+        mrg32k3a_jump half = steps;
         for (int i = 0; i < 3; i++) {
             steps.image[i] = jumped(&half, half.image[i]);
         }
@@ -73,24 +73,24 @@ static uint32_t combined(const terms *state) {
     return (uint32_t)(x > y ? x - y : x + MRG32K3A_MODULUS - y);
 }
 
-void mrg32k3a_words(const lane_turns *turns, uint32_t *words) {
+void mrg32k3a_words(const generator_turns *turns, uint32_t *words) {
     terms start = seeded(turns->seed);
-    uint64_t round = turns->first / turns->lanes;
-    jump next_lane = seek(&start, round * turns->width);
+    uint64_t round = turns->first / turns->subsequences;
+    mrg32k3a_jump to_next = seek(&start, round * turns->width);
 
-    terms *lanes = memory_array(turns->lanes, sizeof *lanes);
-    for (uint64_t turn = round * turns->lanes; turn < turns->first + turns->count; turn++) {
-        terms *lane = &lanes[turn % turns->lanes];
-        if (turn / turns->lanes == round) {
-            *lane = start;
-            start = jumped(&next_lane, start);
+    terms *subsequences = memory_array(turns->subsequences, sizeof *subsequences);
+    for (uint64_t turn = round * turns->subsequences; turn < turns->first + turns->count; turn++) {
+        terms *subsequence = &subsequences[turn % turns->subsequences];
+        if (turn / turns->subsequences == round) {
+            *subsequence = start;
+            start = jumped(&to_next, start);
         }
         for (uint64_t i = 0; i < turns->width; i++) {
-            *lane = stepped(*lane);
+            *subsequence = stepped(*subsequence);
             if (turn >= turns->first) {
-                *words++ = combined(lane);
+                *words++ = combined(subsequence);
             }
         }
     }
-    free(lanes);
+    free(subsequences);
 }

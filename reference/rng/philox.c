@@ -16,15 +16,15 @@ static void encrypt(uint32_t block[4], uint64_t seed) {
     }
 }
 
-void philox_words(const lane_turns *turns, uint32_t *words) {
+void philox_words(const generator_turns *turns, uint32_t *words) {
     uint64_t blocks = turns->width / 4;
 #pragma omp parallel for if (turns->count > 32768)
     for (uint64_t i = 0; i < turns->count; i++) {
         uint64_t turn = turns->first + i;
         for (uint64_t part = 0; part < blocks; part++) {
-            uint64_t position = turn / turns->lanes * blocks + part;
+            uint64_t position = turn / turns->subsequences * blocks + part;
             uint32_t block[4] = {(uint32_t)position, (uint32_t)(position >> 32),
-                                 (uint32_t)(turn % turns->lanes), 0};
+                                 (uint32_t)(turn % turns->subsequences), 0};
             encrypt(block, turns->seed);
             memcpy(words + 4 * (i * blocks + part), block, sizeof block);
         }

@@ -12,10 +12,10 @@ static const struct {
     const char *orderings;
     stream found;
 } streams[] = {
-    {"philox", "default best legacy", {.kind = STREAM_PHILOX, .lanes = 65536, .bits = 32}},
-    {"xorwow", "default best legacy", {.kind = STREAM_XORWOW, .lanes = 4096, .bits = 32}},
-    {"mrg32k3a", "legacy", {.kind = STREAM_MRG32K3A, .lanes = 4096, .bits = 32}},
-    {"mrg32k3a", "default best", {.kind = STREAM_MRG32K3A, .lanes = 81920, .bits = 32}},
+    {"philox", "default best legacy", {.kind = STREAM_PHILOX, .subsequences = 65536, .bits = 32}},
+    {"xorwow", "default best legacy", {.kind = STREAM_XORWOW, .subsequences = 4096, .bits = 32}},
+    {"mrg32k3a", "legacy", {.kind = STREAM_MRG32K3A, .subsequences = 4096, .bits = 32}},
+    {"mrg32k3a", "default best", {.kind = STREAM_MRG32K3A, .subsequences = 81920, .bits = 32}},
     {"sobol32", "default quasi", {.kind = STREAM_SOBOL, .bits = 32}},
     {"scrambled-sobol32", "default quasi", {.kind = STREAM_SOBOL, .bits = 32}},
     {"sobol64", "default quasi", {.kind = STREAM_SOBOL, .bits = 64}},
@@ -39,20 +39,29 @@ static bool takes_two_words(const stream *source, const dtype *type) {
            (source->kind == STREAM_PHILOX || source->kind == STREAM_XORWOW);
 }
 
-/* The bits behind each value, where a lane gives `together` values in its turn. Philox always gives
- * four. */
-static void lane_bits(const stream *source, bool two_words, uint64_t together, uint64_t first,
-                      int64_t count, uint64_t *bits) {
-    static lane_generator *const generators[] = {[STREAM_PHILOX] = philox_words,
+uint64_t sobol_word(const uint64_t *directions, int bits, uint64_t index) {
+    index &= UINT64_MAX >> (64 - bits);
+    uint64_t word = directions[bits];
+    for (uint64_t gray = index ^ (index >> 1); gray != 0; gray &= gray - 1) {
+        word ^= directions[__builtin_ctzll(gray)];
+    }
+    return word;
+}
+
+/* The bits behind each value, where a subsequence gives `together` values in its turn. Philox
+ * always gives four. */
+static void interleaved_bits(const stream *source, bool two_words, uint64_t together,
+                             uint64_t first, int64_t count, uint64_t *bits) {
+    static word_generator *const generators[] = {[STREAM_PHILOX] = philox_words,
                                                  [STREAM_XORWOW] = xorwow_words,
                                                  [STREAM_MRG32K3A] = mrg32k3a_words};
     together = source->kind == STREAM_PHILOX ? 4 : together;
     uint64_t skipped = first % together;
-    lane_turns turns = {.seed = source->seed,
-                        .lanes = source->lanes,
-                        .width = two_words ? 2 * together : together,
-                        .first = first / together,
-                        .count = (skipped + (uint64_t)count + together - 1) / together};
+    generator_turns turns = {.seed = source->seed,
+                             .subsequences = source->subsequences,
+                             .width = two_words ? 2 * together : together,
+                             .first = first / together,
+                             .count = (skipped + (uint64_t)count + together - 1) / together};
     uint32_t *words = memory_array(turns.count * turns.width, sizeof *words);
     generators[source->kind](&turns, words);
     for (uint64_t i = 0, at = skipped; i < (uint64_t)count; i++, at++) {
@@ -64,7 +73,7 @@ static void lane_bits(const stream *source, bool two_words, uint64_t together, u
 static void value_bits(const stream *source, bool two_words, uint64_t together, uint64_t first,
                        int64_t count, uint64_t *bits) {
     if (source->kind != STREAM_SOBOL) {
-        lane_bits(source, two_words, together, first, count, bits);
+        interleaved_bits(source, two_words, together, first, count, bits);
         return;
     }
 #pragma omp parallel for if (count > 65536)

@@ -14,14 +14,14 @@ typedef enum stream_kind {
 
 typedef struct stream {
     stream_kind kind;
-    uint64_t lanes;
+    uint64_t subsequences;
     uint64_t seed;
     int bits;                   /* of a raw value */
     const uint64_t *directions; /* of one Sobol dimension, as sobol_word takes them */
 } stream;
 
-/* Sets `kind`, `lanes` and `bits`. False if there is no reference for this generator and ordering,
- * either of which may be NULL. */
+/* Sets `kind`, `subsequences` and `bits`. False if there is no reference for this generator and
+ * ordering, either of which may be NULL. */
 bool stream_find(const char *generator, const char *ordering, stream *found);
 
 /* MRG32k3a scales its largest word to just past 2^32, which no 32-bit value holds. That word is

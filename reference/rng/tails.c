@@ -11,14 +11,14 @@ static double relative_entropy(double share, double chance) {
 }
 
 /* The share, between `chance` and `end`, beyond which the tail is small enough. */
-static double furthest_share(int64_t trials, double chance, double end) {
+static double furthest_share(int64_t events, double chance, double end) {
     if (chance <= 0 || chance >= 1) {
         return chance <= 0 ? 0 : 1;
     }
     double likely = chance;
     for (int halving = 0; halving < 48; halving++) {
         double share = (likely + end) / 2;
-        if ((double)trials * relative_entropy(share, chance) > two_sided_exponent()) {
+        if ((double)events * relative_entropy(share, chance) > two_sided_exponent()) {
             end = share;
         } else {
             likely = share;
@@ -27,9 +27,9 @@ static double furthest_share(int64_t trials, double chance, double end) {
     return end;
 }
 
-interval tail_count(int64_t trials, interval chance) {
-    return (interval){ceil((double)trials * furthest_share(trials, chance.low, 0)),
-                      floor((double)trials * furthest_share(trials, chance.high, 1))};
+interval tail_count(int64_t events, interval chance) {
+    return (interval){ceil((double)events * furthest_share(events, chance.low, 0)),
+                      floor((double)events * furthest_share(events, chance.high, 1))};
 }
 
 double tail_mean(int64_t terms, double variance, double largest) {

@@ -9,9 +9,9 @@
  * tests, so a run of 25,000 statistical cases raises a false alarm less than once in 10^6. */
 #define TAIL_PROBABILITY 1e-13
 
-/* The counts that `trials` independent events, all of one probability within `chance`, may give
+/* The counts that so many independent events, all of one probability within `chance`, may give
  * (Chernoff's bound, in its relative entropy form). */
-interval tail_count(int64_t trials, interval chance);
+interval tail_count(int64_t events, interval chance);
 
 /* How far the mean of independent terms may lie from its expectation, if no term lies further than
  * `largest` from it (Bernstein's inequality). */

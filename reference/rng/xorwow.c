@@ -3,16 +3,16 @@
 
 #include <stdlib.h>
 
-enum { WORDS = 5, BITS = 32 * WORDS, LANE_DISTANCE_LOG2 = 67, WEYL_STEP = 362437 };
+enum { WORDS = 5, BITS = 32 * WORDS, SUBSEQUENCE_LENGTH_LOG2 = 67, WEYL_STEP = 362437 };
 
 typedef struct shift_register {
     uint32_t word[WORDS];
 } shift_register;
 
 /* Some number of steps. They are linear over GF(2), so the image of each bit describes them. */
-typedef struct jump {
+typedef struct xorwow_jump {
     shift_register image[BITS];
-} jump;
+} xorwow_jump;
 
 static shift_register stepped(shift_register state) {
     uint32_t oldest = state.word[0] ^ (state.word[0] >> 2);
@@ -21,7 +21,7 @@ static shift_register stepped(shift_register state) {
                              newest ^ (newest << 4) ^ oldest ^ (oldest << 1)}};
 }
 
-static shift_register jumped(const jump *steps, shift_register state) {
+static shift_register jumped(const xorwow_jump *steps, shift_register state) {
     shift_register sum = {{0}};
     for (int word = 0; word < WORDS; word++) {
         for (uint32_t left = state.word[word]; left != 0; left &= left - 1) {
@@ -35,19 +35,19 @@ static shift_register jumped(const jump *steps, shift_register state) {
     return sum;
 }
 
-/* Moves `state` on by `position` steps, and returns the jump from one lane to the next. */
-static jump seek(shift_register *state, uint64_t position) {
-    jump steps;
+/* Moves `state` on by `position` steps, and returns the jump from one subsequence to the next. */
+static xorwow_jump seek(shift_register *state, uint64_t position) {
+    xorwow_jump steps;
     for (int bit = 0; bit < BITS; bit++) {
         shift_register unit = {{0}};
         unit.word[bit / 32] = 1U << (bit % 32);
         steps.image[bit] = stepped(unit);
     }
-    for (int power = 0; power < LANE_DISTANCE_LOG2; power++, position >>= 1) {
+    for (int power = 0; power < SUBSEQUENCE_LENGTH_LOG2; power++, position >>= 1) {
         if (position & 1) {
             *state = jumped(&steps, *state);
         }
-        jump half = steps;
+        xorwow_jump half = steps;
         for (int bit = 0; bit < BITS; bit++) {
             steps.image[bit] = jumped(&half, half.image[bit]);
         }
@@ -55,29 +55,29 @@ static jump seek(shift_register *state, uint64_t position) {
     return steps;
 }
 
-void xorwow_words(const lane_turns *turns, uint32_t *words) {
+void xorwow_words(const generator_turns *turns, uint32_t *words) {
     uint32_t low = 1099087573U * ((uint32_t)turns->seed ^ 0xaad26b49U);
     uint32_t high = 2591861531U * ((uint32_t)(turns->seed >> 32) ^ 0xf7dcefddU);
     uint32_t weyl_start = 6615241U + low + high;
     shift_register start = {
         {123456789U + low, 362436069U ^ low, 521288629U + high, 88675123U ^ high, 5783321U + low}};
-    uint64_t round = turns->first / turns->lanes;
-    jump next_lane = seek(&start, round * turns->width);
+    uint64_t round = turns->first / turns->subsequences;
+    xorwow_jump to_next = seek(&start, round * turns->width);
 
-    shift_register *lanes = memory_array(turns->lanes, sizeof *lanes);
-    for (uint64_t turn = round * turns->lanes; turn < turns->first + turns->count; turn++) {
-        shift_register *lane = &lanes[turn % turns->lanes];
-        if (turn / turns->lanes == round) {
-            *lane = start;
-            start = jumped(&next_lane, start);
+    shift_register *subsequences = memory_array(turns->subsequences, sizeof *subsequences);
+    for (uint64_t turn = round * turns->subsequences; turn < turns->first + turns->count; turn++) {
+        shift_register *subsequence = &subsequences[turn % turns->subsequences];
+        if (turn / turns->subsequences == round) {
+            *subsequence = start;
+            start = jumped(&to_next, start);
         }
         for (uint64_t i = 0; i < turns->width; i++) {
-            *lane = stepped(*lane);
-            uint64_t steps = turn / turns->lanes * turns->width + i + 1;
+            *subsequence = stepped(*subsequence);
+            uint64_t steps = turn / turns->subsequences * turns->width + i + 1;
             if (turn >= turns->first) {
-                *words++ = lane->word[4] + weyl_start + (uint32_t)steps * WEYL_STEP;
+                *words++ = subsequence->word[4] + weyl_start + (uint32_t)steps * WEYL_STEP;
             }
         }
     }
-    free(lanes);
+    free(subsequences);
 }

@@ -8,13 +8,13 @@
 
 enum { SIZE_MOST = 1 << 14, SPAN_MOST = 24, EDITS_MOST = 3 };
 
-typedef struct sample {
+typedef struct mutant {
     uint8_t bytes[SIZE_MOST + EDITS_MOST * SPAN_MOST];
     size_t size;
-} sample;
+} mutant;
 
 /* Replaces `removed` bytes at `place` with `added` others. */
-static void splice(sample *input, size_t place, size_t removed, const void *bytes, size_t added) {
+static void splice(mutant *input, size_t place, size_t removed, const void *bytes, size_t added) {
     uint8_t copy[SPAN_MOST];
     memcpy(copy, bytes, added);
     memmove(input->bytes + place + added, input->bytes + place + removed,
@@ -23,12 +23,12 @@ static void splice(sample *input, size_t place, size_t removed, const void *byte
     input->size = input->size - removed + added;
 }
 
-static size_t span_from(const sample *input, size_t place, uint64_t word) {
+static size_t span_from(const mutant *input, size_t place, uint64_t word) {
     size_t room = input->size - place;
     return draw_below(word, 1 + (room < SPAN_MOST ? room : SPAN_MOST));
 }
 
-static void edit(sample *input, draws drawn) {
+static void edit(mutant *input, draws drawn) {
     static const char *const tokens[] = {
         "-", "0", "9", "2^63", "1e999", "0x", "nan", "i", "x",  "*",    "&",
         "[", "]", "{", "}",    ",",     ":",  "\"",  "#", "\n", "null", "\xff",
@@ -53,17 +53,17 @@ static void edit(sample *input, draws drawn) {
 }
 
 static void try_seed(const char *path, uint64_t mutants) {
-    sample seed;
+    mutant seed;
     FILE *file = fopen(path, "rb");
     require(file != NULL, "a seed opens", path);
     seed.size = fread(seed.bytes, 1, SIZE_MOST, file);
     fclose(file);
     fprintf(stderr, "%s\n", path);
     LLVMFuzzerTestOneInput(seed.bytes, seed.size);
-    for (uint64_t mutant = 0; mutant < mutants; mutant++) {
-        sample input = seed;
-        for (uint64_t step = 0; step <= mutant % EDITS_MOST; step++) {
-            edit(&input, draws_at(seed.size, step, mutant));
+    for (uint64_t number = 0; number < mutants; number++) {
+        mutant input = seed;
+        for (uint64_t step = 0; step <= number % EDITS_MOST; step++) {
+            edit(&input, draws_at(seed.size, step, number));
         }
         LLVMFuzzerTestOneInput(input.bytes, input.size);
     }

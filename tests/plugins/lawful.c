@@ -28,15 +28,15 @@ typedef struct manner {
     char promise[64];
 } manner;
 
-typedef struct job {
+typedef struct lawful_job {
     const manner *how;
     const assay_tensor *input;
     const format *own;
     const format *accumulator;
     char op; /* the second letter of sum, product, min or max */
-} job;
+} lawful_job;
 
-static double round_to(const job *work, const format *type, double value) {
+static double round_to(const lawful_job *work, const format *type, double value) {
     if (value == 0 || !isfinite(value)) {
         return value;
     }
@@ -65,7 +65,7 @@ static uint16_t to_half(double value) {
     return bits | (signbit(value) ? 0x8000 : 0);
 }
 
-static double load(const job *work, const void *data, int64_t index) {
+static double load(const lawful_job *work, const void *data, int64_t index) {
     int bits = work->input->dtype.bits;
     double value = bits == 16   ? from_half(((const uint16_t *)data)[index])
                    : bits == 32 ? ((const float *)data)[index]
@@ -73,7 +73,7 @@ static double load(const job *work, const void *data, int64_t index) {
     return work->how->flush[0] != '\0' ? round_to(work, work->own, value) : value;
 }
 
-static void store(const job *work, void *data, double value) {
+static void store(const lawful_job *work, void *data, double value) {
     value = round_to(work, work->own, value);
     if (work->input->dtype.bits == 16) {
         *(uint16_t *)data = to_half(value);
@@ -84,14 +84,14 @@ static void store(const job *work, void *data, double value) {
     }
 }
 
-static double combine(const job *work, const format *type, double left, double right) {
+static double combine(const lawful_job *work, const format *type, double left, double right) {
     if (work->op == 'i' || work->op == 'a') {
         return work->op == 'i' ? fmin(left, right) : fmax(left, right);
     }
     return round_to(work, type, work->op == 'u' ? left + right : left * right);
 }
 
-static double compensated_sum(const job *work, int64_t count) {
+static double compensated_sum(const lawful_job *work, int64_t count) {
     const format *type = work->accumulator;
     double total = 0;
     double excess = 0;
@@ -104,7 +104,7 @@ static double compensated_sum(const job *work, int64_t count) {
     return total;
 }
 
-static double fold(const job *work, int64_t first, int64_t count) {
+static double fold(const lawful_job *work, int64_t first, int64_t count) {
     const format *type = work->accumulator;
     if (work->op == 'u' && strcmp(work->how->order, "kahan") == 0) {
         return compensated_sum(work, count);
@@ -122,8 +122,8 @@ static double fold(const job *work, int64_t first, int64_t count) {
     return total;
 }
 
-static job job_of(const assay_call *call) {
-    job work = {.how = call->state, .input = call->inputs, .op = operation_of(call)[1]};
+static lawful_job job_of(const assay_call *call) {
+    lawful_job work = {.how = call->state, .input = call->inputs, .op = operation_of(call)[1]};
     work.own = &formats[work.input->dtype.bits / 32];
     work.accumulator = work.own == formats ? &formats[1] : work.own;
     bool adds = assay_op_is(call, "reduce.sum") || assay_op_is(call, "reduce.product");
@@ -147,7 +147,7 @@ static assay_status supports(assay_call *call) {
     if (call->inputs->dtype.code != ASSAY_FLOAT || assay_op_is(call, "reduce.sum_exact")) {
         return ASSAY_UNSUPPORTED;
     }
-    job work = job_of(call);
+    lawful_job work = job_of(call);
     if (strcmp(work.how->order, "pairwise") == 0) {
         assay_promise(call, "depth=%.0f", ceil(log2(fmax(1, (double)count))));
     }
@@ -156,7 +156,7 @@ static assay_status supports(assay_call *call) {
         work.accumulator->name, work.how->flush[0] != '\0' ? "flush" : "keep", work.how->promise);
 }
 
-static int32_t find_index(const job *work, double sign) {
+static int32_t find_index(const lawful_job *work, double sign) {
     int32_t best = -1;
     for (int32_t i = 0; i < assay_element_count(work->input); i++) {
         double value = sign * load(work, work->input->data, i);
@@ -178,7 +178,7 @@ static assay_status run(assay_call *call) {
         *(int64_t *)call->outputs->data = total;
         return ASSAY_OK;
     }
-    job work = job_of(call);
+    lawful_job work = job_of(call);
     if (call->op[0] == 'a') {
         *(int32_t *)call->outputs->data =
             find_index(&work, assay_op_is(call, "argmax.argmax") ? 1 : -1);

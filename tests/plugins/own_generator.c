@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-typedef struct generator {
+typedef struct splitmix {
     const char *flaw;
     uint64_t seed;
     uint64_t position;
-} generator;
+} splitmix;
 
-static int has_flaw(const generator *state, const char *name) {
+static int has_flaw(const splitmix *state, const char *name) {
     return strcmp(state->flaw, name) == 0;
 }
 
@@ -21,7 +21,7 @@ static uint64_t mixed(uint64_t word) {
     return word ^ (word >> 31);
 }
 
-static uint64_t next_word(generator *state) {
+static uint64_t next_word(splitmix *state) {
     uint64_t position = state->position++;
     position %= has_flaw(state, "short-period") ? 1U << 18 : UINT64_MAX;
     return mixed(mixed(state->seed) + position * 0x9e3779b97f4a7c15U);
@@ -37,7 +37,7 @@ static uint64_t integer_attribute(const assay_call *call, const char *name) {
     return found != NULL ? *(const uint64_t *)found->value : 0;
 }
 
-static double value_of(const assay_call *call, const generator *state, uint64_t word) {
+static double value_of(const assay_call *call, const splitmix *state, uint64_t word) {
     if (assay_op_is(call, "rng.uniform")) {
         return (double)(word >> 40) * 0x1p-24;
     }
@@ -53,7 +53,7 @@ static double value_of(const assay_call *call, const generator *state, uint64_t 
     return assay_op_is(call, "rng.lognormal") ? exp(value) : value;
 }
 
-static void fill(const assay_call *call, generator *state, const assay_tensor *output) {
+static void fill(const assay_call *call, splitmix *state, const assay_tensor *output) {
     for (int64_t i = 0; i < output->shape[0] - has_flaw(state, "one-short"); i++) {
         uint64_t word = next_word(state);
         if (output->dtype.code == ASSAY_UINT) {
@@ -68,9 +68,9 @@ static void fill(const assay_call *call, generator *state, const assay_tensor *o
 }
 
 static assay_status run(assay_call *call) {
-    generator state = {.flaw = call->state,
-                       .seed = integer_attribute(call, "seed"),
-                       .position = integer_attribute(call, "offset")};
+    splitmix state = {.flaw = call->state,
+                      .seed = integer_attribute(call, "seed"),
+                      .position = integer_attribute(call, "offset")};
     state.seed += has_flaw(&state, "process-id") ? (uint64_t)getpid() : 0;
     state.seed = has_flaw(&state, "no-seed") ? 1 : state.seed;
     state.position = has_flaw(&state, "no-offset") ? 0 : state.position;

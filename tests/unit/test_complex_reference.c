@@ -8,12 +8,12 @@
 
 #include <math.h>
 
-typedef struct sample {
+typedef struct known_point {
     const math_function *function;
     const dtype *type;
     point at;
     truth known;
-} sample;
+} known_point;
 
 static const math_function *named(const char *name) {
     problem why;
@@ -26,12 +26,14 @@ static truth truth_of(const char *name, dtype_id id, point at) {
     return function_truth(named(name), &dtypes[id], &at);
 }
 
-static void for_samples(const char *region_name, int64_t count, void (*property)(const sample *)) {
+static void for_samples(const char *region_name, int64_t count,
+                        void (*property)(const known_point *)) {
     const complex_region *region = complex_region_find(region_name);
     for (const math_function *function = complex_functions; function->name != NULL; function++) {
         int64_t points = count > 0 ? count : complex_region_size(region, function);
         for (int64_t i = 0; i < 2 * points; i++) {
-            sample one = {.function = function, .type = &dtypes[i % 2 ? DTYPE_C64 : DTYPE_C128]};
+            known_point one = {.function = function,
+                               .type = &dtypes[i % 2 ? DTYPE_C64 : DTYPE_C128]};
             one.at = complex_region_point(region, function, one.type, 2026, i / 2);
             one.known = function_truth(function, one.type, &one.at);
             property(&one);
@@ -40,7 +42,7 @@ static void for_samples(const char *region_name, int64_t count, void (*property)
 }
 
 /* `other`, times `sign`, must be the sample's own part. */
-static void assert_same_part(const sample *one, int part, exact_real other, double sign) {
+static void assert_same_part(const known_point *one, int part, exact_real other, double sign) {
     exact_real own = one->known.part[part];
     if (one->known.sign_is_free[part]) {
         sign = copysign(1, own.rounded) * copysign(1, other.rounded);
@@ -61,7 +63,7 @@ static void assert_same_part(const sample *one, int part, exact_real other, doub
     }
 }
 
-static void agrees_at_twice_the_precision(const sample *one) {
+static void agrees_at_twice_the_precision(const known_point *one) {
     truth finer = function_truth_at(one->function, one->type, &one->at, 256);
     assert_same_part(one, 0, finer.part[0], 1);
     assert_same_part(one, 1, finer.part[1], 1);
@@ -72,7 +74,7 @@ static void more_precision_changes_nothing(void **state) {
     for_samples("mixed", 240, agrees_at_twice_the_precision);
 }
 
-static bool mpc_value(const sample *one, mpc_ptr value, mpc_srcptr z, mpc_srcptr w) {
+static bool mpc_value(const known_point *one, mpc_ptr value, mpc_srcptr z, mpc_srcptr w) {
     const struct {
         const char *name;
         int (*function)(mpc_ptr, mpc_srcptr, mpc_srcptr, mpc_rnd_t);
@@ -94,7 +96,7 @@ static bool mpc_value(const sample *one, mpc_ptr value, mpc_srcptr z, mpc_srcptr
 }
 
 /* MPC's truncated value rounds as the exact one does, unless it looks like a tie. */
-static void agrees_with_mpc(const sample *one) {
+static void agrees_with_mpc(const known_point *one) {
     mpc_t value, z, w;
     mpc_init2(value, 128);
     mpc_init2(z, 53);
@@ -120,7 +122,7 @@ static void formulas_agree_with_mpc(void **state) {
     for_samples("mixed", 96, agrees_with_mpc);
 }
 
-static void assert_symmetry(const sample *one, const double input[2], const double result[2]) {
+static void assert_symmetry(const known_point *one, const double input[2], const double result[2]) {
     point moved;
     for (int part = 0; part < POINT_PARTS_MAX; part++) {
         moved.part[part] = input[part % 2] * one->at.part[part];
@@ -132,7 +134,7 @@ static void assert_symmetry(const sample *one, const double input[2], const doub
     }
 }
 
-static void is_symmetric(const sample *one) {
+static void is_symmetric(const known_point *one) {
     const char *name = one->function->name;
     if (one->known.scope == SCOPE_UNSPECIFIED) {
         return;

@@ -8,7 +8,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { TERMS_MAX = 700, TRIALS = 400 };
+enum { TERMS_MAX = 700, SEEDS = 400 };
 
 static const dtype_id float_ids[] = {DTYPE_F16, DTYPE_BF16, DTYPE_F32, DTYPE_F64};
 
@@ -60,16 +60,16 @@ static sum_total sum_of(const scalar *terms, int count, int cut) {
 }
 
 /* Few significant bits make ties common; the exponents span a random part of the type's range. */
-static int draw_terms(const dtype *type, uint64_t trial, scalar *terms) {
-    draws plan = draws_at(trial, 0, 0);
-    int count = (int)draw_below(plan.word[0], trial % 2 == 0 ? 6 : TERMS_MAX);
+static int draw_terms(const dtype *type, uint64_t seed, scalar *terms) {
+    draws shape = draws_at(seed, 0, 0);
+    int count = (int)draw_below(shape.word[0], seed % 2 == 0 ? 6 : TERMS_MAX);
     int least = type->min_exponent - type->precision - 2;
     int range = type->max_exponent - least;
-    int spread = 1 + (int)draw_below(plan.word[1], trial % 3 == 0 ? (uint64_t)range : 30);
-    int base = least + (int)draw_below(plan.word[2], (uint64_t)range - (uint64_t)spread + 2);
+    int spread = 1 + (int)draw_below(shape.word[1], seed % 3 == 0 ? (uint64_t)range : 30);
+    int base = least + (int)draw_below(shape.word[2], (uint64_t)range - (uint64_t)spread + 2);
     for (int i = 0; i < count; i++) {
-        draws drawn = draws_at(trial, 1, (uint64_t)i);
-        double size = draw_unit(trial % 5 < 2 ? drawn.word[0] >> 61 << 61 : drawn.word[0]);
+        draws drawn = draws_at(seed, 1, (uint64_t)i);
+        double size = draw_unit(seed % 5 < 2 ? drawn.word[0] >> 61 << 61 : drawn.word[0]);
         int exponent = base + (int)draw_below(drawn.word[1], (uint64_t)spread);
         terms[i].real = ldexp(drawn.word[2] % 2 == 0 ? size : -size, exponent);
     }
@@ -81,8 +81,8 @@ static void sums_agree_with_mpfr_sum(void **state) {
     scalar terms[TERMS_MAX];
     for (int i = 0; i < 4; i++) {
         const dtype *type = &dtypes[float_ids[i]];
-        for (uint64_t trial = 0; trial < TRIALS; trial++) {
-            int count = draw_terms(type, trial, terms);
+        for (uint64_t seed = 0; seed < SEEDS; seed++) {
+            int count = draw_terms(type, seed, terms);
             sum_total whole = sum_of(terms, count, count);
             sum_total pieces = sum_of(terms, count, count / 3);
             assert_same(sum_total_round(&whole, type), sum_by_mpfr(type, terms, count));

@@ -12,7 +12,7 @@ static void philox_agrees_with_random123(void **state) {
     uint64_t seed = 0x0123456789abcdefU;
     uint64_t position = (UINT64_C(1) << 40) + 6;
     uint32_t words[8];
-    philox_words(&(lane_turns){seed, 65536, 8, position / 2 * 65536 + 77, 1}, words);
+    philox_words(&(generator_turns){seed, 65536, 8, position / 2 * 65536 + 77, 1}, words);
     for (size_t block = 0; block < 2; block++) {
         philox4x32_ctr_t want = philox4x32_R(
             10,
@@ -24,12 +24,13 @@ static void philox_agrees_with_random123(void **state) {
 
 static void jumping_equals_stepping(void **state) {
     (void)state;
-    lane_generator *const generators[] = {philox_words, xorwow_words, mrg32k3a_words};
+    word_generator *const generators[] = {philox_words, xorwow_words, mrg32k3a_words};
     for (size_t i = 0; i < 3; i++) {
         uint32_t all[1000][4];
         uint32_t end[9][4];
-        generators[i](&(lane_turns){.seed = 5, .lanes = 7, .width = 4, .count = 1000}, all[0]);
-        generators[i](&(lane_turns){5, 7, 4, .first = 991, .count = 9}, end[0]);
+        generators[i](&(generator_turns){.seed = 5, .subsequences = 7, .width = 4, .count = 1000},
+                      all[0]);
+        generators[i](&(generator_turns){5, 7, 4, .first = 991, .count = 9}, end[0]);
         assert_memory_equal(all[991], end, sizeof end);
     }
 }
@@ -37,7 +38,7 @@ static void jumping_equals_stepping(void **state) {
 static void mrg32k3a_follows_its_recurrence(void **state) {
     (void)state;
     uint32_t word = 0;
-    mrg32k3a_words(&(lane_turns){.lanes = 1, .width = 1, .count = 1}, &word);
+    mrg32k3a_words(&(generator_turns){.subsequences = 1, .width = 1, .count = 1}, &word);
     int64_t first = INT64_C(12345) * (1403580 - 810728) % 4294967087;
     int64_t second = INT64_C(12345) * (527612 - 1370589) % 4294944443 + 4294944443;
     assert_int_equal(word, first - second);
@@ -52,9 +53,9 @@ static void sobol_runs_in_gray_code_order(void **state) {
     }
 }
 
-static double binomial_mass(int trials, double chance, int count) {
-    return exp(lgamma(trials + 1) - lgamma(count + 1) - lgamma(trials - count + 1) +
-               count * log(chance) + (trials - count) * log1p(-chance));
+static double binomial_mass(int events, double chance, int count) {
+    return exp(lgamma(events + 1) - lgamma(count + 1) - lgamma(events - count + 1) +
+               count * log(chance) + (events - count) * log1p(-chance));
 }
 
 static void count_bounds_are_safe_and_not_idle(void **state) {

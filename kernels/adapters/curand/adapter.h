@@ -6,17 +6,17 @@
 
 #include <curand.h>
 
-typedef struct generator {
+typedef struct curand_generator {
     curandGenerator_t handle; /* NULL when there is none */
     bool on_host;
     cudaStream_t stream;
-} generator;
+} curand_generator;
 
 /* CURAND_RNG_TEST for a name that cuRAND lacks. */
 curandRngType_t generator_type(const char *name);
 
 /* Makes the step's call to cuRAND. A generating step writes to `output`. */
-curandStatus_t generator_step(generator *state, const rng_step *step, void *output);
+curandStatus_t generator_step(curand_generator *state, const rng_step *step, void *output);
 
 /* Writes, for each dimension of a Sobol generator, its direction numbers and scrambling constant.
  */

@@ -46,13 +46,13 @@ curandRngType_t generator_type(const char *name) {
     return value_of(generators, name);
 }
 
-static curandStatus_t destroy(generator *state) {
+static curandStatus_t destroy(curand_generator *state) {
     curandStatus_t status = curandDestroyGenerator(state->handle);
     state->handle = NULL;
     return status;
 }
 
-static curandStatus_t create(generator *state, curandRngType_t type) {
+static curandStatus_t create(curand_generator *state, curandRngType_t type) {
     if (state->handle != NULL) {
         destroy(state);
     }
@@ -89,7 +89,7 @@ static curandStatus_t generate(curandGenerator_t handle, const rng_step *step, v
     }
 }
 
-curandStatus_t generator_step(generator *state, const rng_step *step, void *output) {
+curandStatus_t generator_step(curand_generator *state, const rng_step *step, void *output) {
     int version = 0;
     switch (step->action) {
     case RNG_CREATE:

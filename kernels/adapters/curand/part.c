@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 typedef struct prepared_call {
-    generator state;
+    curand_generator state;
     int steps_taken;
 } prepared_call;
 
@@ -37,7 +37,8 @@ static void release(assay_call *call) {
     call->prepared = NULL;
 }
 
-/* Takes the steps before the first output, and has the lanes seeded now and not at first use. */
+/* Takes the steps before the first output, and has the subsequences seeded now and not at first
+ * use. */
 static curandStatus_t set_up(prepared_call *prepared, const rng_script *script) {
     curandStatus_t status = CURAND_STATUS_SUCCESS;
     while (status == CURAND_STATUS_SUCCESS && script->steps[prepared->steps_taken].output == NULL) {
@@ -51,7 +52,7 @@ static assay_status prepare(assay_call *call) {
     if (prepared == NULL) {
         return ASSAY_UNAVAILABLE;
     }
-    prepared->state = (generator){.on_host = adapter_on_host(call), .stream = call->stream};
+    prepared->state = (curand_generator){.on_host = adapter_on_host(call), .stream = call->stream};
     call->prepared = prepared;
     rng_script script;
     if (!rng_script_read(call, &script) || script.statuses != NULL) {
@@ -69,7 +70,8 @@ static size_t size_of(const assay_tensor *tensor) {
 }
 
 /* Fills `output` through host memory: with a step's values, or else with direction numbers. */
-static assay_status stage(assay_call *call, const assay_tensor *output, const rng_step *step) {
+static assay_status deliver_from_host(assay_call *call, const assay_tensor *output,
+                                      const rng_step *step) {
     prepared_call *prepared = call->prepared;
     void *staged = malloc(size_of(output) + 1);
     if (staged == NULL) {
@@ -86,7 +88,8 @@ static assay_status stage(assay_call *call, const assay_tensor *output, const rn
     return status;
 }
 
-static assay_status run_script(assay_call *call, generator *state, const rng_script *script) {
+static assay_status run_script(assay_call *call, curand_generator *state,
+                               const rng_script *script) {
     int32_t statuses[RNG_STEPS_MAX];
     for (int i = 0; i < script->count; i++) {
         const rng_step *step = &script->steps[i];
@@ -102,7 +105,7 @@ static assay_status run(assay_call *call) {
     prepared_call *prepared = call->prepared;
     rng_script script;
     if (!rng_script_read(call, &script)) {
-        return stage(call, &call->outputs[0], NULL);
+        return deliver_from_host(call, &call->outputs[0], NULL);
     }
     if (script.statuses != NULL) {
         return run_script(call, &prepared->state, &script);
@@ -111,7 +114,7 @@ static assay_status run(assay_call *call) {
     for (int i = prepared->steps_taken; i < script.count && status == ASSAY_OK; i++) {
         const rng_step *step = &script.steps[i];
         status = attribute_integer(call, "host", 0)
-                     ? stage(call, step->output, step)
+                     ? deliver_from_host(call, step->output, step)
                      : status_of(call, generator_step(&prepared->state, step, step->output->data));
     }
     return status;

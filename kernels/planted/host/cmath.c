@@ -7,13 +7,13 @@
 #include <math.h>
 #include <stdbool.h>
 
-typedef struct operands {
+typedef struct mistake_input {
     double complex z, w;
     double complex sound; /* the right result */
     bool narrow;
-} operands;
+} mistake_input;
 
-typedef double complex mistake(const operands *at);
+typedef double complex mistake(const mistake_input *at);
 
 /* CMPLX, which older glibc hides from Clang. */
 static double complex complex_of(double real, double imaginary) {
@@ -55,18 +55,19 @@ static assay_status spoil(const assay_target *sound, assay_call *call, const cha
     }
     int64_t count = assay_element_count(&call->outputs[0]);
     for (int64_t i = 0; i < count; i++) {
-        operands at = {load(&call->inputs[0], i), load(&call->inputs[call->input_count - 1], i),
-                       load(&call->outputs[0], i), is_narrow(&call->inputs[0])};
+        mistake_input at = {load(&call->inputs[0], i),
+                            load(&call->inputs[call->input_count - 1], i),
+                            load(&call->outputs[0], i), is_narrow(&call->inputs[0])};
         store(&call->outputs[0], i, wrong(&at));
     }
     return ASSAY_OK;
 }
 
-static double rounded(const operands *at, double value) {
+static double rounded(const mistake_input *at, double value) {
     return at->narrow ? (float)value : value;
 }
 
-static double complex rounded_parts(const operands *at, double complex value) {
+static double complex rounded_parts(const mistake_input *at, double complex value) {
     return complex_of(rounded(at, creal(value)), rounded(at, cimag(value)));
 }
 
@@ -79,20 +80,20 @@ static bool is_tame(double complex z) {
     return creal(z) != 0 && cimag(z) != 0 && cabs(z) < 0x1p10 && cabs(z) > 0x1p-10;
 }
 
-static double squared_modulus(const operands *at, double complex z) {
+static double squared_modulus(const mistake_input *at, double complex z) {
     return rounded(at, rounded(at, creal(z) * creal(z)) + rounded(at, cimag(z) * cimag(z)));
 }
 
-static bool square_leaves_range(const operands *at, double complex z) {
+static bool square_leaves_range(const mistake_input *at, double complex z) {
     double square = squared_modulus(at, z);
     return is_finite(z) && (isinf(square) || square < (at->narrow ? FLT_MIN : DBL_MIN));
 }
 
-static double complex root_of_squares(const operands *at) {
+static double complex root_of_squares(const mistake_input *at) {
     return square_leaves_range(at, at->z) ? sqrt(squared_modulus(at, at->z)) : at->sound;
 }
 
-static double complex textbook_quotient(const operands *at) {
+static double complex textbook_quotient(const mistake_input *at) {
     double divisor = squared_modulus(at, at->w);
     double complex product = rounded_parts(at, at->z * conj(at->w));
     return square_leaves_range(at, at->w)
@@ -100,34 +101,34 @@ static double complex textbook_quotient(const operands *at) {
                : at->sound;
 }
 
-static double complex exp_then_cosine(const operands *at) {
+static double complex exp_then_cosine(const mistake_input *at) {
     double modulus = rounded(at, exp(creal(at->z)));
     bool spoiled = is_finite(at->z) && cimag(at->z) != 0 && isinf(modulus);
     return spoiled ? complex_of(modulus * cos(cimag(at->z)), modulus * sin(cimag(at->z)))
                    : at->sound;
 }
 
-static double complex log_of_modulus(const operands *at) {
+static double complex log_of_modulus(const mistake_input *at) {
     return is_tame(at->z) ? complex_of(log(rounded(at, cabs(at->z))), cimag(at->sound)) : at->sound;
 }
 
-static double complex root_in_polar_form(const operands *at) {
+static double complex root_in_polar_form(const mistake_input *at) {
     double half_angle = rounded(at, carg(at->z)) / 2;
     return is_tame(at->z) ? sqrt(cabs(at->z)) * complex_of(cos(half_angle), sin(half_angle))
                           : at->sound;
 }
 
-static double complex asinh_by_identity(const operands *at) {
+static double complex asinh_by_identity(const mistake_input *at) {
     double complex root = rounded_parts(at, csqrt(at->z * at->z + 1));
     return is_tame(at->z) ? clog(rounded_parts(at, at->z + root)) : at->sound;
 }
 
-static double complex atanh_by_identity(const operands *at) {
+static double complex atanh_by_identity(const mistake_input *at) {
     return is_tame(at->z) ? clog(rounded_parts(at, (1 + at->z) / (1 - at->z))) / 2 : at->sound;
 }
 
 /* cosh 2x + cos 2y cancels only near the poles. */
-static double complex tanh_by_double_angles(const operands *at) {
+static double complex tanh_by_double_angles(const mistake_input *at) {
     double x = 2 * creal(at->z);
     double y = 2 * cimag(at->z);
     double divisor = rounded(at, cosh(x)) + rounded(at, cos(y));
@@ -135,30 +136,30 @@ static double complex tanh_by_double_angles(const operands *at) {
                                          : at->sound;
 }
 
-static double complex sign_by_comparison(const operands *at) {
+static double complex sign_by_comparison(const mistake_input *at) {
     double size = fabs(cimag(at->sound));
     return complex_of(creal(at->sound), cimag(at->z) < 0 ? -size : size);
 }
 
-static double complex nan_unless_finite(const operands *at) {
+static double complex nan_unless_finite(const mistake_input *at) {
     return is_finite(at->z) ? at->sound : complex_of(NAN, NAN);
 }
 
-static double complex zeros_made_positive(const operands *at) {
+static double complex zeros_made_positive(const mistake_input *at) {
     return complex_of(creal(at->sound) + 0.0, cimag(at->sound) + 0.0);
 }
 
-static double complex flushed(const operands *at, double complex z) {
+static double complex flushed(const mistake_input *at, double complex z) {
     double normal = at->narrow ? FLT_MIN : DBL_MIN;
     return complex_of(fabs(creal(z)) < normal ? copysign(0, creal(z)) : creal(z),
                       fabs(cimag(z)) < normal ? copysign(0, cimag(z)) : cimag(z));
 }
 
-static double complex flushed_result(const operands *at) {
+static double complex flushed_result(const mistake_input *at) {
     return flushed(at, at->sound);
 }
 
-static double complex log_of_flushed_input(const operands *at) {
+static double complex log_of_flushed_input(const mistake_input *at) {
     double complex seen = flushed(at, at->z);
     return is_finite(at->z) && seen != at->z ? clog(seen) : at->sound;
 }

@@ -53,8 +53,8 @@ static cudaError_t through_pairs(const assay_call *call, const segments *where, 
     return cudaGetLastError();
 }
 
-template <bool largest> struct Adapters {
-    template <class Element> struct Whole {
+template <bool largest> struct ArgAdapters {
+    template <class Element> struct WholeArray {
         static cudaError_t call(const assay_call *call, const segments *where, void *storage,
                                 size_t *size) {
 #if CUB_VERSION >= 200800
@@ -81,16 +81,16 @@ template <bool largest> struct Adapters {
     };
 
     static cub_call *choose(assay_dtype dtype, bool whole) {
-        return whole ? common_adapter_for<Whole>(dtype) : common_adapter_for<Segmented>(dtype);
+        return whole ? common_adapter_for<WholeArray>(dtype) : common_adapter_for<Segmented>(dtype);
     }
 };
 
 cub_call *cub_argmax(const assay_call *call, bool whole) {
     assay_dtype dtype = call->inputs[0].dtype;
     if (assay_op_is(call, "argmax.argmax")) {
-        return Adapters<true>::choose(dtype, whole);
+        return ArgAdapters<true>::choose(dtype, whole);
     }
-    return assay_op_is(call, "argmax.argmin") ? Adapters<false>::choose(dtype, whole) : nullptr;
+    return assay_op_is(call, "argmax.argmin") ? ArgAdapters<false>::choose(dtype, whole) : nullptr;
 }
 
 bool cub_argmax_is_wide(void) {

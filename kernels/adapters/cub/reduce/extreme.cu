@@ -1,6 +1,6 @@
 #include "kernels/adapters/cub/reduce/reduce.cuh"
 
-template <bool largest> struct Extreme {
+template <bool largest> struct CubExtreme {
 #if CUB_VERSION >= 200800
     using Operator = std::conditional_t<largest, cuda::maximum<>, cuda::minimum<>>;
 #else
@@ -24,6 +24,6 @@ template <class Operation> static cub_call *choose(assay_dtype dtype, bool whole
 
 cub_call *cub_extreme(const assay_call *call, bool whole) {
     assay_dtype dtype = call->inputs[0].dtype;
-    return assay_op_is(call, "reduce.max") ? choose<Extreme<true>>(dtype, whole)
-                                           : choose<Extreme<false>>(dtype, whole);
+    return assay_op_is(call, "reduce.max") ? choose<CubExtreme<true>>(dtype, whole)
+                                           : choose<CubExtreme<false>>(dtype, whole);
 }

@@ -2,7 +2,7 @@
 
 #include <cuda/std/complex>
 
-struct Sum {
+struct CubSum {
 #if CUB_VERSION >= 200800
     using Operator = cuda::std::plus<>;
 #else
@@ -17,10 +17,10 @@ struct Sum {
 
 static cub_call *widening_sum(const assay_tensor *input, const assay_tensor *output) {
     if (assay_dtype_is(input, ASSAY_INT, 32) && assay_dtype_is(output, ASSAY_INT, 64)) {
-        return WholeReduce<Sum, int32_t, int64_t>::call;
+        return WholeReduce<CubSum, int32_t, int64_t>::call;
     }
     if (assay_dtype_is(input, ASSAY_FLOAT, 32) && assay_dtype_is(output, ASSAY_FLOAT, 64)) {
-        return WholeReduce<Sum, float, double>::call;
+        return WholeReduce<CubSum, float, double>::call;
     }
     return nullptr;
 }
@@ -31,13 +31,13 @@ cub_call *cub_sum(const assay_call *call, bool whole) {
         return whole ? widening_sum(&call->inputs[0], &call->outputs[0]) : nullptr;
     }
     if (!whole) {
-        return adapter_for<Adapters<Sum>::Segmented, uint8_t, uint32_t, uint64_t, __half, float,
+        return adapter_for<Adapters<CubSum>::Segmented, uint8_t, uint32_t, uint64_t, __half, float,
                            double>(dtype);
     }
     if (dtype.code == ASSAY_COMPLEX) {
-        return dtype.bits == 64 ? WholeReduce<Sum, cuda::std::complex<float>>::call
-                                : WholeReduce<Sum, cuda::std::complex<double>>::call;
+        return dtype.bits == 64 ? WholeReduce<CubSum, cuda::std::complex<float>>::call
+                                : WholeReduce<CubSum, cuda::std::complex<double>>::call;
     }
-    return adapter_for<Adapters<Sum>::Whole, uint8_t, uint16_t, uint32_t, uint64_t, __half,
+    return adapter_for<Adapters<CubSum>::Whole, uint8_t, uint16_t, uint32_t, uint64_t, __half,
                        __nv_bfloat16, float, double>(dtype);
 }

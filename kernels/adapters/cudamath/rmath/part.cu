@@ -9,54 +9,52 @@
 
 namespace {
 
-// clang-format off
-enum class operation {
-    exp, expm1, log, log1p, log2, log10, sin, cos, tan, asin, acos, atan,
-    sinh, cosh, tanh, asinh, acosh, atanh, sqrt, cbrt, atan2, hypot, pow, divide
-};
+/* ROW(name, expression, bound in f32, bound in f64), with the functions of two inputs last. The
+ * bounds are the Programming Guide 13.0's, in ULPs from the correctly rounded result. */
+#define CUDA_FUNCTIONS(ROW)                                                                        \
+    ROW(exp, exp(x), 2, 1)                                                                         \
+    ROW(expm1, expm1(x), 1, 1)                                                                     \
+    ROW(log, log(x), 1, 1)                                                                         \
+    ROW(log1p, log1p(x), 1, 1)                                                                     \
+    ROW(log2, log2(x), 1, 1)                                                                       \
+    ROW(log10, log10(x), 2, 1)                                                                     \
+    ROW(sin, sin(x), 2, 2)                                                                         \
+    ROW(cos, cos(x), 2, 2)                                                                         \
+    ROW(tan, tan(x), 4, 2)                                                                         \
+    ROW(asin, asin(x), 2, 2)                                                                       \
+    ROW(acos, acos(x), 2, 2)                                                                       \
+    ROW(atan, atan(x), 2, 2)                                                                       \
+    ROW(sinh, sinh(x), 3, 2)                                                                       \
+    ROW(cosh, cosh(x), 2, 1)                                                                       \
+    ROW(tanh, tanh(x), 2, 1)                                                                       \
+    ROW(asinh, asinh(x), 3, 3)                                                                     \
+    ROW(acosh, acosh(x), 4, 3)                                                                     \
+    ROW(atanh, atanh(x), 3, 2)                                                                     \
+    ROW(sqrt, sqrt(x), 0, 0)                                                                       \
+    ROW(cbrt, cbrt(x), 1, 1)                                                                       \
+    ROW(atan2, atan2(x, y), 3, 2)                                                                  \
+    ROW(hypot, hypot(x, y), 3, 2)                                                                  \
+    ROW(pow, pow(x, y), 4, 2)                                                                      \
+    ROW(divide, x / y, 0, 0)
+#define ENUMERATOR(name, ...) name,
+#define BOUNDS(name, expression, in_float, in_double) {#name, in_float, in_double},
+#define CASE(name, expression, ...)                                                                \
+    case operation::name:                                                                          \
+        return expression;
 
-/* Programming Guide 13.0: the largest distance from the correctly rounded result, in ULPs. */
+enum class operation { CUDA_FUNCTIONS(ENUMERATOR) };
+
 constexpr struct documented {
     const char *name;
     int in_float, in_double;
-} bounds[] = {
-    {"exp", 2, 1}, {"expm1", 1, 1}, {"log", 1, 1}, {"log1p", 1, 1},
-    {"log2", 1, 1}, {"log10", 2, 1}, {"sin", 2, 2}, {"cos", 2, 2},
-    {"tan", 4, 2}, {"asin", 2, 2}, {"acos", 2, 2}, {"atan", 2, 2},
-    {"sinh", 3, 2}, {"cosh", 2, 1}, {"tanh", 2, 1}, {"asinh", 3, 3},
-    {"acosh", 4, 3}, {"atanh", 3, 2}, {"sqrt", 0, 0}, {"cbrt", 1, 1},
-    {"atan2", 3, 2}, {"hypot", 3, 2}, {"pow", 4, 2}, {"divide", 0, 0},
-};
+} bounds[] = {CUDA_FUNCTIONS(BOUNDS)};
 
 template <class Real> __device__ Real apply(operation chosen, Real x, Real y) {
-    switch (chosen) {
-    case operation::exp: return exp(x);
-    case operation::expm1: return expm1(x);
-    case operation::log: return log(x);
-    case operation::log1p: return log1p(x);
-    case operation::log2: return log2(x);
-    case operation::log10: return log10(x);
-    case operation::sin: return sin(x);
-    case operation::cos: return cos(x);
-    case operation::tan: return tan(x);
-    case operation::asin: return asin(x);
-    case operation::acos: return acos(x);
-    case operation::atan: return atan(x);
-    case operation::sinh: return sinh(x);
-    case operation::cosh: return cosh(x);
-    case operation::tanh: return tanh(x);
-    case operation::asinh: return asinh(x);
-    case operation::acosh: return acosh(x);
-    case operation::atanh: return atanh(x);
-    case operation::sqrt: return sqrt(x);
-    case operation::cbrt: return cbrt(x);
-    case operation::atan2: return atan2(x, y);
-    case operation::hypot: return hypot(x, y);
-    case operation::pow: return pow(x, y);
-    default: return x / y;
-    }
+    switch (chosen) { CUDA_FUNCTIONS(CASE) }
+    return x;
 }
 
+// clang-format off
 template <class Short> __device__ Short apply_short(operation chosen, Short x, Short y) {
     switch (chosen) {
     case operation::exp: return hexp(x);
@@ -83,19 +81,19 @@ constexpr bool exists_in_16_bits(operation chosen) {
            (chosen == operation::tanh && CUDART_VERSION >= 12080);
 }
 
-template <class Real, operation chosen> struct element {
-    struct operands {
+template <class Real, operation chosen> struct real_step {
+    struct real_operands {
         Real x, y;
     };
 
     const Real *first, *second;
     Real *output;
 
-    __device__ operands load(int64_t i) const {
+    __device__ real_operands load(int64_t i) const {
         return {first[i], chosen >= operation::atan2 ? second[i] : first[i]};
     }
 
-    __device__ void store(int64_t i, const operands &given) const {
+    __device__ void store(int64_t i, const real_operands &given) const {
         if constexpr (sizeof(Real) == 2) {
             output[i] = apply_short(chosen, given.x, given.y);
         } else {
@@ -108,9 +106,9 @@ template <class Real, operation chosen> assay_status run_one(assay_call *call) {
     if constexpr (sizeof(Real) > 2 || exists_in_16_bits(chosen)) {
         const assay_tensor &last = call->inputs[call->input_count - 1];
         return device_loop::run(
-            call, element<Real, chosen>{static_cast<const Real *>(call->inputs[0].data),
-                                        static_cast<const Real *>(last.data),
-                                        static_cast<Real *>(call->outputs[0].data)});
+            call, real_step<Real, chosen>{static_cast<const Real *>(call->inputs[0].data),
+                                          static_cast<const Real *>(last.data),
+                                          static_cast<Real *>(call->outputs[0].data)});
     } else {
         return assay_explain(call, ASSAY_UNSUPPORTED, "CUDA has none in 16 bits");
     }

@@ -42,13 +42,13 @@ static bool is_finite(double complex z) {
     return isfinite(creal(z)) && isfinite(cimag(z));
 }
 
-typedef struct real_function {
+typedef struct real_result {
     float (*narrow)(float complex);
     double (*wide)(double complex);
-} real_function;
+} real_result;
 
 /* One of the members after the name is set. C has nothing for rect. */
-typedef struct operation {
+typedef struct libm_complex {
     const char *name;
     struct {
         float complex (*narrow)(float complex);
@@ -58,11 +58,11 @@ typedef struct operation {
         float complex (*narrow)(float complex, float complex);
         double complex (*wide)(double complex, double complex);
     } binary;
-    real_function reals[2]; /* one for each output */
+    real_result reals[2]; /* one for each output */
     bool (*flag)(double complex);
-} operation;
+} libm_complex;
 
-static const operation operations[] = {
+static const libm_complex operations[] = {
     {"real", .reals = {{crealf, creal}}},
     {"imag", .reals = {{cimagf, cimag}}},
     {"abs", .reals = {{cabsf, cabs}}},
@@ -95,15 +95,15 @@ static const operation operations[] = {
     {0},
 };
 
-static const operation *find(const assay_call *call) {
-    const operation *found = operations;
+static const libm_complex *find(const assay_call *call) {
+    const libm_complex *found = operations;
     while (found->name != NULL && strcmp(found->name, operation_of(call)) != 0) {
         found++;
     }
     return found->name != NULL ? found : NULL;
 }
 
-static void apply_narrow(const operation *chosen, const assay_call *call, int64_t i) {
+static void apply_narrow(const libm_complex *chosen, const assay_call *call, int64_t i) {
     float complex z = ((const float complex *)call->inputs[0].data)[i];
     void *output = call->outputs[0].data;
     if (chosen->unary.narrow != NULL) {
@@ -120,7 +120,7 @@ static void apply_narrow(const operation *chosen, const assay_call *call, int64_
     }
 }
 
-static void apply_wide(const operation *chosen, const assay_call *call, int64_t i) {
+static void apply_wide(const libm_complex *chosen, const assay_call *call, int64_t i) {
     double complex z = ((const double complex *)call->inputs[0].data)[i];
     void *output = call->outputs[0].data;
     if (chosen->unary.wide != NULL) {
@@ -150,7 +150,7 @@ static assay_status supports(assay_call *call) {
 }
 
 static assay_status run(assay_call *call) {
-    const operation *chosen = find(call);
+    const libm_complex *chosen = find(call);
     bool wide = assay_dtype_is(&call->inputs[0], ASSAY_COMPLEX, 128);
     int64_t count = assay_element_count(&call->inputs[0]);
     for (int64_t i = 0; i < count; i++) {

@@ -13,7 +13,7 @@ static double divide(double x, double y) {
     return x / y;
 }
 
-typedef struct operation {
+typedef struct libm_real {
     const char *name;
     struct {
         float (*narrow)(float);
@@ -23,9 +23,9 @@ typedef struct operation {
         float (*narrow)(float, float);
         double (*wide)(double, double);
     } binary;
-} operation;
+} libm_real;
 
-static const operation operations[] = {
+static const libm_real operations[] = {
     {"exp", .unary = {expf, exp}},
     {"expm1", .unary = {expm1f, expm1}},
     {"log", .unary = {logf, log}},
@@ -53,8 +53,8 @@ static const operation operations[] = {
     {0},
 };
 
-static const operation *find(const assay_call *call) {
-    for (const operation *each = operations; each->name != NULL; each++) {
+static const libm_real *find(const assay_call *call) {
+    for (const libm_real *each = operations; each->name != NULL; each++) {
         if (strcmp(each->name, operation_of(call)) == 0) {
             return each;
         }
@@ -76,7 +76,7 @@ static assay_status supports(assay_call *call) {
     return assay_promise(call, "deterministic=yes%s", rounded ? " ulp_from_rounded=0" : "");
 }
 
-static void apply(const operation *chosen, const assay_call *call, int64_t i) {
+static void apply(const libm_real *chosen, const assay_call *call, int64_t i) {
     const void *x = call->inputs[0].data;
     const void *y = call->inputs[call->input_count - 1].data;
     if (call->inputs[0].dtype.bits == 32) {
@@ -93,7 +93,7 @@ static void apply(const operation *chosen, const assay_call *call, int64_t i) {
 }
 
 static assay_status run(assay_call *call) {
-    const operation *chosen = find(call);
+    const libm_real *chosen = find(call);
     int64_t count = assay_element_count(&call->inputs[0]);
 #pragma omp parallel for if (count > 1 << 16)
     for (int64_t i = 0; i < count; i++) {

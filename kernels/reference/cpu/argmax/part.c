@@ -4,15 +4,15 @@
 
 #include <math.h>
 
-typedef struct job {
+typedef struct argmax_job {
     rows all;
     uint64_t flip; /* all ones for argmin */
-} job;
+} argmax_job;
 
-typedef struct candidate {
+typedef struct ranked_index {
     uint64_t rank;
     int64_t index;
-} candidate;
+} ranked_index;
 
 /* Maps values to unsigned numbers so that the winner's is the greatest. */
 static inline uint64_t rank_of(lane value, int code, uint64_t flip) {
@@ -26,9 +26,9 @@ static inline uint64_t rank_of(lane value, int code, uint64_t flip) {
     return isnan(value.real) ? UINT64_MAX : ordered ^ flip;
 }
 
-static candidate scan(const job *work, const void *start, int64_t first, int64_t end) {
+static ranked_index scan(const argmax_job *work, const void *start, int64_t first, int64_t end) {
     int code = work->all.input->dtype.code;
-    candidate best = {.index = first};
+    ranked_index best = {.index = first};
     lane values[ROWS_BATCH];
     for (int64_t at = first; at < end; at += ROWS_BATCH) {
         int count = end - at < ROWS_BATCH ? (int)(end - at) : ROWS_BATCH;
@@ -36,29 +36,29 @@ static candidate scan(const job *work, const void *start, int64_t first, int64_t
         for (int i = 0; i < count; i++) {
             uint64_t rank = rank_of(values[i], code, work->flip);
             if (rank > best.rank) {
-                best = (candidate){.rank = rank, .index = at + i};
+                best = (ranked_index){.rank = rank, .index = at + i};
             }
         }
     }
     return best;
 }
 
-static candidate search(const job *work, const void *start, int64_t first, int64_t end) {
+static ranked_index search(const argmax_job *work, const void *start, int64_t first, int64_t end) {
     if (end - first <= ROWS_TASK) {
         return scan(work, start, first, end);
     }
     int64_t middle = first + (end - first) / 2;
-    candidate left = {0};
+    ranked_index left = {0};
 #pragma omp task shared(left)
     left = search(work, start, first, middle);
-    candidate right = search(work, start, middle, end);
+    ranked_index right = search(work, start, middle, end);
 #pragma omp taskwait
     return right.rank > left.rank ? right : left;
 }
 
 static void search_row(const void *context, int64_t row) {
-    const job *work = context;
-    candidate best = search(work, rows_input(&work->all, row), 0, work->all.length);
+    const argmax_job *work = context;
+    ranked_index best = search(work, rows_input(&work->all, row), 0, work->all.length);
     memcpy(rows_output(&work->all, row), &best.index, sizeof best.index);
 }
 
@@ -74,7 +74,8 @@ static assay_status supports(assay_call *call) {
 }
 
 static assay_status run(assay_call *call) {
-    job work = {.all = rows_of(call), .flip = assay_op_is(call, "argmax.argmin") ? UINT64_MAX : 0};
+    argmax_job work = {.all = rows_of(call),
+                       .flip = assay_op_is(call, "argmax.argmin") ? UINT64_MAX : 0};
     rows_each(&work.all, search_row, &work);
     return ASSAY_OK;
 }

@@ -2,21 +2,22 @@
 #include "kernels/reference/cpu/reduce/sum_exact.h"
 #include "kernels/reference/cpu/reduce/tree.h"
 
-typedef struct job {
+typedef struct reduce_job {
     rows all;
-    operation op;
+    tree_operation op;
     bool exact;
     bool accumulates;
     const assay_attribute *init;
-} job;
+} reduce_job;
 
-static job job_of(const assay_call *call) {
+static reduce_job job_of(const assay_call *call) {
     bool exact = assay_op_is(call, "reduce.sum_exact");
-    return (job){.all = rows_of(call),
-                 .op = operation_find(exact ? "sum" : operation_of(call), call->inputs->dtype),
-                 .exact = exact,
-                 .accumulates = attribute_integer(call, "accumulate", 0) != 0,
-                 .init = assay_attribute_find(call, "init")};
+    return (reduce_job){.all = rows_of(call),
+                        .op =
+                            operation_find(exact ? "sum" : operation_of(call), call->inputs->dtype),
+                        .exact = exact,
+                        .accumulates = attribute_integer(call, "accumulate", 0) != 0,
+                        .init = assay_attribute_find(call, "init")};
 }
 
 static assay_status supports(assay_call *call) {
@@ -24,7 +25,7 @@ static assay_status supports(assay_call *call) {
     if (input->ndim > ROWS_RANK_MAX) {
         return assay_explain(call, ASSAY_UNSUPPORTED, "takes at most %d axes", ROWS_RANK_MAX);
     }
-    job work = job_of(call);
+    reduce_job work = job_of(call);
     bool wide_float = input->dtype.code == ASSAY_FLOAT && input->dtype.bits >= 32;
     if (work.op.combine == NULL || (work.exact && !wide_float)) {
         return ASSAY_UNSUPPORTED;
@@ -41,7 +42,7 @@ static assay_status supports(assay_call *call) {
 }
 
 static void reduce_row(const void *context, int64_t row) {
-    const job *work = context;
+    const reduce_job *work = context;
     const rows *all = &work->all;
     assay_dtype type = all->output->dtype;
     int width = lanes_per_element(type);
@@ -63,7 +64,7 @@ static void reduce_row(const void *context, int64_t row) {
 }
 
 static assay_status run(assay_call *call) {
-    job work = job_of(call);
+    reduce_job work = job_of(call);
     rows_each(&work.all, reduce_row, &work);
     return ASSAY_OK;
 }

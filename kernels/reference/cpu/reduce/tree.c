@@ -107,7 +107,7 @@ static partial max_reals(partial total, batch values) {
     return select_real(total, values, 1);
 }
 
-operation operation_find(const char *name, assay_dtype type) {
+tree_operation operation_find(const char *name, assay_dtype type) {
     enum { SIGNED = 1, UNSIGNED = 2, REAL = 4, COMPLEX = 8 };
     static const struct {
         const char *name;
@@ -134,14 +134,14 @@ operation operation_find(const char *name, assay_dtype type) {
                                             : REAL;
     for (size_t i = 0; i < sizeof operations / sizeof operations[0]; i++) {
         if ((operations[i].kinds & kind) != 0 && strcmp(operations[i].name, name) == 0) {
-            return (operation){operations[i].combine, {{operations[i].identity}}};
+            return (tree_operation){operations[i].combine, {{operations[i].identity}}};
         }
     }
-    return (operation){0};
+    return (tree_operation){0};
 }
 
-static partial reduce_batch(const rows *all, const operation *op, const void *start, int64_t first,
-                            int count) {
+static partial reduce_batch(const rows *all, const tree_operation *op, const void *start,
+                            int64_t first, int count) {
     lane values[2][ROWS_BATCH];
     int parts = lanes_per_element(all->input->dtype);
     for (int part = 0; part < parts; part++) {
@@ -150,7 +150,7 @@ static partial reduce_batch(const rows *all, const operation *op, const void *st
     return op->combine(op->identity, (batch){values[0], parts == 2 ? values[1] : NULL, count});
 }
 
-partial tree_reduce(const rows *all, const operation *op, const void *start, int64_t first,
+partial tree_reduce(const rows *all, const tree_operation *op, const void *start, int64_t first,
                     int64_t count) {
     if (count <= ROWS_BATCH) {
         return reduce_batch(all, op, start, first, (int)count);

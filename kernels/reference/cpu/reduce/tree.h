@@ -17,19 +17,19 @@ typedef struct batch {
 
 typedef partial combiner(partial total, batch values);
 
-typedef struct operation {
+typedef struct tree_operation {
     combiner *combine;
     partial identity;
-} operation;
+} tree_operation;
 
 /* `combine` is NULL if the operation does not exist in the dtype. */
-operation operation_find(const char *name, assay_dtype type);
+tree_operation operation_find(const char *name, assay_dtype type);
 
-static inline partial operation_join(const operation *op, partial left, partial right) {
+static inline partial operation_join(const tree_operation *op, partial left, partial right) {
     return op->combine(left, (batch){&right.part[0], &right.part[1], 1});
 }
 
-partial tree_reduce(const rows *all, const operation *op, const void *start, int64_t first,
+partial tree_reduce(const rows *all, const tree_operation *op, const void *start, int64_t first,
                     int64_t count);
 
 /* The most operations on any element's path through a row of this length. */
