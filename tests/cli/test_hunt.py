@@ -202,8 +202,7 @@ def test_refusals_say_what_to_do(arguments, code, hint):
 def test_one_fault_does_not_crowd_out_another():
     """Thrust's log is worst at subnormals, in every quadrant, and wrong near the unit circle."""
     done = hunt("log", "c64", "thrust-host", "--points", 1e6)
-    if done.returncode == 0:
-        pytest.skip("this Thrust has neither fault")
+    assert done.returncode == 1, done.stdout + done.stderr
     inputs = [complex(z + "j") for z in re.findall(r"values: \[(\S+\d)i\]", done.stdout)]
     assert any(abs(z) < 1e-38 for z in inputs)
     assert any(abs(abs(z) - 1) < 1e-3 for z in inputs)
