@@ -26,13 +26,6 @@ void exact_sum_start(exact_sum *sum) {
     sum->binned = false;
 }
 
-static void open_bins(exact_sum *sum) {
-    if (!sum->binned) {
-        memset(sum->bins, 0, sizeof sum->bins);
-        sum->binned = true;
-    }
-}
-
 /* Bin b counts units of 2^(32 b - 1075). Returns the term's size, or 0 if it is not finite. */
 static inline double add_to_bank(exact_sum *sum, int bank, scalar term) {
     unsigned field = term.bits >> 52 & 0x7FF;
@@ -50,7 +43,10 @@ static inline double add_to_bank(exact_sum *sum, int bank, scalar term) {
 
 /* Neighbours go to different banks, so that each need not wait for the other's store. */
 static double add_to_bins(exact_sum *sum, const scalar *terms, int count) {
-    open_bins(sum);
+    if (!sum->binned) {
+        memset(sum->bins, 0, sizeof sum->bins);
+        sum->binned = true;
+    }
     double even = 0;
     double odd = 0;
     for (int i = 0; i + 1 < count; i += 2) {

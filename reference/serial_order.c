@@ -34,24 +34,6 @@ static int32_t root_of(const graph *values, int32_t node) {
     return node;
 }
 
-static void add_found(const graph *values, int32_t index) {
-    int32_t *slot = slot_of(values, values->transitions[index].found);
-    *slot = *slot == NONE ? index : *slot;
-    values->parent[index] = *slot;
-    values->surplus[index] = 0;
-    values->surplus[*slot]++;
-}
-
-/* A value that nobody found has no node; some other value is then overdrawn. */
-static void add_left(const graph *values, int32_t index) {
-    int32_t node = *slot_of(values, values->transitions[index].left);
-    if (node != NONE) {
-        values->surplus[node]--;
-        int32_t root = root_of(values, index);
-        values->parent[root_of(values, node)] = root;
-    }
-}
-
 order_result serial_order_judge(const transition *transitions, int32_t count, int32_t *work) {
     graph values = {.transitions = transitions,
                     .surplus = work,
@@ -60,10 +42,20 @@ order_result serial_order_judge(const transition *transitions, int32_t count, in
                     .slot_count = 2 * (int64_t)count};
     memset(values.slots, NONE, (size_t)values.slot_count * sizeof *values.slots);
     for (int32_t i = 0; i < count; i++) {
-        add_found(&values, i);
+        int32_t *slot = slot_of(&values, transitions[i].found);
+        *slot = *slot == NONE ? i : *slot;
+        values.parent[i] = *slot;
+        values.surplus[i] = 0;
+        values.surplus[*slot]++;
     }
     for (int32_t i = 0; i < count; i++) {
-        add_left(&values, i);
+        /* A value that nobody found has no node; some other value is then overdrawn. */
+        int32_t node = *slot_of(&values, transitions[i].left);
+        if (node != NONE) {
+            values.surplus[node]--;
+            int32_t root = root_of(&values, i);
+            values.parent[root_of(&values, node)] = root;
+        }
     }
     for (int32_t i = 0; i < count; i++) {
         if (values.surplus[i] > 0) {

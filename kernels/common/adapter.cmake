@@ -9,3 +9,19 @@ function(assay_add_adapter name)
                      COMMAND "${CMAKE_COMMAND}" -E copy "${source}" "${copy}")
   add_custom_target(target-${name} ALL DEPENDS "${copy}")
 endfunction()
+
+# The cmath parts of the targets <name> and <name>-host, from device.cu and host.cpp. The host's
+# needs only the toolkit's headers, which CUDA 13 moved to a folder of their own. clang-tidy needs
+# the standard spelled out, and cannot read their half-precision types.
+function(assay_add_complex_adapter name)
+  assay_add_part(${name} cmath CUDA SOURCES device.cu)
+  if(NOT ASSAY_HAVE_CUDA)
+    set_property(GLOBAL APPEND PROPERTY ASSAY_TARGETS_LEFT_OUT ${name}-host)
+    return()
+  endif()
+  assay_add_part(${name}-host cmath HOST SOURCES host.cpp OPTIONS -std=gnu++17
+                 DEFINITIONS ${ARGN} CCCL_DISABLE_FP16_SUPPORT)
+  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE moved)
+  target_include_directories(part-${name}-host-cmath SYSTEM PRIVATE
+                             ${moved} ${CUDAToolkit_INCLUDE_DIRS})
+endfunction()

@@ -1,4 +1,4 @@
-#include "reference/complex/freedoms.h"
+#include "reference/complex/approximations.h"
 
 #include "core/memory.h"
 #include "core/text.h"

@@ -1,7 +1,6 @@
 #include "reference/complex/functions.h"
 
 #include "reference/complex/approximations.h"
-#include "reference/complex/freedoms.h"
 
 static void real_part(approximation *at) {
     mpc_real(mpc_realref(at->value), at->z, MPFR_RNDN);

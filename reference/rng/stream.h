@@ -4,6 +4,7 @@
 #define REFERENCE_RNG_STREAM_H
 
 #include "core/dtype.h"
+#include "reference/rng/law.h"
 
 typedef enum stream_kind {
     STREAM_PHILOX,
@@ -44,5 +45,19 @@ typedef struct normal_source {
 
 void stream_normal(const stream *source, const dtype *type, uint64_t first, int64_t count,
                    normal_source *values);
+
+/* The error of a normal or log-normal value, given what it was made from.
+ *
+ * A sine near zero has no small relative error, so errors are not in ULPs of the value. They are in
+ * epsilons of the dtype times a scale: stddev * radius + |mean|, where the radius is sqrt(-2 ln u),
+ * or for a quantile z the larger of |z| and 1. A log-normal value is judged by its logarithm, with
+ * 1 added to the scale for the rounding of the exponential. */
+
+/* By MPFR. Also gives the right value, rounded to a double. Infinite for a NaN. */
+double gaussian_error(const law *of, const normal_source *source, double got, double *want);
+
+/* The same error in double arithmetic, to pick values for gaussian_error. A small error comes out
+ * right to within about 4 for f64, and far better for f32; a large one comes out large. */
+double gaussian_screen(const law *of, const normal_source *source, double got);
 
 #endif

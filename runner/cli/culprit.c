@@ -1,7 +1,7 @@
 #include "runner/cli/culprit.h"
 
 #include "runner/supervisor/interrupt.h"
-#include "suites/engines/accuracy/operands.h"
+#include "suites/engines/accuracy/points.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 
 #include "runner/cli/command.h"
 #include "runner/supervisor/link.h"
-#include "suites/engines/accuracy/point_family.h"
+#include "suites/engines/accuracy/points.h"
 
 /* A command's settings start with this. */
 typedef struct function_settings {

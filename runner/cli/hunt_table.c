@@ -1,7 +1,7 @@
 #include "runner/cli/hunt_table.h"
 
 #include "core/number.h"
-#include "suites/engines/accuracy/operands.h"
+#include "suites/engines/accuracy/points.h"
 #include "suites/engines/hunt/hunt.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 
 #include "core/element.h"
 #include "suites/engines/accuracy/judge.h"
-#include "suites/engines/accuracy/operands.h"
+#include "suites/engines/accuracy/points.h"
 
 #include <math.h>
 #include <stdlib.h>

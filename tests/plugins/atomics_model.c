@@ -3,7 +3,7 @@
  *     order=shuffled|serial   threads take turns at random (the default), or one after another
  *     quirk=flush|fmax|unwritten|lose-one
  *     promise=NAME=VALUE */
-#include "kernels/common/atomic_words.h"
+#include "kernels/common/atomic_threads.h"
 
 #include <float.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "reference/complex/functions.h"
-#include "suites/families/cmath/regions.h"
+#include "suites/families/cmath/points.h"
 
 #include <math.h>
 
@@ -28,13 +28,12 @@ static truth truth_of(const char *name, dtype_id id, point at) {
 
 static void for_samples(const char *region_name, int64_t count,
                         void (*property)(const known_point *)) {
-    const complex_region *region = complex_region_find(region_name);
     for (const math_function *function = complex_functions; function->name != NULL; function++) {
-        int64_t points = count > 0 ? count : complex_region_size(region, function);
+        int64_t points = count > 0 ? count : cmath_points.grid_size(region_name, function);
         for (int64_t i = 0; i < 2 * points; i++) {
             known_point one = {.function = function,
                                .type = &dtypes[i % 2 ? DTYPE_C64 : DTYPE_C128]};
-            one.at = complex_region_point(region, function, one.type, 2026, i / 2);
+            one.at = cmath_points.region_point(region_name, function, one.type, 2026, i / 2);
             one.known = function_truth(function, one.type, &one.at);
             property(&one);
         }

@@ -1,7 +1,7 @@
 /* The generated inputs of reduce and argmax: where they land, and what they guarantee. */
 #include "core/memory.h"
 #include "suites/engines/fold/case.h"
-#include "suites/engines/fold/feed.h"
+#include "suites/engines/fold/check.h"
 #include "tests/unit/check.h"
 
 #include <math.h>

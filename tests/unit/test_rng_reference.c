@@ -1,7 +1,7 @@
 #include "reference/draws.h"
-#include "reference/rng/gaussian.h"
 #include "reference/rng/generators.h"
-#include "reference/rng/tails.h"
+#include "reference/rng/law.h"
+#include "reference/rng/stream.h"
 #include "tests/unit/check.h"
 
 #include <math.h>

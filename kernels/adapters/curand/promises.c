@@ -94,15 +94,11 @@ static assay_status promise(assay_call *call, curandRngType_t type, const rng_st
     return waits ? assay_promise(call, "synchronises=yes") : ASSAY_OK;
 }
 
-static assay_status supports_directions(assay_call *call) {
-    bool offered = is_quasi(generator_type(attribute_text(call, "generator", "own"))) &&
-                   call->outputs[0].shape[0] <= DIMENSIONS_MAX;
-    return offered ? assay_promise(call, "synchronises=yes") : ASSAY_UNSUPPORTED;
-}
-
 assay_status adapter_supports(assay_call *call) {
     if (assay_op_is(call, "rng.directions")) {
-        return supports_directions(call);
+        bool offered = is_quasi(generator_type(attribute_text(call, "generator", "own"))) &&
+                       call->outputs[0].shape[0] <= DIMENSIONS_MAX;
+        return offered ? assay_promise(call, "synchronises=yes") : ASSAY_UNSUPPORTED;
     }
     if (call->outputs[0].device.device_type == ASSAY_HOST && attribute_integer(call, "host", 0)) {
         return assay_explain(call, ASSAY_UNSUPPORTED, "has no device generator to compare with");

@@ -1,7 +1,6 @@
 /* Faults of atomics. Each updates part by part, and leaves whole values to the sound target unless
  * it says otherwise. */
 #include "kernels/common/atomic_threads.h"
-#include "kernels/common/atomic_words.h"
 #include "kernels/planted/fault.h"
 
 #include <float.h>

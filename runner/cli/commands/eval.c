@@ -4,7 +4,7 @@
 #include "core/memory.h"
 #include "runner/cli/culprit.h"
 #include "runner/cli/points.h"
-#include "suites/engines/accuracy/question.h"
+#include "suites/engines/accuracy/call.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -7,8 +7,8 @@
 #include "runner/cli/hunt_table.h"
 #include "runner/supervisor/interrupt.h"
 #include "runner/tables/catalog.h"
-#include "suites/engines/accuracy/question.h"
-#include "suites/engines/accuracy/values.h"
+#include "suites/engines/accuracy/call.h"
+#include "suites/engines/accuracy/cases.h"
 #include "suites/engines/hunt/hunt.h"
 
 #include <errno.h>

@@ -4,6 +4,7 @@
 #define SUITES_ENGINES_ACCURACY_CALL_H
 
 #include "suites/engines/accuracy/judge.h"
+#include "suites/engines/accuracy/points.h"
 #include "suites/trial.h"
 
 enum { OPERANDS_MAX = 2 };
@@ -31,6 +32,10 @@ typedef struct result_block {
 /* Declares the tensors and asks the target, whose promises are then known. */
 bool point_call_open(point_call *call);
 
+/* Follows the target's promises about accuracy, range and subnormals for the open call. A rule
+ * with a judge of its own is left as it is. */
+void point_rule_follow_promises(point_rule *rule, const trial *run);
+
 /* Allocates, and fills the inputs with the points, over and over if `size` exceeds `count`. */
 bool point_call_load(point_call *call, const point *points, int64_t count);
 
@@ -53,5 +58,21 @@ static inline const void *result_block_element(const result_block *block, int ou
                                                int64_t index) {
     return block->of[output] + (size_t)index * block->type->size;
 }
+
+/* The request to evaluate a function on a target, and its answer: both ends of family.answer. */
+
+/* A new question about `count` points. */
+json_t *points_question(const math_function *function, const dtype *type, const point *points,
+                        size_t count);
+
+/* In the worker, where a failure leaves its cause in the verdict: the call that a question asks
+ * for, and the target's results for its "points", as a new value. */
+bool points_question_read(const json_t *question, trial *run, const point_family *kin,
+                          point_call *call);
+json_t *points_answer(point_call *call, const json_t *list);
+
+/* Points as a new list, and the one at `index` of a list, such as an answer. */
+json_t *points_list(const point *points, size_t count);
+point points_item(const json_t *points, size_t index);
 
 #endif

@@ -1,7 +1,234 @@
 #include "suites/engines/accuracy/cases.h"
 
-#include "suites/engines/accuracy/check.h"
-#include "suites/engines/accuracy/values.h"
+#include "core/memory.h"
+#include "reference/function.h"
+#include "suites/case.h"
+#include "suites/engines/accuracy/call.h"
+#include "suites/engines/accuracy/judge.h"
+#include "suites/engines/accuracy/points.h"
+#include "suites/engines/accuracy/tally.h"
+#include "suites/judge.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_ELEMENTS = 1 << 19 };
+
+/* Where a call is longer than its points, they repeat, and a result is judged again only if its
+ * bits differ. */
+typedef struct point_check {
+    point_call *call;
+    const point_rule *rule;
+    const point *points;
+    int64_t count;
+    truth *truths;
+    judgement *judgements;
+    result_block first; /* the first call's first copy of the results */
+    result_block chunk;
+    int64_t chunk_length; /* a whole number of copies */
+    bool has_first;
+    point_tally tally;
+} point_check;
+
+static bool make_room(point_check *check) {
+    trial *run = check->call->run;
+    int64_t copies = CHUNK_ELEMENTS / check->count + 1;
+    int64_t length = copies * check->count;
+    check->chunk_length = length < check->call->size ? length : check->call->size;
+    check->truths = run->scratch(run, check->count, sizeof *check->truths);
+    check->judgements = run->scratch(run, check->count, sizeof *check->judgements);
+    return check->truths != NULL && check->judgements != NULL &&
+           point_call_block(check->call, check->count, &check->first) &&
+           point_call_block(check->call, check->chunk_length, &check->chunk);
+}
+
+/* Tallies the result at `index` of a block, which belongs to point `index % count`. */
+static void record(point_check *check, const result_block *block, int64_t index, judgement judged) {
+    point got = result_block_point(block, index);
+    int64_t which = index % check->count;
+    point_tally_add(&check->tally, &check->points[which], &check->truths[which], &got, &judged);
+}
+
+static bool judge_first_copy(point_check *check) {
+    const point_rule *rule = check->rule;
+    if (!point_call_read(check->call, 0, check->count, &check->first)) {
+        return false;
+    }
+#pragma omp parallel for schedule(dynamic, 16) if (check->count > 16)
+    for (int64_t i = 0; i < check->count; i++) {
+        point got = result_block_point(&check->first, i);
+        check->truths[i] = function_truth(rule->function, rule->type, &check->points[i]);
+        check->judgements[i] = rule->judge(rule, &check->points[i], &check->truths[i], &got);
+    }
+    for (int64_t i = 0; i < check->count; i++) {
+        record(check, &check->first, i, check->judgements[i]);
+    }
+    return true;
+}
+
+static bool same_as_first(const point_check *check, int64_t index, int64_t length) {
+    for (int output = 0; output < check->first.outputs; output++) {
+        if (memcmp(result_block_element(&check->chunk, output, index),
+                   result_block_element(&check->first, output, index % check->count),
+                   (size_t)length * check->first.type->size) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void compare_chunk(point_check *check, int64_t length) {
+    for (int64_t copy = 0; copy < length; copy += check->count) {
+        int64_t end = copy + check->count < length ? copy + check->count : length;
+        if (same_as_first(check, copy, end - copy)) {
+            continue;
+        }
+        for (int64_t index = copy; index < end; index++) {
+            if (!same_as_first(check, index, 1)) {
+                int64_t which = index - copy;
+                point got = result_block_point(&check->chunk, index);
+                record(check, &check->chunk, index,
+                       check->rule->judge(check->rule, &check->points[which], &check->truths[which],
+                                          &got));
+            }
+        }
+    }
+}
+
+static bool compare_copies(point_check *check) {
+    for (int64_t start = 0; start < check->call->size; start += check->chunk_length) {
+        int64_t rest = check->call->size - start;
+        int64_t length = rest < check->chunk_length ? rest : check->chunk_length;
+        if (!point_call_read(check->call, start, length, &check->chunk)) {
+            return false;
+        }
+        compare_chunk(check, length);
+    }
+    return true;
+}
+
+static bool check_results(void *context) {
+    point_check *check = context;
+    verdict *judged = check->call->run->verdict;
+    if (check->call->size == 0) {
+        /* All that an empty call can do wrong is fail or write, and it did neither. */
+        verdict_compared(judged, 1);
+        return true;
+    }
+    check->has_first = check->has_first || (make_room(check) && judge_first_copy(check));
+    if (!check->has_first || !compare_copies(check)) {
+        return false;
+    }
+    point_tally_report(&check->tally, check->rule, judged);
+    return verdict_status(judged) == RESULT_PASS;
+}
+
+static char *describe_point(void *context, int handle, int64_t index) {
+    (void)handle;
+    const point_check *check = context;
+    return operands_format(check->rule->function->inputs, check->rule->type,
+                           &check->points[index % check->count]);
+}
+
+static void load(const test_case *subject, const char *key, operand_list list, point *points) {
+    const dtype *type = operand_dtype(list, subject->type);
+    int64_t count = case_element_count(subject, key);
+    char *elements = memory_array((size_t)count, type->size);
+    case_elements(subject, key, type, elements);
+    for (int64_t i = 0; i < count; i++) {
+        if (i % list.count == 0) {
+            points[i / list.count] = (point){0};
+        }
+        operand_load(type, elements + (size_t)i * type->size, (int)(i % list.count),
+                     &points[i / list.count]);
+    }
+    free(elements);
+}
+
+int64_t point_values_count(const test_case *subject, const math_function *function) {
+    return case_element_count(subject, "values") / function->inputs.count;
+}
+
+void point_values_load(const test_case *subject, const math_function *function, point *points) {
+    load(subject, "values", function->inputs, points);
+}
+
+static bool is_rounded_part(const truth *want, int part, double expected) {
+    double rounded = want->part[part].rounded;
+    if (isnan(expected)) {
+        return isnan(rounded) || want->may_be_nan[part];
+    }
+    return fabs(expected) == fabs(rounded) &&
+           (want->sign_is_free[part] || !signbit(expected) == !signbit(rounded));
+}
+
+static bool confirm(const math_function *function, const dtype *type, const point *at,
+                    const point *expected, problem *why) {
+    truth want = function_truth(function, type, at);
+    if (is_rounded_part(&want, 0, expected->part[0]) &&
+        is_rounded_part(&want, 1, expected->part[1])) {
+        return true;
+    }
+    point rounded = truth_rounded(&want);
+    char *input = operands_format(function->inputs, type, at);
+    char *right = operands_format(function->results, type, &rounded);
+    char *wrong = operands_format(function->results, type, expected);
+    problem_with_key(
+        why, "expect",
+        "expect has %s, but %s(%s) correctly rounded to %s is %s; write that, or leave "
+        "expect out",
+        wrong, function->name, input, type->name, right);
+    free(input);
+    free(right);
+    free(wrong);
+    return false;
+}
+
+static bool settle_expect(test_case *subject, const math_function *function, problem *why) {
+    operand_list results = function->results;
+    int64_t count = point_values_count(subject, function);
+    if (case_element_count(subject, "expect") != count * results.count) {
+        return problem_with_key(
+            why, "expect", "expect has %" PRId64 " numbers; give %" PRId64 ", %d for each point",
+            case_element_count(subject, "expect"), count * results.count, results.count);
+    }
+    if (!case_settle_elements(subject, "expect", operand_dtype(results, subject->type), why)) {
+        return false;
+    }
+    point *points = memory_array(2 * (size_t)count, sizeof *points);
+    point *expected = points + count;
+    point_values_load(subject, function, points);
+    load(subject, "expect", results, expected);
+    bool confirmed = true;
+    for (int64_t i = 0; confirmed && i < count; i++) {
+        confirmed = confirm(function, subject->type, &points[i], &expected[i], why);
+    }
+    free(points);
+    return confirmed;
+}
+
+/* Respells both keys, and holds `expect` against the reference. */
+static bool point_values_settle(test_case *subject, const math_function *function, problem *why) {
+    if (!case_has(subject, "values")) {
+        return !case_has(subject, "expect") ||
+               problem_with_key(why, "expect", "expect needs values; add the inputs that give it");
+    }
+    int64_t count = case_element_count(subject, "values");
+    if (count == 0) {
+        return problem_with_key(why, "values", "values is empty; for an empty call write size: 0");
+    }
+    if (count % function->inputs.count != 0) {
+        return problem_with_key(why, "values",
+                                "%s takes two inputs, but values has %" PRId64
+                                "; list them in pairs, as in [first, second, first, second]",
+                                function->name, count);
+    }
+    return case_settle_elements(subject, "values", operand_dtype(function->inputs, subject->type),
+                                why) &&
+           (!case_has(subject, "expect") || settle_expect(subject, function, why));
+}
 
 static const math_function *function_of(const point_family *kin, const test_case *subject) {
     problem ignored;
@@ -69,20 +296,6 @@ point_rule point_case_rule(const point_family *kin, const test_case *subject) {
     return rule;
 }
 
-static void make_points(const point_family *kin, const test_case *subject, uint64_t seed,
-                        point *points, int64_t count) {
-    const math_function *function = function_of(kin, subject);
-    if (case_has(subject, "values")) {
-        point_values_load(subject, function, points);
-        return;
-    }
-    const char *region = case_text(subject, "region");
-#pragma omp parallel for if (count > 1024)
-    for (int64_t i = 0; i < count; i++) {
-        points[i] = kin->region_point(region, function, subject->type, seed, i);
-    }
-}
-
 void point_case_check(const point_family *kin, const test_case *subject, point_rule rule,
                       trial *run) {
     int64_t count = point_count(kin, subject);
@@ -93,9 +306,31 @@ void point_case_check(const point_family *kin, const test_case *subject, point_r
                        .size = case_has(subject, "size") ? case_count(subject, "size") : count,
                        .misalignment = case_count(subject, "offset")};
     point *points = point_call_open(&call) ? run->scratch(run, count, sizeof *points) : NULL;
-    if (points != NULL) {
-        point_rule_follow_promises(&rule, run);
-        make_points(kin, subject, run->seed, points, count);
-        check_points(&call, &rule, points, count);
+    if (points == NULL) {
+        return;
+    }
+    point_rule_follow_promises(&rule, run);
+    if (case_has(subject, "values")) {
+        point_values_load(subject, rule.function, points);
+    } else {
+        const char *region = case_text(subject, "region");
+#pragma omp parallel for if (count > 1024)
+        for (int64_t i = 0; i < count; i++) {
+            points[i] = kin->region_point(region, rule.function, subject->type, run->seed, i);
+        }
+    }
+    point_check check = {.call = &call, .rule = &rule, .points = points, .count = count};
+    call_judge how = {.check = check_results,
+                      .describe = describe_point,
+                      .context = &check,
+                      .takes_any_input = true,
+                      .reads_all = true};
+    if (point_call_load(&call, points, count)) {
+        judge_call(run, &how);
+    }
+    for (int output = 0; check.has_first && !run->bits_vary && output < check.first.outputs;
+         output++) {
+        verdict_digest(run->verdict, check.first.of[output],
+                       (size_t)count * check.first.type->size);
     }
 }

@@ -1,7 +1,7 @@
 #include "suites/engines/accuracy/tally.h"
 
 #include "core/memory.h"
-#include "suites/engines/accuracy/operands.h"
+#include "suites/engines/accuracy/points.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -57,10 +57,6 @@ void point_tally_add(point_tally *tally, const point *at, const truth *want, con
     }
 }
 
-static const char *measure_of(const point_rule *rule) {
-    return rule->normwise ? "ULP of the larger part" : "ULP";
-}
-
 static void report_failure(const point_tally *tally, point_failure failure, const point_rule *rule,
                            verdict *judged) {
     static const char *const symptoms[POINT_FAILURE_COUNT] = {
@@ -88,7 +84,8 @@ static void report_failure(const point_tally *tally, point_failure failure, cons
         verdict_fail(judged, &found,
                      "off by up to %.4g %s; %" PRId64 " of %" PRId64
                      " points are over the limit of %s",
-                     group->error, measure_of(rule), group->count, tally->all.count, limit);
+                     group->error, rule->normwise ? "ULP of the larger part" : "ULP", group->count,
+                     tally->all.count, limit);
         free(limit);
     } else {
         verdict_fail(judged, &found, "%s, at %" PRId64 " of %" PRId64 " points", symptoms[failure],
@@ -99,7 +96,13 @@ static void report_failure(const point_tally *tally, point_failure failure, cons
     free(want);
 }
 
-static void report_metrics(const point_tally *tally, const point_rule *rule, verdict *judged) {
+void point_tally_report(const point_tally *tally, const point_rule *rule, verdict *judged) {
+    if (tally->all.count == 0) {
+        verdict_skip(judged, "neither a standard nor a promise says what %s gives at these points",
+                     rule->function->name);
+        return;
+    }
+    verdict_compared(judged, tally->all.count);
     double tenths[COUNT_OF(tally->map)];
     for (size_t cell = 0; cell < COUNT_OF(tenths); cell++) {
         tenths[cell] = tally->mapped[cell] ? fmin(ceil(10 * tally->map[cell]), 1e9) : -1;
@@ -118,16 +121,6 @@ static void report_metrics(const point_tally *tally, const point_rule *rule, ver
     char *input = operands_format(rule->function->inputs, rule->type, &tally->all.at);
     verdict_note(judged, "worst_input", "%s", input);
     free(input);
-}
-
-void point_tally_report(const point_tally *tally, const point_rule *rule, verdict *judged) {
-    if (tally->all.count == 0) {
-        verdict_skip(judged, "neither a standard nor a promise says what %s gives at these points",
-                     rule->function->name);
-        return;
-    }
-    verdict_compared(judged, tally->all.count);
-    report_metrics(tally, rule, judged);
     for (point_failure failure = POINT_HELD + 1; failure < POINT_FAILURE_COUNT; failure++) {
         if (tally->failed[failure].count > 0) {
             report_failure(tally, failure, rule, judged);

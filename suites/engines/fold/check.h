@@ -19,4 +19,14 @@ bool fold_fill(const fold_case *check, const source *data);
  * output is specified. */
 void fold_check_outputs(const fold_case *check, int more_repeats, const char *open_reason);
 
+/* A tensor_filler whose context is a source. Gaps get the source's spoiler. */
+void feed_storage(void *context, int64_t first, int64_t count, void *chunk);
+
+/* Makes up to `passes` extra calls with marks planted at edges, and leaves the input holding the
+ * case's data. False on a failure.
+ *
+ * Min and max need exact data, through which a winner moves; with `ties`, some rows have two
+ * winners. Sums and products get marks among identities, which any accumulator holds exactly. */
+bool probes_run(const fold_case *check, int64_t passes, bool ties);
+
 #endif

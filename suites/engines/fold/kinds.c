@@ -320,16 +320,6 @@ bool kind_is_fixed(const char *kind) {
     return kind_named(kind)->fixed;
 }
 
-/* The terms are as large as the accumulator allows, with half of its range left for an init. When
- * even ones are too many, a seeded share of them remains. */
-static void fold_case_exact_sum(source *data, const dtype *result) {
-    int precision = source_accumulator(result)->precision;
-    double room = real_power(precision) / fmax(1, (double)data->shape->length);
-    data->make = result->precision < precision ? paired_term : exact_term;
-    data->size_bits = ilogb(fmax(1, fmin(room / 2, real_power(data->type->precision))));
-    data->density = (uint64_t)(fmin(1, room) * real_power(DENSITY_BITS));
-}
-
 static double grain_of(const source *data) {
     source_maker *make = data->make;
     if (make == exact_term || make == paired_term || make == small_real || make == ties ||
@@ -353,7 +343,13 @@ source kind_source(const char *kind, fold_op op, const dtype *result, const geom
         return data;
     }
     if (data.make == moderate_real && op == FOLD_SUM) {
-        fold_case_exact_sum(&data, result);
+        /* The terms are as large as the accumulator allows, with half of its range left for an
+         * init. When even ones are too many, a seeded share of them remains. */
+        int precision = source_accumulator(result)->precision;
+        double room = real_power(precision) / fmax(1, (double)data.shape->length);
+        data.make = result->precision < precision ? paired_term : exact_term;
+        data.size_bits = ilogb(fmax(1, fmin(room / 2, real_power(data.type->precision))));
+        data.density = (uint64_t)(fmin(1, room) * real_power(DENSITY_BITS));
     } else if (op == FOLD_PRODUCT && (data.make == moderate_real || data.make == uniform_real)) {
         data.make = data.make == moderate_real ? exact_factor : uniform_factor;
     }

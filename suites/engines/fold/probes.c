@@ -1,4 +1,5 @@
-#include "suites/engines/fold/probes.h"
+/* Extra calls with a few marks written at the edges of vectors, warps and blocks, where elements
+ * get lost. They see single elements where the main call cannot. */
 
 #include "reference/draws.h"
 #include "suites/engines/fold/check.h"

@@ -1,4 +1,4 @@
-/* What settling, costing and shrinking a case have in common in reduce and argmax. */
+/* What settling, costing, drawing and shrinking a case have in common in reduce and argmax. */
 #ifndef SUITES_ENGINES_FOLD_SETTLE_H
 #define SUITES_ENGINES_FOLD_SETTLE_H
 

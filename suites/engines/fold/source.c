@@ -1,6 +1,90 @@
 #include "suites/engines/fold/source.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+static void add_axis(view *map, int64_t extent, int64_t stride) {
+    if (extent != 1) {
+        map->shape[map->rank] = extent;
+        map->strides[map->rank++] = stride;
+    }
+}
+
+/* What one step along each axis adds to the place, if it is reduced, or else to the row. */
+static void find_steps(geometry *shape, int64_t steps[VIEW_RANK_MAX]) {
+    const view *input = &shape->form.input;
+    int64_t rows = 1;
+    for (int axis = input->rank - 1; axis >= 0; axis--) {
+        bool reduced = shape->form.reduced[axis];
+        bool stands = input->strides[axis] == 0 && input->shape[axis] > 1;
+        int64_t *distinct = reduced ? &shape->places : &rows;
+        steps[axis] = stands ? 0 : *distinct;
+        *distinct *= stands ? 1 : input->shape[axis];
+        *(reduced ? &shape->length : &shape->outputs) *= input->shape[axis];
+        shape->broadcast |= stands;
+    }
+}
+
+static void map_logical(geometry *shape, const int64_t *steps) {
+    const view *input = &shape->form.input;
+    view dense = view_dense(input->type, input->rank, input->shape);
+    for (int axis = 0; axis < input->rank; axis++) {
+        bool reduced = shape->form.reduced[axis];
+        int64_t extent = input->shape[axis];
+        add_axis(reduced ? &shape->place_of_index : &shape->row_of_output, extent, steps[axis]);
+        add_axis(reduced ? &shape->position_of_index : &shape->position_of_output, extent,
+                 input->strides[axis]);
+        if (steps[axis] != 0) {
+            add_axis(reduced ? &shape->logical_of_place : &shape->logical_of_row, extent,
+                     dense.strides[axis]);
+        }
+    }
+}
+
+static void map_stored(geometry *shape, const int64_t *steps) {
+    const view *input = &shape->form.input;
+    int order[VIEW_RANK_MAX];
+    int count = layout_storage_order(input, order);
+    for (int i = 0; i < count; i++) {
+        int axis = order[i];
+        int64_t extent = input->shape[axis];
+        int64_t step = input->strides[axis] < 0 ? -steps[axis] : steps[axis];
+        add_axis(&shape->position_of_stored, extent, llabs(input->strides[axis]));
+        add_axis(&shape->row_of_stored, extent, shape->form.reduced[axis] ? 0 : step);
+        add_axis(&shape->place_of_stored, extent, shape->form.reduced[axis] ? step : 0);
+    }
+}
+
+geometry geometry_of(const layout *form, bool storage_order) {
+    geometry shape = {.form = *form, .outputs = 1, .length = 1, .places = 1};
+    int64_t steps[VIEW_RANK_MAX] = {0};
+    find_steps(&shape, steps);
+    map_logical(&shape, steps);
+    map_stored(&shape, steps);
+    if (storage_order) {
+        shape.place_of_index = shape.place_of_stored;
+        shape.position_of_index = shape.position_of_stored;
+    }
+    return shape;
+}
+
+view geometry_output(const geometry *shape, const dtype *type, bool keepdims, bool column_major) {
+    const layout *form = &shape->form;
+    int64_t extents[VIEW_RANK_MAX] = {0};
+    int rank = 0;
+    for (int axis = 0; axis < form->input.rank; axis++) {
+        if (keepdims || !form->reduced[axis]) {
+            extents[rank++] = form->reduced[axis] ? 1 : form->input.shape[axis];
+        }
+    }
+    view output = view_dense(type, rank, extents);
+    int64_t stride = 1;
+    for (int axis = 0; column_major && axis < rank; axis++) {
+        output.strides[axis] = stride;
+        stride *= extents[axis] > 0 ? extents[axis] : 1;
+    }
+    return output;
+}
 
 source source_from(source_maker *make, fold_op op, const geometry *shape) {
     const dtype *type = shape->form.input.type;

@@ -2,9 +2,7 @@
 
 #include "core/clock.h"
 #include "core/fields.h"
-#include "suites/engines/accuracy/check.h"
-#include "suites/engines/accuracy/operands.h"
-#include "suites/engines/accuracy/question.h"
+#include "suites/engines/accuracy/call.h"
 #include "suites/engines/accuracy/tally.h"
 #include "suites/engines/hunt/host_screen.h"
 #include "suites/engines/hunt/round.h"
@@ -32,36 +30,6 @@ static point first_pass_point(const hunter *self, int64_t index) {
                                    rule->type, self->run->seed, index);
 }
 
-static void judge_all(hunter *self, const point_call *call, const point *points,
-                      const result_block *block) {
-    point_rule_follow_promises(&self->rule, self->run);
-    char *limit = point_rule_limit_text(&self->rule);
-    snprintf(self->state->limit_text, sizeof self->state->limit_text, "%s", limit);
-    free(limit);
-    for (int64_t i = 0; i < call->size; i++) {
-        point got = result_block_point(block, i);
-        truth want = function_truth(self->rule.function, self->rule.type, &points[i]);
-        judgement judged = judge_point(&self->rule, &points[i], &want, &got);
-        point_call_note_poison(call, block, i, &judged);
-        hunt_record(self->state, &points[i], &got, &want, &judged);
-        hunt_follow(self->state, &points[i], judged.counts ? judgement_error(&judged) : 0);
-    }
-}
-
-/* Both counts are powers of two, so that a sweep's rounds tile the inputs. */
-static void size_rounds(const hunter *self, double seconds_per_point) {
-    hunt_state *state = self->state;
-    size_t bytes = self->rule.type->component->size;
-    state->screened_on_gpu = self->run->on_gpu && bytes == 4;
-    state->box_points = state->screened_on_gpu ? 8192 : 256;
-    state->boxes = state->screened_on_gpu ? 4096 : bytes == 2 ? 256 : 1024;
-    /* A small call on a GPU says little of what a large one costs. */
-    while (!self->run->on_gpu && state->boxes > FEWEST_BOXES &&
-           state->boxes * state->box_points * seconds_per_point > longest_call) {
-        state->boxes /= 2;
-    }
-}
-
 /* How a hunt starts: MPFR alone judges the special values, a sample of the regions, and the stored
  * worst cases. This settles the size of the rounds: smaller for a slow target, unless
  * `at_full_size`. */
@@ -77,8 +45,30 @@ static bool first_pass(hunter *self, bool at_full_size) {
     if (points == NULL || !point_call_evaluate(&call, points, call.size, &block)) {
         return false;
     }
-    judge_all(self, &call, points, &block);
-    size_rounds(self, at_full_size ? 0 : call.run->call_seconds / (double)call.size);
+    point_rule_follow_promises(&self->rule, self->run);
+    char *limit = point_rule_limit_text(&self->rule);
+    snprintf(self->state->limit_text, sizeof self->state->limit_text, "%s", limit);
+    free(limit);
+    for (int64_t i = 0; i < call.size; i++) {
+        point got = result_block_point(&block, i);
+        truth want = function_truth(self->rule.function, self->rule.type, &points[i]);
+        judgement judged = judge_point(&self->rule, &points[i], &want, &got);
+        point_call_note_poison(&call, &block, i, &judged);
+        hunt_record(self->state, &points[i], &got, &want, &judged);
+        hunt_follow(self->state, &points[i], judged.counts ? judgement_error(&judged) : 0);
+    }
+    /* Both counts are powers of two, so that a sweep's rounds tile the inputs. */
+    double seconds_per_point = at_full_size ? 0 : call.run->call_seconds / (double)call.size;
+    hunt_state *state = self->state;
+    size_t bytes = self->rule.type->component->size;
+    state->screened_on_gpu = self->run->on_gpu && bytes == 4;
+    state->box_points = state->screened_on_gpu ? 8192 : 256;
+    state->boxes = state->screened_on_gpu ? 4096 : bytes == 2 ? 256 : 1024;
+    /* A small call on a GPU says little of what a large one costs. */
+    while (!self->run->on_gpu && state->boxes > FEWEST_BOXES &&
+           state->boxes * state->box_points * seconds_per_point > longest_call) {
+        state->boxes /= 2;
+    }
     return true;
 }
 

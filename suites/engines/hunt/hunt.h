@@ -2,7 +2,7 @@
 #ifndef SUITES_ENGINES_HUNT_HUNT_H
 #define SUITES_ENGINES_HUNT_HUNT_H
 
-#include "suites/engines/accuracy/point_family.h"
+#include "suites/engines/accuracy/points.h"
 #include "suites/engines/hunt/state.h"
 
 /* The length through which a find is repeated to replay it: a target may well compute the body of a

@@ -4,7 +4,9 @@
 #define SUITES_ENGINES_HUNT_ROUND_H
 
 #include "suites/engines/accuracy/call.h"
-#include "suites/engines/hunt/boxes.h"
+#include "suites/engines/accuracy/points.h"
+#include "suites/engines/hunt/screen.h"
+#include "suites/engines/hunt/state.h"
 
 /* The caller sets the members down to `rule`. */
 typedef struct hunter {

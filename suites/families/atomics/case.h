@@ -4,6 +4,7 @@
 
 #include "reference/atomic_update.h"
 #include "suites/case.h"
+#include "suites/trial.h"
 
 /* These are in the order of the enumerations. */
 #define ATOMICS_OPERATIONS "add sub exchange cas min max"
@@ -77,5 +78,14 @@ const char *atomics_format(const atomics_case *spec, uint64_t bits, char buffer[
 static inline const char *atomics_part_name(int part) {
     return part == 0 ? "real part" : "imaginary part";
 }
+
+/* Fills `start`, `operands` and `expected`. It uses `end` as working memory. */
+void atomics_make_inputs(const atomics_case *spec, uint64_t seed, const atomics_tensors *tensors);
+
+/* Whether the operands keep changing the cells, so that threads can be seen to interleave. Special
+ * values do not: a sum that has become NaN stays NaN. */
+bool atomics_inputs_show_overlap(const atomics_case *spec);
+
+void atomics_check(const test_case *subject, trial *run);
 
 #endif

@@ -1,11 +1,168 @@
 /* Atomic updates of the parts of complex numbers. */
+#include "suites/family.h"
 #include "core/memory.h"
+#include "core/number.h"
 #include "core/text.h"
 #include "suites/families/atomics/case.h"
-#include "suites/families/atomics/check.h"
-#include "suites/families/atomics/settle.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    DEFAULT_THREADS = 4,
+    DEFAULT_CELL_UPDATES = 1 << 14,
+    UPDATES_MAX = 1 << 28,
+    EXPECTED_UPDATES_MAX = 1 << 22, /* the supervisor works `expect` out */
+    STRIDE_MAX = 1 << 20,
+    OFFSET_MAX = 255
+};
+
+static bool is_defined(const test_case *subject, problem *why) {
+    atomic_operation operation = atomics_case_of(subject).operation;
+    if (subject->type->kind != KIND_COMPLEX) {
+        return problem_with_key(why, "dtype", "atomics work on complex cells; use c64 or c128");
+    }
+    if (atomic_is_extreme(operation) && case_is(subject, "part", "whole")) {
+        return problem_with_key(why, "part", "complex numbers have no order; use part: both");
+    }
+    if (operation == ATOMIC_CAS && case_has(subject, "method")) {
+        return problem_with_key(why, "method", "cas is a single attempt; leave out method");
+    }
+    if (case_count(subject, "threads") > 1 && case_count(subject, "steps") == 1) {
+        return problem_with_key(why, "steps",
+                                "threads that make one update each cannot be seen to interleave; "
+                                "use steps: 2 or more");
+    }
+    return true;
+}
+
+static bool settle_view(test_case *subject, problem *why) {
+    wide_integer stride = 0;
+    if (!number_parse_integer(case_text(subject, "stride"), -STRIDE_MAX, STRIDE_MAX, &stride,
+                              why)) {
+        why->subject = "stride";
+        return false;
+    }
+    if (stride == 0) {
+        return problem_with_key(why, "stride", "stride 0 makes all cells one; use cells: 1");
+    }
+    case_set(subject, "stride", "%d", (int)stride);
+    return case_count(subject, "offset") <= OFFSET_MAX ||
+           problem_with_key(why, "offset", "offset only moves the alignment; use at most %d",
+                            OFFSET_MAX);
+}
+
+static bool settle_elements(test_case *subject, problem *why) {
+    if (!case_settle_elements(subject, "values", subject->type, why) ||
+        !case_settle_elements(subject, "operand", subject->type, why) ||
+        !case_settle_elements(subject, "expect", subject->type, why)) {
+        return false;
+    }
+    if (case_has(subject, "operand") && case_element_count(subject, "operand") != 1) {
+        return problem_with_key(why, "operand", "operand is one number, such as 1-2i");
+    }
+    if (!case_has(subject, "values")) {
+        return true;
+    }
+    int64_t count = case_element_count(subject, "values");
+    if (case_has(subject, "cells") && case_count(subject, "cells") != count) {
+        return problem_with_key(why, "cells", "values holds %" PRId64 " cells; leave out cells",
+                                count);
+    }
+    case_set(subject, "cells", "%" PRId64, count);
+    return true;
+}
+
+static bool has_workable_size(const atomics_case *spec, problem *why) {
+    const char *const keys[] = {"cells", "threads", "steps"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (case_count(spec->subject, keys[i]) == 0) {
+            return problem_with_key(why, keys[i],
+                                    "there is nothing to check with no %s; use 1 or more", keys[i]);
+        }
+    }
+    double cell_updates = (double)spec->threads * (double)spec->steps;
+    if (cell_updates > ATOMICS_CELL_UPDATES_MAX) {
+        return problem_with_key(why, "threads", "threads x steps is too large; use at most 2^23");
+    }
+    return cell_updates * (double)spec->cells <= UPDATES_MAX ||
+           problem_with_key(why, "cells", "cells x threads x steps is too large; use at most 2^28");
+}
+
+/* Turns the cells' starting values into their last. With one operand, every order is the same. */
+static void work_out(const atomics_case *spec, void *cells) {
+    const atomic_rules rules = {spec->operation, spec->type->component, .zeros_ordered = true};
+    element operand;
+    case_elements(spec->subject, "operand", spec->type, &operand);
+    for (int part = spec->first_part; part <= spec->last_part; part++) {
+        uint64_t bits = element_load_bits(rules.real, operand.bytes + part * rules.real->size);
+        for (int64_t cell = 0; cell < spec->cells; cell++) {
+            uint64_t start = atomics_load(spec, cells, cell, part);
+            uint64_t value = start;
+            for (int64_t i = 0; i < atomics_cell_updates(spec); i++) {
+                value = atomic_apply(&rules, value, bits, start);
+            }
+            atomics_store(spec, cells, cell, part, value);
+        }
+    }
+}
+
+static bool settle_expect(const atomics_case *spec, problem *why) {
+    const test_case *subject = spec->subject;
+    if (!case_has(subject, "expect")) {
+        return true;
+    }
+    if (!case_has(subject, "values") || !case_has(subject, "operand")) {
+        return problem_with_key(why, "expect", "expect needs both values and operand; add them");
+    }
+    if (case_element_count(subject, "expect") != spec->cells) {
+        return problem_with_key(why, "expect",
+                                "give expect one value for each of %" PRId64 " cells", spec->cells);
+    }
+    if (atomics_updates(spec) > EXPECTED_UPDATES_MAX) {
+        return problem_with_key(why, "expect", "expect takes at most 2^22 updates; leave it out");
+    }
+    char *cells = memory_array((size_t)spec->cells, spec->type->size);
+    char *expected = memory_array((size_t)spec->cells, spec->type->size);
+    case_elements(spec->subject, "values", spec->type, cells);
+    case_elements(spec->subject, "expect", spec->type, expected);
+    work_out(spec, cells);
+    bool right = true;
+    for (size_t cell = 0; right && cell < (size_t)spec->cells; cell++) {
+        char want[ELEMENT_TEXT_SIZE];
+        char given[ELEMENT_TEXT_SIZE];
+        element_format(spec->type, cells + cell * spec->type->size, want);
+        element_format(spec->type, expected + cell * spec->type->size, given);
+        right = text_equal(want, given) ||
+                problem_with_key(why, "expect", "cell %zu ends as %s, not %s; correct expect", cell,
+                                 want, given);
+    }
+    free(cells);
+    free(expected);
+    return right;
+}
+
+static settlement atomics_settle(test_case *subject, problem *why) {
+    if (subject->type->kind == KIND_COMPLEX && !settle_elements(subject, why)) {
+        return CASE_BAD;
+    }
+    if (!settle_view(subject, why)) {
+        return CASE_BAD;
+    }
+    if (!case_has(subject, "threads")) {
+        case_set(subject, "threads", "%d", case_has(subject, "values") ? 1 : DEFAULT_THREADS);
+    }
+    int64_t threads = case_count(subject, "threads");
+    if (!case_has(subject, "steps")) {
+        int64_t steps = threads > 1 ? DEFAULT_CELL_UPDATES / threads : 1;
+        case_set(subject, "steps", "%" PRId64, threads > 1 && steps < 2 ? 2 : steps);
+    }
+    if (!is_defined(subject, why)) {
+        return CASE_UNDEFINED;
+    }
+    atomics_case spec = atomics_case_of(subject);
+    return has_workable_size(&spec, why) && settle_expect(&spec, why) ? CASE_SETTLED : CASE_BAD;
+}
 
 static const table_key keys[] = {
     {"part", KEY_WORD, "both", "real imag both whole",

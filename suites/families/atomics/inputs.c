@@ -1,4 +1,5 @@
-#include "suites/families/atomics/inputs.h"
+/* The cells and operands of an atomics case. */
+#include "suites/families/atomics/case.h"
 
 #include "core/memory.h"
 #include "reference/draws.h"
@@ -14,20 +15,20 @@ enum { RING_SIZE = 5 };
 /* Four sizes, each with both signs. NaNs come last. */
 enum { EDGE_VALUES = 8 };
 
-typedef struct source {
+typedef struct ingredients {
     const atomics_case *spec;
     const dtype *real;
     uint64_t seed;
     uint64_t ring[2][RING_SIZE];
     uint64_t edges[EDGE_VALUES];
-} source;
+} ingredients;
 
 /* Where an operand goes. */
-typedef struct place {
+typedef struct operand_place {
     int64_t update; /* among those of its cell */
     int64_t cell;
     int part;
-} place;
+} operand_place;
 
 static bool is_ordinary(const atomics_case *spec) {
     return spec->data == ATOMICS_EXACT || spec->data == ATOMICS_RANDOM;
@@ -41,7 +42,7 @@ static uint64_t quiet_nan(const dtype *real, uint64_t payload) {
     return atomic_bits(real, INFINITY) | UINT64_C(1) << (real->precision - 2) | payload;
 }
 
-static void choose_edges(source *from) {
+static void choose_edges(ingredients *from) {
     uint64_t one = atomic_bits(from->real, 1);
     uint64_t infinity = atomic_bits(from->real, INFINITY);
     uint64_t least_normal = UINT64_C(1) << (from->real->precision - 1);
@@ -63,19 +64,19 @@ static uint64_t fragile_value(const dtype *real, int64_t position) {
 }
 
 /* In f64 the integer is scaled to one that f32 cannot hold. */
-static uint64_t exact_value(const source *from, int64_t integer) {
+static uint64_t exact_value(const ingredients *from, int64_t integer) {
     return atomic_bits(from->real,
                        (double)integer * (from->real->id == DTYPE_F64 ? 0x1p26 + 1 : 1));
 }
 
 /* Of either sign, across eight binades. */
-static uint64_t random_value(const source *from, uint64_t word) {
+static uint64_t random_value(const ingredients *from, uint64_t word) {
     return atomic_bits(from->real, (2 * draw_unit(word) - 1) * (double)(1 << (word & 7)));
 }
 
 /* Operands of min and max improve from step to step: unordered ones would soon stop changing the
  * cell. Exact ones cross zero halfway, and random ones are all negative. `progress` is in steps. */
-static uint64_t ramp_value(const source *from, double progress) {
+static uint64_t ramp_value(const ingredients *from, double progress) {
     const atomics_case *spec = from->spec;
     double height = progress - (double)spec->steps / 2;
     height = spec->operation == ATOMIC_MAX ? height : -height;
@@ -85,7 +86,7 @@ static uint64_t ramp_value(const source *from, double progress) {
     return atomic_bits(from->real, height - (double)spec->steps - 4);
 }
 
-static uint64_t start_value(const source *from, place at, uint64_t word) {
+static uint64_t start_value(const ingredients *from, operand_place at, uint64_t word) {
     const atomics_case *spec = from->spec;
     if (!is_ordinary(spec)) {
         return from->edges[(at.cell + at.part) % EDGE_VALUES];
@@ -100,7 +101,7 @@ static uint64_t start_value(const source *from, place at, uint64_t word) {
                                        : random_value(from, word);
 }
 
-static uint64_t edge_operand(const source *from, place at, uint64_t word) {
+static uint64_t edge_operand(const ingredients *from, operand_place at, uint64_t word) {
     const atomics_case *spec = from->spec;
     /* The first updates of 64 cells bring every pair of values together. */
     if (at.update == 0) {
@@ -114,7 +115,7 @@ static uint64_t edge_operand(const source *from, place at, uint64_t word) {
     return from->edges[word % (spares_nan ? EDGE_VALUES - 2 : EDGE_VALUES)];
 }
 
-static uint64_t operand_value(const source *from, place at, uint64_t word) {
+static uint64_t operand_value(const ingredients *from, operand_place at, uint64_t word) {
     const atomics_case *spec = from->spec;
     if (!is_ordinary(spec)) {
         return edge_operand(from, at, word);
@@ -132,7 +133,7 @@ static uint64_t operand_value(const source *from, place at, uint64_t word) {
     return exact_value(from, at.part == 0 ? size : -size);
 }
 
-static void make_swap(const source *from, const atomics_tensors *tensors, int64_t index,
+static void make_swap(const ingredients *from, const atomics_tensors *tensors, int64_t index,
                       const draws *drawn) {
     const atomics_case *spec = from->spec;
     uint64_t link = draw_below(drawn->word[2], RING_SIZE);
@@ -152,7 +153,7 @@ static void make_swap(const source *from, const atomics_tensors *tensors, int64_
     }
 }
 
-static void make_cells(const source *from, const atomics_tensors *tensors) {
+static void make_cells(const ingredients *from, const atomics_tensors *tensors) {
     const atomics_case *spec = from->spec;
     int64_t span = view_span(&spec->cell_view);
     for (int64_t position = 0; position < span; position++) {
@@ -166,7 +167,7 @@ static void make_cells(const source *from, const atomics_tensors *tensors) {
         int64_t position = view_position(&spec->cell_view, cell);
         for (int part = 0; part < 2; part++) {
             if (given || (part >= spec->first_part && part <= spec->last_part)) {
-                place at = {.cell = cell, .part = part};
+                operand_place at = {.cell = cell, .part = part};
                 atomics_store(spec, tensors->start, position, part,
                               given ? atomics_load(spec, tensors->end, cell, part)
                                     : start_value(from, at, drawn.word[part]));
@@ -175,14 +176,14 @@ static void make_cells(const source *from, const atomics_tensors *tensors) {
     }
 }
 
-static void make_operands(const source *from, const atomics_tensors *tensors) {
+static void make_operands(const ingredients *from, const atomics_tensors *tensors) {
     const atomics_case *spec = from->spec;
     int64_t index = 0;
     for (int64_t update = 0; update < atomics_cell_updates(spec); update++) {
         for (int64_t cell = 0; cell < spec->cells; cell++, index++) {
             draws drawn = draws_at(from->seed, STREAM_UPDATES, (uint64_t)index);
             for (int part = 0; part < 2; part++) {
-                place at = {update, cell, part};
+                operand_place at = {update, cell, part};
                 atomics_store(spec, tensors->operands, index, part,
                               operand_value(from, at, drawn.word[part]));
             }
@@ -212,7 +213,7 @@ static void repeat_operand(const atomics_case *spec, const atomics_tensors *tens
 }
 
 void atomics_make_inputs(const atomics_case *spec, uint64_t seed, const atomics_tensors *tensors) {
-    source from = {.spec = spec, .real = spec->type->component, .seed = seed};
+    ingredients from = {.spec = spec, .real = spec->type->component, .seed = seed};
     choose_edges(&from);
     for (int link = 0; link < RING_SIZE; link++) {
         draws drawn = draws_at(seed, STREAM_RING, (uint64_t)link);

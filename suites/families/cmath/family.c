@@ -5,16 +5,11 @@
 #include "suites/engines/accuracy/cases.h"
 #include "suites/engines/hunt/hunt.h"
 #include "suites/families/cmath/numba.h"
-#include "suites/families/cmath/regions.h"
 
 static const table_key keys[] = {
     {"region", KEY_WORD, NULL, COMPLEX_REGION_NAMES,
      "where the points lie; ordinary if there are no values"},
-    {"samples", KEY_COUNT, "1024", NULL, "how many points to draw; a grid has its own number"},
-    {"values", KEY_DATA, NULL, NULL, "the points themselves; in pairs for two inputs"},
-    {"expect", KEY_EXPECT, NULL, NULL, "the correctly rounded results for values"},
-    {"size", KEY_COUNT, NULL, NULL, "the length of the tensors, through which the points repeat"},
-    {"offset", KEY_COUNT, "0", NULL, "elements from a 256-byte boundary to each tensor"},
+    POINT_KEYS,
     {"measure", KEY_WORD, NULL, "component norm",
      "each part's own ULP, or the larger part's; norm for mul, div, pow and log_base"},
     {"ulp", KEY_REAL, "10", NULL, "the largest error allowed"},
@@ -29,17 +24,6 @@ static const promise_key promises[] = {
     {"rect", KEY_WORD, "finite python"},
     {0},
 };
-
-static int64_t grid_size(const char *region, const math_function *function) {
-    return complex_region_size(complex_region_find(region), function);
-}
-
-static point region_point(const char *region, const math_function *function, const dtype *type,
-                          uint64_t seed, int64_t index) {
-    return complex_region_point(complex_region_find(region), function, type, seed, index);
-}
-
-const point_family cmath_points = {"cmath", complex_function_find, grid_size, region_point};
 
 /* An id names the measure unless it is `component` on a function that has no other by default. */
 static bool settle_rule(test_case *subject, const math_function *function, problem *why) {

@@ -3,7 +3,6 @@
 
 #include "core/text.h"
 #include "suites/engines/fold/check.h"
-#include "suites/engines/fold/probes.h"
 #include "suites/engines/fold/settle.h"
 #include "suites/families/reduce/rules.h"
 

@@ -4,16 +4,11 @@
 #include "reference/real_functions.h"
 #include "suites/engines/accuracy/cases.h"
 #include "suites/engines/hunt/hunt.h"
-#include "suites/families/rmath/regions.h"
 
 static const table_key keys[] = {
     {"region", KEY_WORD, NULL, REAL_REGION_NAMES " exhaustive",
      "where the points lie; ordinary if there are no values"},
-    {"samples", KEY_COUNT, "1024", NULL, "how many points to draw; a grid has its own number"},
-    {"values", KEY_DATA, NULL, NULL, "the points themselves; in pairs for two inputs"},
-    {"expect", KEY_EXPECT, NULL, NULL, "the correctly rounded results for values"},
-    {"size", KEY_COUNT, NULL, NULL, "the length of the tensors, through which the points repeat"},
-    {"offset", KEY_COUNT, "0", NULL, "elements from a 256-byte boundary to each tensor"},
+    POINT_KEYS,
     {"ulp", KEY_REAL, "10", NULL, "the largest error allowed"},
     {"zero_signs", KEY_FLAG, "true", NULL, "whether the sign of a zero result is checked"},
     {0},
@@ -24,8 +19,6 @@ static const promise_key promises[] = {
     {"ulp_from_rounded", KEY_REAL, NULL},
     {0},
 };
-
-const point_family rmath_points = {"rmath", real_function_find, real_grid_size, real_region_point};
 
 static bool is_exhaustive(const test_case *subject) {
     return case_is(subject, "region", "exhaustive");

@@ -1,7 +1,11 @@
+/* Named sets of inputs for the real functions. */
 #ifndef SUITES_FAMILIES_RMATH_POINTS_H
 #define SUITES_FAMILIES_RMATH_POINTS_H
 
-#include "suites/engines/accuracy/point_family.h"
+#include "suites/engines/accuracy/points.h"
+
+#define REAL_REGION_NAMES                                                                          \
+    "special ordinary moderate wide near-one half-pi exp-edges extremes mixed round"
 
 extern const point_family rmath_points;
 

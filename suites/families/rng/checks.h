@@ -2,7 +2,9 @@
 #ifndef SUITES_FAMILIES_RNG_CHECKS_H
 #define SUITES_FAMILIES_RNG_CHECKS_H
 
+#include "reference/rng/stream.h"
 #include "suites/families/rng/request.h"
+#include "suites/family.h"
 
 typedef struct rng_case {
     request asked;
@@ -20,5 +22,33 @@ rng_check check_repeat, check_seeds, check_offset, check_split, check_geometry, 
 
 /* statistics.c */
 rng_check check_statistics;
+
+/* The operation `script`: any sequence of calls, with the status of each. */
+
+bool settle_script(test_case *subject, problem *why);
+void check_script(const test_case *subject, trial *run);
+
+/* Holds a request's output against our own generators, where one of them defines it. */
+
+/* The limit on the error of normal and log-normal values, as gaussian_error measures it.
+ * Rounding an angle of up to 2 pi three times costs up to 7 epsilons, and a GPU's sine unit 4 to 8
+ * more; the logarithm, the root and the products add 3. */
+#define GAUSSIAN_LIMIT 24.0
+
+typedef struct oracle {
+    const request *asked;
+    bool applies;
+    stream source;
+    const uint64_t *directions; /* a row for each dimension */
+    void *expected;             /* room for `capacity` values of the reference */
+    double worst_error;
+} oracle;
+
+/* Asks the target about the request and, for Sobol, fetches its direction numbers, so it comes
+ * before the request's call. `capacity` is the size of the largest sample to be judged. */
+bool oracle_open(oracle *opened, const request *asked, int64_t capacity, trial *run);
+
+/* Needs an oracle that applies. */
+bool oracle_judge(oracle *truth, const sample *drawn, trial *run);
 
 #endif

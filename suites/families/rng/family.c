@@ -2,7 +2,6 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "suites/families/rng/checks.h"
-#include "suites/families/rng/script.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -44,7 +43,7 @@ static const promise_key promises[] = {
 #define HELD_MAX (INT64_C(1) << 28)
 #define STREAMED_MAX (INT64_C(1) << 40)
 
-/* The usual sizes pass a round of every generator's lanes, or show a 2% error in a standard
+/* The usual sizes pass a round of every generator's subsequences, or show a 2% error in a standard
  * deviation. */
 static const struct check_kind {
     const char *name;

@@ -2,12 +2,11 @@
 #include "core/memory.h"
 #include "reference/draws.h"
 #include "suites/families/rng/checks.h"
-#include "suites/families/rng/oracle.h"
 
 #include <math.h>
 
 /* Offsets up to this are compared with offset 0, and larger ones with one this much smaller. It is
- * odd and more than a round of Philox's lanes. */
+ * odd and more than a round of Philox's subsequences. */
 enum { DROPPED_MAX = 262147 };
 
 /* Asks about the request, and skips unless the target makes the promise. */

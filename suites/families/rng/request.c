@@ -44,7 +44,14 @@ static int64_t output_size(const request *asked, int output) {
     return asked->piece_count > 0 ? asked->pieces[output] : asked->size;
 }
 
-static void set_attributes(const request *asked, trial *run) {
+static bool ask(const request *asked, trial *run, int *outputs) {
+    run->begin(run, "rng", law_kind_name(asked->law.kind));
+    for (int i = 0; i < output_count(asked); i++) {
+        int64_t shape[] = {asked->dimensions, output_size(asked, i)};
+        view tensor = asked->dimensions > 1 ? view_dense(asked->law.type, 2, shape)
+                                            : view_vector(asked->law.type, shape[1]);
+        outputs[i] = run->declare(run, TENSOR_OUTPUT, &tensor, NULL);
+    }
     if (asked->generator != NULL) {
         run->set_text(run, "generator", asked->generator);
     }
@@ -62,17 +69,6 @@ static void set_attributes(const request *asked, trial *run) {
     set_real(run, "mean", asked->law.mean, 0);
     set_real(run, "stddev", asked->law.stddev, 1);
     set_real(run, "rate", asked->law.rate, 1);
-}
-
-static bool ask(const request *asked, trial *run, int *outputs) {
-    run->begin(run, "rng", law_kind_name(asked->law.kind));
-    for (int i = 0; i < output_count(asked); i++) {
-        int64_t shape[] = {asked->dimensions, output_size(asked, i)};
-        view tensor = asked->dimensions > 1 ? view_dense(asked->law.type, 2, shape)
-                                            : view_vector(asked->law.type, shape[1]);
-        outputs[i] = run->declare(run, TENSOR_OUTPUT, &tensor, NULL);
-    }
-    set_attributes(asked, run);
     return run->ask(run);
 }
 

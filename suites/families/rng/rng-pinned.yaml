@@ -13,7 +13,7 @@ cases:
   - {op: raw, dtype: u32, check: seeds, generator: [own, mtgp32], seed: 123, other_seed: 2^32+122, tier: standard}
   # An offset that needs its high word.
   - {op: raw, dtype: u64, generator: [sobol64, scrambled-sobol64], offset: 2^32, size: 2, tier: standard}
-  # One round of Philox's lanes, in which each takes two blocks for its doubles.
+  # One round of Philox's subsequences, in which each takes two blocks for its doubles.
   - {op: uniform, dtype: f64, generator: philox, offset: 262144, size: 2, tier: standard}
   # The first word is all ones.
   - {op: poisson, dtype: u32, generator: philox, rate: 999, seed: 1, offset: 9358908426, size: 4096, tier: standard}

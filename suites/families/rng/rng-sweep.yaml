@@ -45,7 +45,7 @@ cases:
   - {op: poisson, dtype: *counts, check: [repeat, seeds, split], rate: [4, 1000], seed: 7, size: 8192, tier: standard}
   - {op: poisson, dtype: *counts, check: offset, offset: [4097, 2^32+1], rate: [4, 1000], seed: 7, size: 1024, tier: standard}
 
-  # Value by value, past each generator's round of lanes.
+  # Value by value, past each generator's round of subsequences.
   - {op: raw, dtype: u32, generator: [philox, xorwow, sobol32]}
   - {op: *real, dtype: *floats, generator: [philox, *quasi], tier: standard}
   - {op: raw, dtype: [u32, u64], generator: *quasi, dimensions: 7, size: 4099, offset: 2^32-2000, tier: standard}

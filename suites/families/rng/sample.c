@@ -1,6 +1,6 @@
 #include "suites/families/rng/sample.h"
 
-#include "reference/rng/tails.h"
+#include "reference/rng/law.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Moments, goodness of fit and independence. A pseudo generator's sample is held to tail bounds,
  * and each dimension of a quasi generator's to bounds that follow from its stratification. */
-#include "reference/rng/tails.h"
+#include "reference/rng/law.h"
 #include "suites/families/rng/checks.h"
 
 #include <inttypes.h>
@@ -121,7 +121,7 @@ static int64_t count_alike(const study *of, int cut, int64_t lag) {
 }
 
 /* Disjoint pairs, a power of two apart, must fall on one side of the median as often as chance
- * has it. That shows lanes or blocks that repeat one another. */
+ * has it. That shows subsequences or blocks that repeat one another. */
 static void judge_independence(study *of) {
     const interval *below = of->profile.below;
     int cut = 1;
@@ -168,13 +168,6 @@ static void judge_bytes(study *of, int bytes, int fold, const char *what) {
     }
 }
 
-/* A value made of one narrower word, used twice, has every bit set half of the time too. */
-static void judge_bits(study *of) {
-    int width = (int)of->drawn.law.type->size;
-    judge_bytes(of, width, 0, "with a one in");
-    judge_bytes(of, width / 2, 4 * width, "whose halves differ in");
-}
-
 /* The longest aligned block of 2^k points must have one point in each of 2^k strata. */
 static void judge_strata(study *of, uint64_t offset) {
     int level = (int)log2((double)of->drawn.count);
@@ -202,7 +195,10 @@ static void judge_dimension(study *of, const request *asked) {
     if (asked->law.kind == LAW_RAW && of->quasi) {
         judge_strata(of, (uint64_t)asked->offset);
     } else if (asked->law.kind == LAW_RAW) {
-        judge_bits(of);
+        /* A value made of one narrower word, used twice, has every bit set half of the time too. */
+        int width = (int)of->drawn.law.type->size;
+        judge_bytes(of, width, 0, "with a one in");
+        judge_bytes(of, width / 2, 4 * width, "whose halves differ in");
     }
 }
 

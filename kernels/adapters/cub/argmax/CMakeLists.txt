@@ -1,2 +1,3 @@
 include(../segments.cmake)
-assay_add_part(cub argmax CUDA SOURCES part.c argmax.cu LIBRARIES cub-segments)
+assay_add_part(cub argmax CUDA SOURCES part.cu LIBRARIES cub-segments
+               OPTIONS -Xcompiler=-Wno-missing-field-initializers)

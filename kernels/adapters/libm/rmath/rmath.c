@@ -76,28 +76,24 @@ static assay_status supports(assay_call *call) {
     return assay_promise(call, "deterministic=yes%s", rounded ? " ulp_from_rounded=0" : "");
 }
 
-static void apply(const libm_real *chosen, const assay_call *call, int64_t i) {
-    const void *x = call->inputs[0].data;
-    const void *y = call->inputs[call->input_count - 1].data;
-    if (call->inputs[0].dtype.bits == 32) {
-        ((float *)call->outputs[0].data)[i] =
-            chosen->unary.narrow != NULL
-                ? chosen->unary.narrow(((const float *)x)[i])
-                : chosen->binary.narrow(((const float *)x)[i], ((const float *)y)[i]);
-    } else {
-        ((double *)call->outputs[0].data)[i] =
-            chosen->unary.wide != NULL
-                ? chosen->unary.wide(((const double *)x)[i])
-                : chosen->binary.wide(((const double *)x)[i], ((const double *)y)[i]);
-    }
-}
-
 static assay_status run(assay_call *call) {
     const libm_real *chosen = find(call);
     int64_t count = assay_element_count(&call->inputs[0]);
 #pragma omp parallel for if (count > 1 << 16)
     for (int64_t i = 0; i < count; i++) {
-        apply(chosen, call, i);
+        const void *x = call->inputs[0].data;
+        const void *y = call->inputs[call->input_count - 1].data;
+        if (call->inputs[0].dtype.bits == 32) {
+            ((float *)call->outputs[0].data)[i] =
+                chosen->unary.narrow != NULL
+                    ? chosen->unary.narrow(((const float *)x)[i])
+                    : chosen->binary.narrow(((const float *)x)[i], ((const float *)y)[i]);
+        } else {
+            ((double *)call->outputs[0].data)[i] =
+                chosen->unary.wide != NULL
+                    ? chosen->unary.wide(((const double *)x)[i])
+                    : chosen->binary.wide(((const double *)x)[i], ((const double *)y)[i]);
+        }
     }
     return ASSAY_OK;
 }

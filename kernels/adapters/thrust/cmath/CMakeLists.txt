@@ -1,13 +1,2 @@
-assay_add_part(thrust cmath CUDA SOURCES device.cu)
-
-# The host build needs only the toolkit's headers, which CUDA 13 moved to a folder of their own.
-# clang-tidy needs the standard spelled out, and cannot read their half-precision types.
-if(ASSAY_HAVE_CUDA)
-  assay_add_part(thrust-host cmath HOST SOURCES host.cpp OPTIONS -std=gnu++17
-                 DEFINITIONS THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP CCCL_DISABLE_FP16_SUPPORT)
-  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE moved)
-  target_include_directories(part-thrust-host-cmath SYSTEM PRIVATE
-                             ${moved} ${CUDAToolkit_INCLUDE_DIRS})
-else()
-  set_property(GLOBAL APPEND PROPERTY ASSAY_TARGETS_LEFT_OUT thrust-host)
-endif()
+include(../../../common/adapter.cmake)
+assay_add_complex_adapter(thrust THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)

@@ -1,6 +1,5 @@
 /* Atomics on real threads. A CPU has no float atomics, so every operation is a CAS loop. */
 #include "kernels/common/atomic_threads.h"
-#include "kernels/common/atomic_words.h"
 
 #ifdef __GCC_HAVE_SYNC_COMPARE_AND_SWAP_16
 __extension__ typedef unsigned __int128 widest_word;

@@ -1,2 +1,3 @@
 include(../fold/fold.cmake)
-assay_add_part(native argmax CUDA SOURCES part.c argmax.cu LIBRARIES fold-part)
+assay_add_part(native argmax CUDA SOURCES part.cu LIBRARIES fold-part
+               OPTIONS -Xcompiler=-Wno-missing-field-initializers)

@@ -2,10 +2,118 @@
 #ifndef KERNELS_REFERENCE_NATIVE_CMATH_ELEMENTARY_HPP
 #define KERNELS_REFERENCE_NATIVE_CMATH_ELEMENTARY_HPP
 
-#include "kernels/reference/native/cmath/reduction.hpp"
-#include "kernels/reference/native/cmath/series.hpp"
+#include "kernels/reference/native/cmath/constants.hpp"
+#include "kernels/reference/native/cmath/scaled.hpp"
 
 namespace cmath {
+
+/* Takes whole quarter turns out of an angle. No double is closer than 2^-61 to a multiple of pi/2
+ * other than zero, so the remainder needs 61 bits beyond those that are wanted of it. */
+
+/* quarters * pi/2 + remainder, modulo 2 pi. |remainder| is at most a hair over pi/4. */
+template <class Number> struct Turn {
+    int quarters;
+    Number remainder;
+};
+
+/* 64 bits of 2/pi, the first of which has the weight 2^-position. */
+CMATH_INLINE uint64_t two_over_pi_bits(int position) {
+    int word = (position + 63) / 64;
+    int shift = (position + 63) % 64;
+    return two_over_pi_word(word) << shift | two_over_pi_word(word + 1) >> 1 >> (63 - shift);
+}
+
+/* Payne and Hanek's method. The angle is an integer times 2^exponent, so the bits of 2/pi before
+ * position exponent - 1 add only whole turns. The next 192 give the fraction to 2^-128. */
+CMATH_RARE Turn<Pair> reduce_huge(double angle) {
+    constexpr uint64_t hidden_bit = uint64_t{1} << 52;
+    __uint128_t integer = (bits_of(angle) & (hidden_bit - 1)) | hidden_bit;
+    int position = exponent_of(angle) - 52 - 1;
+    __uint128_t lowest = integer * two_over_pi_bits(position + 128);
+    __uint128_t product = (integer * two_over_pi_bits(position) << 64) +
+                          integer * two_over_pi_bits(position + 64) + (lowest >> 64);
+    __uint128_t fraction = product << 2 | static_cast<uint64_t>(lowest) >> 62;
+    /* Read as signed, a fraction from 1/2 up counts back from the next quarter turn. */
+    auto upper = static_cast<int64_t>(fraction >> 64);
+    auto lower = static_cast<uint64_t>(fraction);
+    int quarters = static_cast<int>(product >> 126) + (upper < 0);
+    Pair turns = exact_sum(static_cast<double>(upper >> 32) * 0x1p-32,
+                           static_cast<uint32_t>(upper) * 0x1p-64);
+    turns = turns + static_cast<uint32_t>(lower >> 32) * 0x1p-96;
+    turns = turns + static_cast<uint32_t>(lower) * 0x1p-128;
+    return {angle < 0 ? -quarters : quarters, negated_if(angle < 0, turns * half_pi())};
+}
+
+/* Below 2^30, Cody and Waite's method: the fma is exact, and the rest of pi/2 leaves an error of
+ * 2^-128 in a Pair. In a double it leaves 2^-76, and no float comes closer than 2^-30. */
+template <class Number> CMATH_INLINE Turn<Number> reduce(double angle) {
+    if (std::fabs(angle) >= 0x1p30) {
+        Turn<Pair> turn = reduce_huge(angle);
+        return {turn.quarters, Number(turn.remainder)};
+    }
+    Whole quarters = nearest_to_product(angle, 1 / half_pi().high);
+    double rough = std::fma(-quarters.value, half_pi().high, angle);
+    return {quarters.integer, Number(half_pi_rest()) * -quarters.value + rough};
+}
+
+/* The three Taylor series that all the functions come down to. Each is good to 2^-39 in a double,
+ * and to 2^-62 in a Pair or a Scaled. */
+
+constexpr double factorial(int n) {
+    return n <= 1 ? 1 : n * factorial(n - 1);
+}
+
+/* A series is the sum of s^k / divisor<k>. */
+
+/* cosh r at s = r^2, and cos r at s = -r^2. |r| <= pi/4. */
+struct CosineSeries {
+    static constexpr int double_terms = 7, pair_terms = 10;
+    template <int k> static constexpr double divisor = factorial(2 * k);
+};
+
+/* sinh(r) / r at s = r^2, and sin(r) / r at s = -r^2. |r| <= pi/4. */
+struct SineSeries {
+    static constexpr int double_terms = 7, pair_terms = 9;
+    template <int k> static constexpr double divisor = factorial(2 * k + 1);
+};
+
+/* atanh(r) / r at s = r^2, and atan(r) / r at s = -r^2. |r| <= 0.172. */
+struct ArctangentSeries {
+    static constexpr int double_terms = 7, pair_terms = 12;
+    template <int k> static constexpr double divisor = 2 * k + 1;
+};
+
+template <class Series, int first, int end> CMATH_INLINE double horner(double s) {
+    constexpr double coefficient = 1 / Series::template divisor<first>;
+    if constexpr (first + 1 == end) {
+        return coefficient;
+    } else {
+        return std::fma(horner<Series, first + 1, end>(s), s, coefficient);
+    }
+}
+
+template <class Series> CMATH_INLINE double sum_of(double s) {
+    return horner<Series, 0, Series::double_terms>(s);
+}
+
+/* 1 / divisor + rest, where `rest` is the smaller. */
+CMATH_INLINE Pair add_coefficient(double divisor, Pair rest) {
+    Pair coefficient = Pair(1) / divisor;
+    Pair sum = ordered_sum(coefficient.high, rest.high);
+    return {sum.high, sum.low + (coefficient.low + rest.low)};
+}
+
+/* All but three terms come to less than 2^-11 of the sum, so a double does for them. */
+template <class Series> CMATH_INLINE Pair sum_of(Pair s) {
+    double tail = horner<Series, 3, Series::pair_terms>(s.high);
+    Pair sum = add_coefficient(Series::template divisor<2>, s * tail);
+    sum = add_coefficient(Series::template divisor<1>, s * sum);
+    return add_coefficient(Series::template divisor<0>, s * sum);
+}
+
+template <class Series> CMATH_RARE Scaled sum_of(Scaled s) {
+    return sum_of<Series>(Pair(leading(s), trailing(s)));
+}
 
 template <class Number> struct CosineSine { Number cosine, sine; };
 

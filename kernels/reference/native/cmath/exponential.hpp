@@ -3,9 +3,8 @@
 #ifndef KERNELS_REFERENCE_NATIVE_CMATH_EXPONENTIAL_HPP
 #define KERNELS_REFERENCE_NATIVE_CMATH_EXPONENTIAL_HPP
 
+#include "kernels/reference/native/cmath/algebraic.hpp"
 #include "kernels/reference/native/cmath/elementary.hpp"
-#include "kernels/reference/native/cmath/evaluate.hpp"
-#include "kernels/reference/native/cmath/parts.hpp"
 
 namespace cmath {
 

@@ -1,4 +1,5 @@
-#include "kernels/reference/native/fold/shapes.h"
+/* The launch shape of each kernel, as tuned on an H100. */
+#include "kernels/reference/native/fold/schedule.h"
 
 #include <stdlib.h>
 

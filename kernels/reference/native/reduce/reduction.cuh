@@ -6,7 +6,7 @@
 #ifndef KERNELS_REFERENCE_NATIVE_REDUCE_REDUCTION_CUH
 #define KERNELS_REFERENCE_NATIVE_REDUCE_REDUCTION_CUH
 
-#include "kernels/reference/native/fold/numbers.cuh"
+#include "kernels/reference/native/fold/launch.cuh"
 #include "kernels/reference/native/reduce/operations.h"
 
 namespace fold {

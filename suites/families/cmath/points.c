@@ -1,9 +1,9 @@
-#include "suites/families/cmath/regions.h"
+#include "suites/families/cmath/points.h"
 
 #include "core/memory.h"
 #include "core/text.h"
+#include "reference/complex/functions.h"
 #include "reference/float_draws.h"
-#include "suites/engines/accuracy/grid.h"
 
 #include <float.h>
 #include <math.h>
@@ -16,12 +16,12 @@ typedef struct sizes {
 
 typedef sizes sampler(float_source *source);
 
-struct complex_region {
+typedef struct complex_region {
     const char *name;
     sampler *sample;
-    grid of_one; /* without a sampler: what each part takes, for one input and for two */
-    grid of_two;
-};
+    grid_axis of_one; /* without a sampler: what each part takes, for one input and for two */
+    grid_axis of_two;
+} complex_region;
 
 static double ordinary_size(float_source *source) {
     return source_binades(source, -5, 4);
@@ -176,7 +176,7 @@ static sizes mixed(float_source *source) {
     return regions[source->index % MIXED_REGIONS].sample(source);
 }
 
-const complex_region *complex_region_find(const char *name) {
+static const complex_region *region_named(const char *name) {
     for (size_t i = 0; i < COUNT_OF(regions); i++) {
         if (text_equal(regions[i].name, name)) {
             return &regions[i];
@@ -189,7 +189,8 @@ static bool takes_two(const math_function *function) {
     return function->inputs.count == 2 && function->inputs.kind == OPERAND_WHOLE;
 }
 
-int64_t complex_region_size(const complex_region *region, const math_function *function) {
+static int64_t grid_size(const char *name, const math_function *function) {
+    const complex_region *region = region_named(name);
     int64_t side = takes_two(function) ? region->of_two.count : region->of_one.count;
     return takes_two(function) ? side * side * side * side : side * side;
 }
@@ -215,8 +216,9 @@ static void draw_power(float_source *source, const double z[2], double w[2]) {
           w);
 }
 
-point complex_region_point(const complex_region *region, const math_function *function,
-                           const dtype *type, uint64_t seed, int64_t index) {
+static point region_point(const char *name, const math_function *function, const dtype *type,
+                          uint64_t seed, int64_t index) {
+    const complex_region *region = region_named(name);
     if (region->sample == NULL) {
         return takes_two(function) ? grid_point(&region->of_two, 4, type, index)
                                    : grid_point(&region->of_one, 2, type, index);
@@ -233,3 +235,5 @@ point complex_region_point(const complex_region *region, const math_function *fu
     }
     return at;
 }
+
+const point_family cmath_points = {"cmath", complex_function_find, grid_size, region_point};

@@ -1,7 +1,6 @@
 /* CUB also returns the extreme itself. That goes to the front of the workspace. */
-#include "kernels/adapters/cub/argmax/argmax.h"
-
 #include "kernels/adapters/cub/segments.cuh"
+#include "kernels/common/parts.h"
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
@@ -85,7 +84,7 @@ template <bool largest> struct ArgAdapters {
     }
 };
 
-cub_call *cub_argmax(const assay_call *call, bool whole) {
+static cub_call *cub_argmax(const assay_call *call, bool whole) {
     assay_dtype dtype = call->inputs[0].dtype;
     if (assay_op_is(call, "argmax.argmax")) {
         return ArgAdapters<true>::choose(dtype, whole);
@@ -93,6 +92,36 @@ cub_call *cub_argmax(const assay_call *call, bool whole) {
     return assay_op_is(call, "argmax.argmin") ? ArgAdapters<false>::choose(dtype, whole) : nullptr;
 }
 
-bool cub_argmax_is_wide(void) {
-    return CUB_VERSION >= 200800;
+/* CUB documents index 1 for an empty input, and no rule for NaN. The adapter widens
+ * 32-bit indices. */
+static assay_status supports(assay_call *call) {
+    segments where;
+    assay_status status = cub_supports(call, cub_argmax, &where);
+    if (status != ASSAY_OK) {
+        return status;
+    }
+    /* The whole-array call has a 64-bit count and index from CUB 2.8. */
+    bool wide = where.whole && CUB_VERSION >= 200800;
+    int64_t end = (where.count - 1) * where.pitch + where.length;
+    if (!wide && (end > INT32_MAX || where.count > INT32_MAX)) {
+        return assay_explain(call, ASSAY_UNSUPPORTED, "has 32-bit offsets in this call");
+    }
+    return assay_promise(call, "ties=first empty=1%s", where.whole ? " deterministic=yes" : "");
 }
+
+static assay_status workspace_size(assay_call *call) {
+    return cub_workspace_size(call, cub_argmax);
+}
+
+static assay_status run(assay_call *call) {
+    return cub_run(call, cub_argmax);
+}
+
+TARGET_PART(argmax) = {
+    .name = "argmax",
+    .attributes = "axes keepdims order strided",
+    .open = cub_open,
+    .supports = supports,
+    .workspace_size = workspace_size,
+    .run = run,
+};

@@ -1,7 +1,10 @@
-#include "suites/engines/accuracy/operands.h"
+#include "suites/engines/accuracy/points.h"
 
 #include "core/element.h"
 #include "core/text.h"
+
+#include <float.h>
+#include <math.h>
 
 void operand_store(const dtype *type, const point *from, int operand, void *destination) {
     if (dtype_is_integer(type)) {
@@ -30,4 +33,19 @@ char *operands_format(operand_list list, const dtype *type, const point *at) {
                  element_format_input(each, &value, buffer));
     }
     return text_take(&built);
+}
+
+static double grid_value(const dtype *type, double value) {
+    if (fabs(value) == DBL_MAX || fabs(value) == DBL_TRUE_MIN) {
+        return copysign(fabs(value) > 1 ? float_largest(type) : float_smallest(type), value);
+    }
+    return float_round(type, value);
+}
+
+point grid_point(const grid_axis *axis, int parts, const dtype *type, int64_t index) {
+    point at = {0};
+    for (int part = parts - 1; part >= 0; part--, index /= axis->count) {
+        at.part[part] = grid_value(type, axis->values[index % axis->count]);
+    }
+    return at;
 }

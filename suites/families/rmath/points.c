@@ -1,8 +1,8 @@
-#include "suites/families/rmath/regions.h"
+#include "suites/families/rmath/points.h"
 
 #include "core/text.h"
 #include "reference/float_draws.h"
-#include "suites/engines/accuracy/grid.h"
+#include "reference/real_functions.h"
 
 #include <float.h>
 #include <math.h>
@@ -45,9 +45,9 @@ static const struct {
 static const double special_values[] = {
     0.0, -0.0, DBL_TRUE_MIN, -DBL_TRUE_MIN, 0.5,     -0.5,     1,        -1,        2,  -2,
     3,   -3,   10,           -10,           DBL_MAX, -DBL_MAX, INFINITY, -INFINITY, NAN};
-static const grid special = GRID(special_values);
+static const grid_axis special = GRID(special_values);
 
-int64_t real_grid_size(const char *region, const math_function *function) {
+static int64_t grid_size(const char *region, const math_function *function) {
     if (!text_equal(region, "special")) {
         return 0;
     }
@@ -110,8 +110,8 @@ static point round_point(float_source *source, const math_function *function) {
     return at;
 }
 
-point real_region_point(const char *region, const math_function *function, const dtype *type,
-                        uint64_t seed, int64_t index) {
+static point region_point(const char *region, const math_function *function, const dtype *type,
+                          uint64_t seed, int64_t index) {
     if (text_equal(region, "special")) {
         return grid_point(&special, function->inputs.count, type, index);
     }
@@ -130,3 +130,5 @@ point real_region_point(const char *region, const math_function *function, const
     }
     return at;
 }
+
+const point_family rmath_points = {"rmath", real_function_find, grid_size, region_point};
