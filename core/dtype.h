@@ -41,11 +41,11 @@ typedef struct dtype {
     bool has_infinity;
     int bits;
     int bias;
-    uint64_t largest_bits; /* the pattern of the largest finite value */
     /* As in <float.h>: 24, -125 and 128 for f32. */
     int precision;
     int min_exponent;
     int max_exponent;
+    uint64_t largest_bits; /* the pattern of the largest finite value */
 } dtype;
 
 /* A sign, an exponent and a fraction, with subnormals. The patterns of each sign end with an
