@@ -12,22 +12,22 @@
 
 enum { STEPS_MAX = 36, STEP_TEXT_SIZE = 64 };
 
-typedef struct step {
+typedef struct script_step {
     char spelling[STEP_TEXT_SIZE]; /* settled, without the expectation */
     char sent[STEP_TEXT_SIZE];     /* as the target gets it: "seed=5" */
     char expected[STEP_TEXT_SIZE]; /* "0", "0|105", "refused" or "gpu-only" */
     bool generates;
     law law;
     int64_t count;
-} step;
+} script_step;
 
 /* The first step creates the generator. */
 typedef struct script {
-    step steps[STEPS_MAX];
+    script_step steps[STEPS_MAX];
     int count;
 } script;
 
-static bool step_admits(const step *taken, int32_t status, bool on_gpu) {
+static bool step_admits(const script_step *taken, int32_t status, bool on_gpu) {
     if (text_has_word("refused gpu-only", taken->expected)) {
         bool refuses = !on_gpu || text_equal(taken->expected, "refused");
         /* cuRAND's other statuses tell of a failure, not of a refusal. */
@@ -65,7 +65,8 @@ static const struct setting {
     {0},
 };
 
-static bool read_setting(const struct setting *kind, const words *line, step *read, problem *why) {
+static bool read_setting(const struct setting *kind, const words *line, script_step *read,
+                         problem *why) {
     bool takes_argument = kind->choices != NULL || kind->largest > 0;
     if (line->count != 1 + takes_argument) {
         return problem_set(why, "write '%s%s'", kind->verb,
@@ -92,7 +93,7 @@ static bool read_setting(const struct setting *kind, const words *line, step *re
     return true;
 }
 
-static bool read_generating(law_kind kind, const words *line, step *read, problem *why) {
+static bool read_generating(law_kind kind, const words *line, script_step *read, problem *why) {
     bool rated = kind == LAW_POISSON;
     if (line->count != 3 + rated) {
         return problem_set(why, "write '%s DTYPE COUNT%s'", line->word[0], rated ? " RATE" : "");
@@ -132,7 +133,7 @@ static words split(char *line) {
     return found;
 }
 
-static bool read_expected(char *written, step *read, problem *why) {
+static bool read_expected(char *written, script_step *read, problem *why) {
     words found = split(written);
     const char *word = found.word[0];
     bool numbers = word[strspn(word, "0123456789|")] == '\0' && strlen(word) < STEP_TEXT_SIZE &&
@@ -142,8 +143,8 @@ static bool read_expected(char *written, step *read, problem *why) {
            problem_set(why, "after '->' write a status, several as in 0|105, refused or gpu-only");
 }
 
-static bool read_step(char *line, step *read, problem *why) {
-    *read = (step){.expected = "0"};
+static bool read_step(char *line, script_step *read, problem *why) {
+    *read = (script_step){.expected = "0"};
     char *arrow = strstr(line, "->");
     if (arrow != NULL) {
         *arrow = '\0';
@@ -196,7 +197,7 @@ static bool script_settle(test_case *subject, const char *key, script *read, pro
     }
     text lines = {0};
     for (int i = !text_starts_with(case_text(subject, key), "create "); i < read->count; i++) {
-        const step *taken = &read->steps[i];
+        const script_step *taken = &read->steps[i];
         bool usual = text_equal(taken->expected, "0");
         text_add(&lines, "%s%s%s%s", lines.length > 0 ? "\n" : "", taken->spelling,
                  usual ? "" : " -> ", usual ? "" : taken->expected);
@@ -208,7 +209,7 @@ static bool script_settle(test_case *subject, const char *key, script *read, pro
 }
 
 /* Whether the step must succeed and fill an output. Scripts are compared by these steps alone. */
-static bool step_yields(const step *taken) {
+static bool step_yields(const script_step *taken) {
     return taken->generates && text_equal(taken->expected, "0");
 }
 
@@ -218,7 +219,7 @@ typedef struct yield {
 } yield;
 
 /* Steps on to the next step that yields; NULL at the end. */
-static const step *next_yielding(const script *of, int *index) {
+static const script_step *next_yielding(const script *of, int *index) {
     while (*index < of->count && !step_yields(&of->steps[*index])) {
         ++*index;
     }
@@ -234,8 +235,8 @@ static bool settle_other(test_case *subject, const char *key, const script *firs
         return false;
     }
     for (int i = 0, j = 0, pairs = 0;; pairs++) {
-        const step *left = next_yielding(first, &i);
-        const step *right = next_yielding(&other, &j);
+        const script_step *left = next_yielding(first, &i);
+        const script_step *right = next_yielding(&other, &j);
         if (left == NULL && right == NULL && pairs > 0) {
             return true;
         }
@@ -294,7 +295,7 @@ static bool call_script(script_run *job) {
     run->begin(run, "rng", "script");
     text sent = {0};
     for (int i = 0; i < steps->count; i++) {
-        const step *taken = &steps->steps[i];
+        const script_step *taken = &steps->steps[i];
         text_add(&sent, "%s%s", i > 0 ? " " : "", taken->sent);
         if (taken->generates) {
             view tensor = view_vector(taken->law.type, taken->count);
@@ -314,7 +315,7 @@ static bool call_script(script_run *job) {
     return called;
 }
 
-static bool judge_status(const step *taken, int32_t status, trial *run) {
+static bool judge_status(const script_step *taken, int32_t status, trial *run) {
     verdict_compared(run->verdict, 1);
     char got[16];
     snprintf(got, sizeof got, "%d", status);
@@ -332,7 +333,7 @@ static bool check_steps(void *context) {
     bool held = read_statuses(job);
     yielded->count = 0;
     for (int i = 0; held && i < job->steps.count; i++) {
-        const step *taken = &job->steps.steps[i];
+        const script_step *taken = &job->steps.steps[i];
         held = judge_status(taken, job->statuses[i], run);
         if (held && taken->generates && job->statuses[i] == 0) {
             sample *drawn = &yielded->samples[yielded->count];
