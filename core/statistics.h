@@ -1,4 +1,4 @@
-/* Means, their differences and Student's intervals for them. */
+/* Medians, means, differences of means and Student's intervals for them. */
 #ifndef CORE_STATISTICS_H
 #define CORE_STATISTICS_H
 
@@ -35,5 +35,8 @@ double estimate_margin(estimate found, double risk);
 
 /* The value that Student's t exceeds with probability `tail`, which is at most 1/4. */
 double student_critical(double tail, double freedom);
+
+/* Sorts the values, none of which may be NaN. NaN if there are none. */
+double median_in_place(double *values, size_t count);
 
 #endif

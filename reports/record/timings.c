@@ -1,8 +1,8 @@
 #include "reports/record/timings.h"
 
 #include "core/fields.h"
-#include "core/median.h"
 #include "core/memory.h"
+#include "core/statistics.h"
 #include "core/text.h"
 #include "reports/record/record.h"
 

@@ -1,6 +1,6 @@
 #include "runner/worker/stopping.h"
 
-#include "core/median.h"
+#include "core/statistics.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "tests/unit/check.h"
 
 #include "reference/complex/functions.h"
-#include "suites/engines/accuracy/tally.h"
+#include "suites/engines/accuracy/judge.h"
 #include "suites/families/cmath/numba.h"
 
 #include <float.h>

@@ -2,8 +2,8 @@
 
 #include "core/digest.h"
 #include "core/fields.h"
-#include "core/median.h"
 #include "core/memory.h"
+#include "core/statistics.h"
 #include "core/text.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "reports/gates/history/trend.h"
 
-#include "core/median.h"
 #include "core/memory.h"
+#include "core/statistics.h"
 #include "core/text.h"
 #include "reports/gates/compare/speed.h"
 

@@ -6,7 +6,6 @@
 #include "suites/engines/accuracy/call.h"
 #include "suites/engines/accuracy/judge.h"
 #include "suites/engines/accuracy/points.h"
-#include "suites/engines/accuracy/tally.h"
 #include "suites/judge.h"
 
 #include <inttypes.h>

@@ -1,7 +1,8 @@
-/* Judges what a target gave at one point. Thread-safe. */
+/* Judges what a target gave at one point, from any thread, and tallies the judgements. */
 #ifndef SUITES_ENGINES_ACCURACY_JUDGE_H
 #define SUITES_ENGINES_ACCURACY_JUDGE_H
 
+#include "core/verdict.h"
 #include "reference/function.h"
 
 #include <math.h>
@@ -75,5 +76,34 @@ static inline point result_of_parts(double first, double second) {
 static inline point truth_rounded(const truth *want) {
     return result_of_parts(want->part[0].rounded, want->part[1].rounded);
 }
+
+/* Sums up judged points as a case's findings and metrics. */
+
+enum { ULP_HISTOGRAM_BINS = 9, ERROR_MAP_SIDE = 16 };
+
+/* Some points, and the worst of them. */
+typedef struct point_group {
+    int64_t count;
+    double error;
+    point at, got, want;
+} point_group;
+
+/* Start from {0}. */
+typedef struct point_tally {
+    point_group all;
+    point_group failed[POINT_FAILURE_COUNT];
+    int64_t left_out;
+    bool worst_only; /* the groups were filled in directly, so there is no histogram */
+    double norm_error;
+    double histogram[ULP_HISTOGRAM_BINS];
+    double map[ERROR_MAP_SIDE * ERROR_MAP_SIDE];
+    bool mapped[ERROR_MAP_SIDE * ERROR_MAP_SIDE];
+} point_tally;
+
+void point_tally_add(point_tally *tally, const point *at, const truth *want, const point *got,
+                     const judgement *judged);
+
+/* One finding for each kind of failure, and the metrics; a skip if no point counted. */
+void point_tally_report(const point_tally *tally, const point_rule *rule, verdict *judged);
 
 #endif

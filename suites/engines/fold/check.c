@@ -1,7 +1,7 @@
 #include "suites/engines/fold/check.h"
 
 #include "reference/walk.h"
-#include "suites/engines/fold/findings.h"
+#include "suites/engines/fold/case.h"
 #include "suites/engines/fold/kinds.h"
 #include "suites/engines/fold/source.h"
 #include "suites/judge.h"

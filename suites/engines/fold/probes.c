@@ -2,8 +2,8 @@
  * get lost. They see single elements where the main call cannot. */
 
 #include "reference/draws.h"
+#include "suites/engines/fold/case.h"
 #include "suites/engines/fold/check.h"
-#include "suites/engines/fold/findings.h"
 #include "suites/judge.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include "core/clock.h"
 #include "core/fields.h"
 #include "suites/engines/accuracy/call.h"
-#include "suites/engines/accuracy/tally.h"
+#include "suites/engines/accuracy/judge.h"
 #include "suites/engines/hunt/host_screen.h"
 #include "suites/engines/hunt/round.h"
 
