@@ -13,6 +13,20 @@ uint64_t digest_text(uint64_t previous, const char *source) {
     return digest_bytes(previous, source, strlen(source));
 }
 
+uint64_t digest_file(uint64_t previous, const char *path) {
+    FILE *file = fopen(path, "rbe");
+    if (file == NULL) {
+        return previous;
+    }
+    char piece[1 << 16];
+    for (size_t count = sizeof piece; count == sizeof piece;) {
+        count = fread(piece, 1, sizeof piece, file);
+        previous = digest_bytes(previous, piece, count);
+    }
+    fclose(file);
+    return previous;
+}
+
 const char *digest_format(uint64_t digest, char buffer[DIGEST_TEXT_SIZE]) {
     snprintf(buffer, DIGEST_TEXT_SIZE, "%016" PRIx64, digest);
     return buffer;

@@ -10,6 +10,7 @@ enum { DIGEST_TEXT_SIZE = 17 };
 /* Chains: pass the digest so far, or 0, as `previous`. */
 uint64_t digest_bytes(uint64_t previous, const void *bytes, size_t count);
 uint64_t digest_text(uint64_t previous, const char *source);
+uint64_t digest_file(uint64_t previous, const char *path); /* one that is unreadable adds nothing */
 
 /* Sixteen hex digits. Returns `buffer`. */
 const char *digest_format(uint64_t digest, char buffer[DIGEST_TEXT_SIZE]);

@@ -28,6 +28,28 @@ void field_set_text(json_t *object, const char *name, const char *value) {
     }
 }
 
+void field_set_bytes(json_t *object, const char *name, const char *value) {
+    text wide = {0};
+    for (const unsigned char *at = (const unsigned char *)value; *at != '\0'; at++) {
+        if (*at < 0x80) {
+            text_add(&wide, "%c", *at);
+        } else {
+            text_add(&wide, "%c%c", 0xC0 | *at >> 6, *at & 0xBF);
+        }
+    }
+    json_object_set_new(object, name, json_string(wide.data != NULL ? wide.data : ""));
+    free(wide.data);
+}
+
+char *field_bytes(const json_t *object, const char *name) {
+    text bytes = {0};
+    for (const unsigned char *at = (const unsigned char *)field_text_or(object, name, "");
+         *at != '\0'; at += *at < 0x80 ? 1 : 2) {
+        text_add(&bytes, "%c", *at < 0x80 ? *at : (*at & 3) << 6 | (at[1] & 0x3F));
+    }
+    return text_take(&bytes);
+}
+
 void field_set_number(json_t *object, const char *name, double value) {
     json_object_set_new(object, name, number_to_json(value));
 }

@@ -16,6 +16,11 @@ void field_set_text(json_t *object, const char *name, const char *value);
 void field_set_number(json_t *object, const char *name, double value);
 void field_set_integer(json_t *object, const char *name, json_int_t value);
 
+/* For a path, whose bytes must arrive as they are: each travels as one character. The getter gives
+ * a string for the caller to free, which is empty if the member is missing. */
+void field_set_bytes(json_t *object, const char *name, const char *value);
+char *field_bytes(const json_t *object, const char *name);
+
 /* Getters take a NULL object. A missing member gives NULL, NaN, 0 and false. */
 const char *field_text(const json_t *object, const char *name);
 const char *field_text_or(const json_t *object, const char *name, const char *fallback);

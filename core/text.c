@@ -40,22 +40,6 @@ void text_add_bytes(text *built, const char *bytes, size_t count) {
     memcpy(make_room(built, count), bytes, count);
 }
 
-void text_add_shell_word(text *built, const char *word) {
-    bool plain = word[0] != '\0';
-    for (const char *at = word; *at != '\0'; at++) {
-        plain = plain && (isalnum((unsigned char)*at) || strchr("_-+=/.:,@", *at) != NULL);
-    }
-    if (plain) {
-        text_add(built, "%s", word);
-        return;
-    }
-    text_add(built, "'");
-    for (const char *at = word; *at != '\0'; at++) {
-        text_add_bytes(built, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
-    }
-    text_add(built, "'");
-}
-
 char *text_take(text *built) {
     make_room(built, 0);
     char *data = built->data;
@@ -101,6 +85,29 @@ static size_t utf8_length(const unsigned char *at) {
     bool barred_from_xml = point == 0xFFFE || point == 0xFFFF;
     bool in_range = point >= smallest[length] && point <= 0x10FFFF;
     return in_range && !surrogate && !barred_from_xml ? length : 0;
+}
+
+void text_add_shell_word(text *built, const char *word) {
+    bool plain = word[0] != '\0';
+    for (const char *at = word; *at != '\0'; at++) {
+        plain = plain && (isalnum((unsigned char)*at) || strchr("_-+=/.:,@", *at) != NULL);
+    }
+    if (plain) {
+        text_add(built, "%s", word);
+        return;
+    }
+    text_add(built, "'");
+    for (const char *at = word; *at != '\0';) {
+        size_t length = utf8_length((const unsigned char *)at);
+        if (length == 0) {
+            /* A stray byte would not survive in a record. */
+            text_add(built, "'\"$(printf '\\%o')\"'", (unsigned char)*at++);
+        } else {
+            text_add_bytes(built, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : length);
+            at += length;
+        }
+    }
+    text_add(built, "'");
 }
 
 char *text_valid_utf8(const char *source) {

@@ -121,3 +121,35 @@ char *promises_of_user(word_list given, problem *why) {
     }
     return written;
 }
+
+char *promises_of_family(const family *asked, const char *written) {
+    char *copy = text_copy(written);
+    char *rest = NULL;
+    text known = {0};
+    for (char *pair = strtok_r(copy, " ", &rest); pair != NULL; pair = strtok_r(NULL, " ", &rest)) {
+        json_t *read = json_object();
+        problem ignored;
+        if (promises_read(asked, pair, false, read, &ignored) && json_object_size(read) > 0) {
+            text_add(&known, "%s ", pair);
+        }
+        json_decref(read);
+    }
+    free(copy);
+    return text_take(&known);
+}
+
+bool promises_require_known(const char *written, const char *known, problem *why) {
+    char *copy = text_copy(written);
+    char *rest = NULL;
+    bool all = true;
+    for (char *pair = strtok_r(copy, " ", &rest); all && pair != NULL;
+         pair = strtok_r(NULL, " ", &rest)) {
+        all = text_has_word(known, pair) ||
+              problem_set(why,
+                          "--promise: %.100s belongs to a family that is not being checked, so it "
+                          "would change nothing",
+                          pair);
+    }
+    free(copy);
+    return all;
+}

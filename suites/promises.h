@@ -15,4 +15,10 @@ bool promises_read(const family *asked, const char *written, bool from_newer_tar
  * cause, if one is misspelt. */
 char *promises_of_user(word_list given, problem *why);
 
+/* Those of the user's pairs that mean something to this family, for the caller to free. */
+char *promises_of_family(const family *asked, const char *written);
+
+/* Refuses a pair of the user's that is not among `known`, which promises_of_family gave. */
+bool promises_require_known(const char *written, const char *known, problem *why);
+
 #endif

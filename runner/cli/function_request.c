@@ -44,7 +44,11 @@ static bool open_target(function_request *asked, problem *why) {
         return problem_set(why, "--device is too large; GPUs count from 0");
     }
     asked->promises = promises_of_user(settings->promises, why);
-    if (asked->promises == NULL || !target_spec_parse(settings->target, &asked->target, why)) {
+    const family *of = asked->promises != NULL ? family_find(asked->kin->name, why) : NULL;
+    char *known = of != NULL ? promises_of_family(of, asked->promises) : NULL;
+    bool apt = known != NULL && promises_require_known(asked->promises, known, why);
+    free(known);
+    if (!apt || !target_spec_parse(settings->target, &asked->target, why)) {
         return false;
     }
     link_options options = {

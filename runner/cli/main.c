@@ -3,9 +3,11 @@
 #include "runner/cli/options.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const command *find_command(const char *name, problem *why) {
     text names = {0};
@@ -60,6 +62,12 @@ static outcome dispatch(int count, char **arguments, problem *why) {
 }
 
 int main(int count, char **arguments) {
+    /* A closed standard stream would give its number to a record or a worker's channel. */
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) != stream) {
+            return OUTCOME_COULD_NOT;
+        }
+    }
     /* A closed pipe or a file-size limit is then a failed write, which is reported. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

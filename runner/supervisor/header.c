@@ -14,20 +14,6 @@
 #include <time.h>
 #include <unistd.h>
 
-static uint64_t digest_file(uint64_t previous, const char *path) {
-    FILE *file = fopen(path, "rbe");
-    if (file == NULL) {
-        return previous;
-    }
-    char piece[1 << 16];
-    for (size_t count = sizeof piece; count == sizeof piece;) {
-        count = fread(piece, 1, sizeof piece, file);
-        previous = digest_bytes(previous, piece, count);
-    }
-    fclose(file);
-    return previous;
-}
-
 /* A user's own target counts too: results from two builds of it are not one run. */
 static uint64_t build_digest(const target_set *chosen) {
     uint64_t digest = digest_file(0, "/proc/self/exe");
@@ -86,6 +72,36 @@ static void set_identity(json_t *header) {
     field_set_text(header, "started", started);
 }
 
+/* These are of this machine and this command, and only a resumed run must match them. */
+static void set_resume_checks(json_t *header, const run_settings *settings,
+                              const target_set *chosen, const plan *work) {
+    uint64_t libraries = 0;
+    for (size_t i = 0; i < chosen->instance_count; i++) {
+        if (chosen->instances[i].entry != NULL && chosen->instances[i].thread == 0) {
+            libraries += link_libraries(chosen->instances[i].link);
+        }
+    }
+    set_digest(header, "libraries", libraries);
+    /* An id holds neither `expect` nor an operation's definition. */
+    uint64_t cases = 0;
+    for (size_t i = 0; i < work->list.count; i++) {
+        json_t *subject = work->runs_on[i] != 0 ? case_to_json(&work->list.cases[i].subject) : NULL;
+        char *written = json_dumps(subject, JSON_COMPACT);
+        cases = written != NULL ? digest_text(cases, written) : cases;
+        free(written);
+        json_decref(subject);
+    }
+    set_digest(header, "cases", cases);
+    json_object_set_new(header, "no_guards", json_boolean(settings->no_guards));
+    if (settings->timed) {
+        char *warm_up = text_format(settings->warm_up > 0 ? "%g" : "settled", settings->warm_up);
+        json_object_set_new(header, "timing_options",
+                            json_pack("{sI ss ss}", "repeats", (json_int_t)settings->repeats,
+                                      "cache", settings->cache, "warm_up", warm_up));
+        free(warm_up);
+    }
+}
+
 json_t *header_make(const run_settings *settings, const target_set *chosen, const plan *work) {
     json_t *header = json_pack("{s:s, s:s, s:i, s:s, s:s}", "type", "header", "format",
                                RECORD_FORMAT, "version", RECORD_VERSION, "assay", ASSAY_VERSION,
@@ -113,6 +129,9 @@ json_t *header_make(const run_settings *settings, const target_set *chosen, cons
                         json_pack("{s:I, s:I}", "index", (json_int_t)work->shard_index, "count",
                                   (json_int_t)work->shard_count));
     set_digest(header, "plan", work->digest);
+    if (settings->out != NULL) {
+        set_resume_checks(header, settings, chosen, work);
+    }
     field_set_integer(header, "planned", planned);
     json_object_set(header, "notices", chosen->notices);
     json_object_set_new(header, "environment", environment());

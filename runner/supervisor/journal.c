@@ -1,6 +1,7 @@
 #include "runner/supervisor/journal.h"
 
 #include "core/clock.h"
+#include "core/fields.h"
 #include "core/files.h"
 #include "core/memory.h"
 #include "reports/gates/compare/speed.h"
@@ -26,6 +27,8 @@ struct journal {
     json_t *header;
     char *record_path;
     FILE *record;
+    FILE *rounds;
+    json_t *earlier_rounds;
     bool as_tap;
     terminal screen;
     score counted;
@@ -98,6 +101,10 @@ static void journal_free(journal *log) {
     score_free(&log->counted);
     json_decref(log->header);
     json_decref(log->resumed);
+    json_decref(log->earlier_rounds);
+    if (log->rounds != NULL) {
+        fclose(log->rounds);
+    }
     for (size_t i = 0; i < log->retained_count; i++) {
         result_free(&log->retained[i]);
     }
@@ -134,6 +141,7 @@ journal *journal_open(const run_settings *settings, const plan *work, json_t *he
                      .work = work,
                      .header = json_incref(header),
                      .resumed = json_object(),
+                     .earlier_rounds = json_object(),
                      .troubles = json_array(),
                      .effort = effort,
                      .began = clock_seconds()};
@@ -142,6 +150,13 @@ journal *journal_open(const run_settings *settings, const plan *work, json_t *he
     if (settings->out != NULL) {
         log->record_path = text_format("%s/" RECORD_FILE, settings->out);
         log->record = record_file_open(log->record_path, settings, header, earlier, why);
+    }
+    if (log->record != NULL && settings->timed) {
+        log->rounds = rounds_file_open(settings->out, log->earlier_rounds, why);
+        if (log->rounds == NULL) {
+            fclose(log->record);
+            log->record = NULL;
+        }
     }
     if (settings->out == NULL || log->record != NULL) {
         start_output(log, earlier);
@@ -158,6 +173,29 @@ bool journal_has(const journal *log, const case_result *result) {
     bool has = json_object_get(log->resumed, key) != NULL;
     free(key);
     return has;
+}
+
+const json_t *journal_earlier_rounds(const journal *log, const case_result *result) {
+    char *key = result_title(result->id, result, true);
+    const json_t *rounds = json_object_get(log->earlier_rounds, key);
+    free(key);
+    return rounds;
+}
+
+bool journal_add_round(journal *log, const case_result *of, json_t *round) {
+    char *key = result_title(of->id, of, true);
+    field_set_text(round, "id", key);
+    free(key);
+    problem why;
+    pthread_mutex_lock(&log->lock);
+    if (log->rounds != NULL && !log->stopped &&
+        !record_append(log->rounds, ROUNDS_FILE, round, &why)) {
+        add_trouble(log, &why);
+        log->stopped = true;
+    }
+    bool going = !log->stopped;
+    pthread_mutex_unlock(&log->lock);
+    return going;
 }
 
 void journal_advance(journal *log, double effort, const char *current) {
@@ -232,6 +270,9 @@ static outcome decide(const journal *log, outcome gate) {
 static void finish_record(journal *log, outcome code) {
     problem why;
     append(log, score_footer(&log->counted, clock_seconds() - log->began, code, log->troubles));
+    if (log->rounds != NULL && !log->stopped) {
+        rounds_file_remove(log->settings->out);
+    }
     if (log->record != NULL &&
         (!output_close(log->record, log->record_path, &why) ||
          !folder_write_reports(log->settings->out, log->settings->timed, &why))) {

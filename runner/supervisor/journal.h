@@ -19,6 +19,12 @@ journal *journal_open(const run_settings *settings, const plan *work, json_t *he
 /* Whether a resumed record has a result with the same key. */
 bool journal_has(const journal *log, const case_result *result);
 
+/* The encoded rounds that a resumed run had timed of a case without a result, or NULL. */
+const json_t *journal_earlier_rounds(const journal *log, const case_result *result);
+
+/* Keeps an encoded round of a case that has more to come. False if the run should stop. */
+bool journal_add_round(journal *log, const case_result *of, json_t *round);
+
 /* Moves the progress bar on, and names the case that starts now. */
 void journal_advance(journal *log, double effort, const char *current);
 

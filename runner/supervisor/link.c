@@ -125,7 +125,7 @@ static char *suspect_interpreter(const worker_link *link, char *how) {
 static json_t *device_request(const char *name) {
     char *module = home_path("device-cuda.so");
     json_t *request = json_pack("{s:s}", "request", name);
-    field_set_text(request, "cuda_module", module);
+    field_set_bytes(request, "cuda_module", module);
     free(module);
     return request;
 }
@@ -184,7 +184,7 @@ const json_t *link_describe(worker_link *link, problem *why) {
         return NULL;
     }
     json_t *request = json_pack("{s:s}", "request", "load");
-    field_set_text(request, "path", link->target->path);
+    field_set_bytes(request, "path", link->target->path);
     json_t *reply = set_up(link, request, "loading", why);
     if (reply == NULL) {
         return NULL;
@@ -214,7 +214,7 @@ static bool begin_opening(worker_link *link, problem *why) {
         json_t *request = device_request("open");
         field_set_integer(request, "device", link->options.device);
         json_object_set_new(request, "no_guards", json_boolean(link->options.no_guards));
-        field_set_text(request, "options", link->target->options);
+        field_set_bytes(request, "options", link->target->options);
         field_set_text(request, "promises", link->options.promises);
         process_send_ahead(&link->child, request);
         json_decref(request);
@@ -308,6 +308,33 @@ case_result link_ask(worker_link *link, const char *family_name, const json_t *q
                  json_pack("{s:s, s:s, s:O}", "request", "ask", "family", family_name, "question",
                            (json_t *)question),
                  seed, timeout);
+}
+
+uint64_t link_libraries(worker_link *link) {
+    problem reported_with_the_next_case;
+    json_t *reply = set_up(link, json_pack("{s:s}", "request", "libraries"),
+                           "reading its libraries", &reported_with_the_next_case);
+    uint64_t digest = (uint64_t)field_integer(reply, "digest");
+    json_decref(reply);
+    return digest;
+}
+
+void link_close(worker_link *link, case_result *last) {
+    if (link->child.id == 0 || link->progress != OPENED) {
+        return;
+    }
+    json_t *request = json_pack("{s:s}", "request", "close");
+    case_result closed = exchange(link, request, start_seconds);
+    if (result_failed(&closed)) {
+        char *message = text_format("in the target's `close`, after this case, %s",
+                                    result_first_finding(&closed).message);
+        result_fail(last, &(finding){.kind = KIND_CRASH_IN_CLOSE, .message = message});
+        result_mark(last, closed.status, NULL);
+        last->output = last->output != NULL ? last->output : result_keep(last, closed.output);
+        free(message);
+    }
+    result_free(&closed);
+    json_decref(request);
 }
 
 json_t *link_answer(const case_result *result) {

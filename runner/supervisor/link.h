@@ -50,6 +50,15 @@ case_result link_ask(worker_link *link, const char *family_name, const json_t *q
                      uint64_t seed, double timeout);
 json_t *link_answer(const case_result *result);
 
+/* Of an open link: a digest of all the code that its worker has loaded. */
+uint64_t link_libraries(worker_link *link);
+
+#define KIND_CRASH_IN_CLOSE "crash-in-close"
+
+/* Closes the target, if it is open. A crash or a hang there is added to `last`, the result of the
+ * case before. link_stop must follow. */
+void link_close(worker_link *link, case_result *last);
+
 /* Ends the process, so that the next request gets a fresh one. */
 void link_stop(worker_link *link);
 

@@ -5,7 +5,7 @@
 #include "core/number.h"
 #include "reports/record/record.h"
 #include "runner/tables/catalog.h"
-#include "suites/family.h"
+#include "suites/promises.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -156,6 +156,22 @@ static uint32_t busy_targets(const plan *work) {
     return busy;
 }
 
+static bool check_promises(const plan *work, const char *promises, problem *why) {
+    text known = {0};
+    const family *last = NULL;
+    for (size_t i = 0; i < work->list.count; i++) {
+        if (work->runs_on[i] != 0 && work->list.cases[i].subject.family != last) {
+            last = work->list.cases[i].subject.family;
+            char *own = promises_of_family(last, promises);
+            text_add(&known, "%s", own);
+            free(own);
+        }
+    }
+    bool sound = promises_require_known(promises, known.data, why);
+    free(known.data);
+    return sound;
+}
+
 bool plan_assign(plan *work, const target_set *chosen, const run_settings *settings, problem *why) {
     work->runs_on = memory_array(work->list.count, sizeof *work->runs_on);
     for (size_t i = 0; i < settings->suites.count; i++) {
@@ -187,6 +203,11 @@ bool plan_assign(plan *work, const target_set *chosen, const run_settings *setti
                 settings->filters.count > 0 ? " and the filters leave" : " has",
                 chosen->targets[j].label);
         }
+    }
+    /* The later stages of `qualify` run fewer families than its first. */
+    bool whole = settings->variant == NULL || text_equal(settings->variant, "machine");
+    if (whole && !check_promises(work, chosen->promises, why)) {
+        return false;
     }
     if (work->shard_count > 1) {
         keep_shard(work);

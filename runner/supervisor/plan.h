@@ -18,7 +18,8 @@ typedef struct plan {
 /* Loads the tables. Free the plan even if this fails. */
 bool plan_load(plan *work, const run_settings *settings, problem *why);
 
-/* Fails if a filter matches nothing, or if nothing is left to run. */
+/* Fails if a filter matches nothing, if nothing is left to run, or if a promise applies to nothing.
+ */
 bool plan_assign(plan *work, const target_set *chosen, const run_settings *settings, problem *why);
 
 bool plan_has(const plan *work, size_t case_index, size_t target_index);

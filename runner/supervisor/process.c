@@ -19,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_REPLY = 1 << 30, GRACE_SECONDS = 2 };
+enum { LONGEST_REPLY = 1 << 30, GRACE_SECONDS = 2, SUSPENDED_SECONDS = 1 };
 
 /* Google Benchmark reads its settings as it loads, before a worker could overrule them. */
 static bool steers_google_benchmark(const char *variable) {
@@ -102,7 +102,7 @@ bool process_start(process *child, const char *const *arguments, const char *con
     int error = id < 0 ? errno : 0;
     free(environment);
     close_all((int[]){channel[1], printed[1], failure[1]}, 3);
-    if (id > 0 && read(failure[0], &error, sizeof error) > 0) {
+    if (id > 0 && TEMP_FAILURE_RETRY(read(failure[0], &error, sizeof error)) > 0) {
         waitpid(id, NULL, 0);
     }
     close_all(failure, 1);
@@ -162,7 +162,7 @@ void process_stop(process *child, double grace) {
     }
     kill(-child->id, SIGKILL);
     kill(child->id, SIGKILL);
-    waitpid(child->id, &child->wait_status, 0);
+    TEMP_FAILURE_RETRY(waitpid(child->id, &child->wait_status, 0));
     keep_output(child);
     close_all((int[]){child->channel, child->printed}, 2);
     child->id = 0;
@@ -171,11 +171,16 @@ void process_stop(process *child, double grace) {
 /* Moves bytes both ways until a whole line has come. */
 static exchange_end converse(process *child, const char *unsent, double deadline, text *received) {
     size_t remaining = strlen(unsent);
+    double awake = clock_seconds();
     while (received->length == 0 || received->data[received->length - 1] != '\n') {
+        /* Time in which the whole job was suspended, as a scheduler may do, is no hang. */
+        double gap = clock_seconds() - awake;
+        awake += gap;
+        deadline += gap > SUSPENDED_SECONDS ? gap : 0;
         if (interrupt_arrived()) {
             deadline = fmin(deadline, clock_seconds() + GRACE_SECONDS);
         }
-        double left = deadline - clock_seconds();
+        double left = deadline - awake;
         struct pollfd watched[] = {{child->channel, remaining > 0 ? POLLIN | POLLOUT : POLLIN, 0},
                                    {child->printed, POLLIN, 0}};
         poll(watched, 2, (int)ceil(1e3 * fmin(fmax(left, 0), 0.25)));
@@ -212,7 +217,7 @@ static char *line_of(const json_t *request) {
 void process_send_ahead(process *child, const json_t *request) {
     char *line = line_of(request);
     /* If this fails the process has died, which the exchange will find. */
-    send(child->channel, line, strlen(line), MSG_NOSIGNAL);
+    TEMP_FAILURE_RETRY(send(child->channel, line, strlen(line), MSG_NOSIGNAL));
     free(line);
 }
 

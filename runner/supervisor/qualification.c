@@ -284,7 +284,8 @@ static bool prepare_folder(const qualification *state, bool *finished, problem *
                   strtoull(field_text_or(header, "seed", ""), NULL, 10) == settings->seed) ||
                  problem_set(
                      why, "%s is not a qualification of this level and seed; name another folder",
-                     record));
+                     record)) &&
+                run_is_recorded(settings, record, header, why);
         json_decref(header);
     } else if (ready && settings->overwrite) {
         folder_remove_reports(settings->out);

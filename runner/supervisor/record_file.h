@@ -15,4 +15,16 @@ bool record_file_exists(const char *path);
 FILE *record_file_open(const char *path, const run_settings *settings, json_t *header,
                        json_t *earlier, problem *why);
 
+/* Refuses a header that is not of the same run as the one stored in `path`. */
+bool record_file_check_same(const char *path, const json_t *stored, const json_t *header,
+                            problem *why);
+
+/* A timed case reaches the record only after its last round, so until the run ends its rounds are
+ * kept in this file beside it. Each is a result whose `id` is its whole key. */
+#define ROUNDS_FILE "rounds.jsonl"
+
+/* Opens it to append to, after the record. The object `earlier` gets an array for each key. */
+FILE *rounds_file_open(const char *folder, json_t *earlier, problem *why);
+void rounds_file_remove(const char *folder);
+
 #endif

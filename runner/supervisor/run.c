@@ -4,6 +4,7 @@
 #include "core/fields.h"
 #include "reports/gates/compare/speed.h"
 #include "runner/supervisor/header.h"
+#include "runner/supervisor/record_file.h"
 #include "runner/supervisor/schedule.h"
 #include "runner/tables/known.h"
 
@@ -71,7 +72,8 @@ static void set_known_digest(json_t *header, const json_t *known) {
     json_decref(rows);
 }
 
-static outcome carry_out(scheduler *shared, problem *why) {
+/* With `stored`, the header of the record `path`, it runs nothing and only compares. */
+static outcome carry_out(scheduler *shared, const char *path, const json_t *stored, problem *why) {
     if (shared->chosen->by_default) {
         json_array_append_new(
             shared->chosen->notices,
@@ -88,6 +90,12 @@ static outcome carry_out(scheduler *shared, problem *why) {
     }
     json_t *header = header_make(shared->settings, shared->chosen, shared->work);
     set_known_digest(header, shared->known);
+    if (stored != NULL) {
+        json_object_del(header, "command");
+        bool same = record_file_check_same(path, stored, header, why);
+        json_decref(header);
+        return same ? OUTCOME_HELD : problem_outcome(why);
+    }
     shared->log = journal_open(shared->settings, shared->work, header, total_effort(shared), why);
     json_decref(header);
     if (shared->log == NULL) {
@@ -97,7 +105,8 @@ static outcome carry_out(scheduler *shared, problem *why) {
     return journal_close(shared->log, why);
 }
 
-outcome run_cases(const run_settings *settings, problem *why) {
+static outcome prepare(const run_settings *settings, const char *path, const json_t *stored,
+                       problem *why) {
     plan work = {0};
     target_set chosen = {0};
     json_t *known = json_array();
@@ -110,10 +119,19 @@ outcome run_cases(const run_settings *settings, problem *why) {
                                                   .chosen = &chosen,
                                                   .work = &work,
                                                   .known = known},
-                                     why)
+                                     path, stored, why)
                          : problem_outcome(why);
     json_decref(known);
     targets_free(&chosen);
     plan_free(&work);
     return code;
+}
+
+outcome run_cases(const run_settings *settings, problem *why) {
+    return prepare(settings, NULL, NULL, why);
+}
+
+bool run_is_recorded(const run_settings *settings, const char *path, const json_t *header,
+                     problem *why) {
+    return prepare(settings, path, header, why) == OUTCOME_HELD;
 }

@@ -19,7 +19,12 @@ static void check(const scheduler *self, case_job *job, double effort) {
 static void run_checks(scheduler *self) {
     bool going = true;
     for (size_t index = 0; index < self->chosen->instance_count; index++) {
-        for (size_t i = 0; going && i < self->work->list.count; i++) {
+        const target_instance *on = &self->chosen->instances[index];
+        size_t end = self->work->list.count;
+        while (end > 0 && !plan_has(self->work, end - 1, on->target)) {
+            end--;
+        }
+        for (size_t i = 0; going && i < end; i++) {
             case_job job;
             if (!job_start(self, &job, index, i)) {
                 continue;
@@ -28,30 +33,59 @@ static void run_checks(scheduler *self) {
             /* A fresh process would have the driver compile every kernel again. */
             if (job.result.status == RESULT_PASS && !self->chosen->options.driver_compiles &&
                 job_needs_fresh_process(&job)) {
-                link_stop(job.on->link);
+                link_stop(on->link);
                 check(self, &job, 0);
+            }
+            if (i + 1 == end) {
+                link_close(on->link, &job.result);
             }
             going = job_finish(self, &job);
         }
-        if (self->chosen->instances[index].thread == self->thread) {
-            link_begin_stopping(self->chosen->instances[index].link);
+        if (on->thread == self->thread) {
+            link_begin_stopping(on->link);
         }
     }
     targets_renew(self->chosen, self->thread, false);
 }
 
+static void take_earlier_rounds(const scheduler *self, case_job *job) {
+    const json_t *rounds = journal_earlier_rounds(self->log, &job->result);
+    for (size_t i = 0; i < json_array_size(rounds) && job->repeats + 1 < self->settings->repeats;
+         i++) {
+        case_result round;
+        if (result_decode(&round, json_array_get(rounds, i)) == NULL && result_is_timed(&round)) {
+            journal_advance(self->log, plan_cost(self->work, job->case_index), job->result.id);
+            job_add_result(self, job, round);
+        } else {
+            result_free(&round);
+        }
+    }
+}
+
 /* A job that has stopped passing runs no further round: a wrong result has no time. */
-static bool run_round(scheduler *self, case_job *job) {
+static bool run_round(scheduler *self, case_job *job, bool last_of_worker) {
     double cost = plan_cost(self->work, job->case_index);
     journal_advance(self->log, cost, job->result.id);
-    job_add_result(self, job,
-                   link_time(job->on->link, job->subject, self->settings->seed, job->timeout));
-    uint64_t rounds_left = self->settings->repeats - job->repeats;
-    if (rounds_left > 0 && job->result.status == RESULT_PASS) {
-        return true;
+    case_result timed = link_time(job->on->link, job->subject, self->settings->seed, job->timeout);
+    if (last_of_worker) {
+        link_close(job->on->link, &timed);
     }
-    journal_advance(self->log, cost * (double)rounds_left, job->result.id);
-    return job_finish(self, job);
+    json_t *round = result_encode(&timed);
+    job_add_result(self, job, timed);
+    uint64_t rounds_left = self->settings->repeats - job->repeats;
+    bool going = false;
+    if (rounds_left > 0 && job->result.status == RESULT_PASS) {
+        going = journal_add_round(self->log, &job->result, round);
+    } else {
+        journal_advance(self->log, cost * (double)rounds_left, job->result.id);
+        going = job_finish(self, job);
+    }
+    json_decref(round);
+    return going;
+}
+
+static bool is_due(const case_job *job, uint64_t round) {
+    return job->result.id != NULL && job->repeats <= round;
 }
 
 /* In each round, fresh workers take turns at each case. */
@@ -59,21 +93,36 @@ static void run_rounds(scheduler *self) {
     size_t instances = self->chosen->instance_count;
     size_t count = instances * self->work->list.count;
     case_job *jobs = memory_array(count, sizeof *jobs);
+    size_t *left = memory_array(instances, sizeof *left); /* jobs in this round */
     for (size_t i = 0; i < count; i++) {
-        job_start(self, &jobs[i], i % instances, i / instances);
+        if (job_start(self, &jobs[i], i % instances, i / instances)) {
+            take_earlier_rounds(self, &jobs[i]);
+        }
     }
     bool going = true;
+    bool fresh = true;
     for (uint64_t round = 0; going && round < self->settings->repeats; round++) {
+        bool any = false;
+        for (size_t i = 0; i < count; i++) {
+            left[i % instances] += is_due(&jobs[i], round);
+            any = any || is_due(&jobs[i], round);
+        }
+        if (any && !fresh) {
+            targets_renew(self->chosen, self->thread, true);
+        }
+        fresh = fresh && !any;
         for (size_t i = 0; going && i < count; i++) {
             /* A different target goes first in each round, so that drift favours none. */
-            case_job *job = &jobs[i - i % instances + (i + round) % instances];
-            going = job->result.id == NULL || run_round(self, job);
+            size_t instance = (i + round) % instances;
+            case_job *job = &jobs[i - i % instances + instance];
+            going = !is_due(job, round) || run_round(self, job, --left[instance] == 0);
         }
-        targets_renew(self->chosen, self->thread, going && round + 1 < self->settings->repeats);
     }
+    targets_renew(self->chosen, self->thread, false);
     for (size_t i = 0; i < count; i++) {
         result_free(&jobs[i].result);
     }
+    free(left);
     free(jobs);
 }
 
@@ -126,6 +175,7 @@ static void soak(scheduler *self, size_t index) {
     memory.result.seconds = clock_seconds() - began;
     result_measure(&memory.result, metric_find("bytes"), &bytes, 1);
     result_measure(&memory.result, metric_find("passes"), &(double){(double)passes}, 1);
+    link_close(on->link, count > 0 ? &jobs[count - 1].result : &memory.result);
     for (size_t i = 0; i < count; i++) {
         job_finish(self, &jobs[i]);
     }

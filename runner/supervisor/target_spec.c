@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 char *target_spec_bundled_names(void) {
@@ -40,21 +41,37 @@ static bool find_file(target_spec *target, const char *path, problem *why) {
     return access(path, R_OK) == 0 || problem_set(why, "target %s: %s", path, strerror(errno));
 }
 
-/* The colon before the options; a path may hold colons of its own. */
-static char *options_mark(char *place) {
-    char *colon = strchr(place, ':');
-    for (; colon != NULL && access(place, F_OK) != 0; colon = strchr(colon + 1, ':')) {
-        if (colon[1 + strcspn(colon + 1, "=/:")] == '=') {
-            return colon;
-        }
+/* The length of the longest start of `written` that is a file and ends where options could begin,
+ * or 0. A path may hold colons and equals signs of its own. */
+static size_t file_length(const char *written) {
+    char *path = text_copy(written);
+    struct stat about;
+    while (path[0] != '\0' && (strpbrk(path, "/.") == NULL || stat(path, &about) != 0)) {
+        char *colon = strrchr(path, ':');
+        *(colon != NULL ? colon : path) = '\0';
     }
-    return NULL;
+    size_t length = strlen(path);
+    free(path);
+    return length;
+}
+
+/* The colon before the options, or NULL. */
+static char *options_mark(char *place) {
+    size_t length = file_length(place);
+    if (length > 0) {
+        return place[length] == ':' ? place + length : NULL;
+    }
+    char *colon = strchr(place, ':');
+    while (colon != NULL && colon[1 + strcspn(colon + 1, "=/:")] != '=') {
+        colon = strchr(colon + 1, ':');
+    }
+    return colon;
 }
 
 bool target_spec_parse(const char *written, target_spec *target, problem *why) {
     *target = (target_spec){.written = text_copy(written)};
     size_t label_length = strcspn(written, "=:/");
-    if (written[label_length] == '=' && access(written, F_OK) != 0) {
+    if (written[label_length] == '=' && file_length(written) == 0) {
         target->label = text_format("%.*s", (int)label_length, written);
         if (label_length == 0 || strspn(written, TARGET_LABEL_CHARACTERS) != label_length) {
             return problem_set(why, "the label '%s' must be letters, digits, '.', '_', '+' and '-'",

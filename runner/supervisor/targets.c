@@ -215,6 +215,12 @@ bool targets_open(target_set *chosen, const run_settings *settings, uint32_t wan
         }
         taken->entry = json_pack("{s:s}", "label", chosen->targets[taken->target].label);
         json_object_update_new(taken->entry, json_deep_copy(entry));
+        if (taken->thread == 0 && field_text(entry, "unread_options") != NULL) {
+            json_array_append_new(
+                chosen->notices, json_sprintf("%s has no `open`, so it never sees the options '%s'",
+                                              chosen->targets[taken->target].label,
+                                              field_text(entry, "unread_options")));
+        }
     }
     return true;
 }

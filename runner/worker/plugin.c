@@ -70,9 +70,6 @@ bool plugin_open(plugin *target, const device *place, const char *options, probl
         .message = message,
         .version = target->version,
     };
-    if (target->table.open == NULL && options[0] != '\0') {
-        return problem_set(why, "it takes no options, and was given '%s'", options);
-    }
     enter(target);
     assay_status status = target->table.open != NULL ? target->table.open(&session) : ASSAY_OK;
     leave(target);

@@ -8,6 +8,7 @@
 #include "runner/device/nvml.h"
 #include "runner/worker/ballast.h"
 #include "runner/worker/fault_list.h"
+#include "runner/worker/libraries.h"
 #include "runner/worker/timing.h"
 
 #include <errno.h>
@@ -27,6 +28,7 @@ typedef struct worker {
     stopwatch timer;
     ballast held;
     char *user_promises;
+    char *options;
 } worker;
 
 /* Gives a new reply, or NULL and a problem. */
@@ -35,7 +37,10 @@ typedef json_t *request_handler(worker *self, const json_t *request, problem *wh
 static json_t *probe(worker *self, const json_t *request, problem *why) {
     (void)self;
     int count = 0;
-    if (!discovery_count_gpus(field_text(request, "cuda_module"), &count, why)) {
+    char *module = field_bytes(request, "cuda_module");
+    bool counted = discovery_count_gpus(module, &count, why);
+    free(module);
+    if (!counted) {
         return NULL;
     }
     json_t *reply = json_pack("{s:i}", "gpus", count);
@@ -44,7 +49,9 @@ static json_t *probe(worker *self, const json_t *request, problem *why) {
 }
 
 static json_t *load(worker *self, const json_t *request, problem *why) {
-    if (!plugin_load(&self->target, self->given, field_text(request, "path"), why)) {
+    char *path = field_bytes(request, "path");
+    if (!plugin_load(&self->target, self->given, path, why)) {
+        free(path);
         return NULL;
     }
     const assay_target *table = &self->target.table;
@@ -53,18 +60,20 @@ static json_t *load(worker *self, const json_t *request, problem *why) {
     field_set_text(reply, "memory", table->memory == ASSAY_CUDA ? "cuda" : "host");
     field_set_text(reply, "families", table->families);
     if (self->given == NULL) {
-        json_object_set_new(reply, "faults", fault_list_of(field_text(request, "path")));
+        json_object_set_new(reply, "faults", fault_list_of(path));
     }
+    free(path);
     return reply;
 }
 
 static json_t *open_target(worker *self, const json_t *request, problem *why) {
+    char *module = field_bytes(request, "cuda_module");
+    self->options = field_bytes(request, "options");
     self->place = self->target.table.memory == ASSAY_HOST
                       ? self->host
-                      : discovery_open_gpu(field_text(request, "cuda_module"),
-                                           (int)field_integer(request, "device"), why);
-    if (self->place == NULL ||
-        !plugin_open(&self->target, self->place, field_text_or(request, "options", ""), why)) {
+                      : discovery_open_gpu(module, (int)field_integer(request, "device"), why);
+    free(module);
+    if (self->place == NULL || !plugin_open(&self->target, self->place, self->options, why)) {
         return NULL;
     }
     self->user_promises = text_copy(field_text_or(request, "promises", ""));
@@ -72,6 +81,9 @@ static json_t *open_target(worker *self, const json_t *request, problem *why) {
                               !field_flag(request, "no_guards"), self->user_promises);
     json_t *reply = json_pack("{s:o}", "device", device_to_json(self->place));
     field_set_text(reply, "version", self->target.version);
+    if (self->target.table.open == NULL && self->options[0] != '\0') {
+        field_set_text(reply, "unread_options", self->options);
+    }
     return reply;
 }
 
@@ -184,17 +196,34 @@ static json_t *ask(worker *self, const json_t *request, problem *why) {
     return conclude(self->live, &judged, answer);
 }
 
+static json_t *libraries(worker *self, const json_t *request, problem *why) {
+    (void)self, (void)request, (void)why;
+    return json_pack("{s:I}", "digest", (json_int_t)libraries_digest());
+}
+
+static json_t *close_target(worker *self, const json_t *request, problem *why) {
+    (void)request, (void)why;
+    trial_destroy(self->live);
+    self->live = NULL;
+    plugin_close(&self->target);
+    return result_encode(&(case_result){0});
+}
+
 static json_t *serve(worker *self, const json_t *request) {
     static const struct {
         const char *name;
         request_handler *handle;
         bool needs_open_target;
     } handlers[] = {
-        {"probe", probe, false}, {"load", load, false}, {"open", open_target, false},
-        {"check", check, true},  {"ask", ask, true},
+        {"probe", probe, false},       {"load", load, false}, {"open", open_target, false},
+        {"check", check, true},        {"ask", ask, true},    {"libraries", libraries, true},
+        {"close", close_target, true},
     };
     problem why;
     json_t *reply = NULL;
+    if (self->live != NULL) {
+        self->live->user_promises = field_text_or(request, "promises", self->user_promises);
+    }
     problem_environment(&why, "the worker cannot serve this request now");
     for (size_t i = 0; i < COUNT_OF(handlers); i++) {
         if (text_equal(handlers[i].name, field_text(request, "request")) &&
@@ -220,6 +249,7 @@ static void shut_down(worker *self) {
         self->place->close(self->place);
     }
     self->host->close(self->host);
+    free(self->options);
     free(self->user_promises);
 }
 

@@ -69,8 +69,15 @@ def test_ids_are_unique_and_safe_in_a_shell():
 
 
 @pytest.mark.parametrize("promise", ["range=full", "range=open", "nan=any"])
-def test_a_promise_for_another_family_is_left_out(sums, promise):
-    done = run(sums, "--target", plugin("unruly"), "--promise", promise)
+def test_a_promise_for_another_family_is_left_out(sums, tmp_path, promise):
+    others = [
+        write_table(tmp_path, "cmath", "{op: sqrt, dtype: c64, values: [4]}", name="cmath.yaml"),
+        write_table(tmp_path, "argmax", "{op: argmax, dtype: f32, size: 4}", name="argmax.yaml"),
+        write_table(tmp_path, "rng", "{op: uniform, dtype: f32, size: 4}", name="rng.yaml"),
+    ]
+    targets = ["--target", plugin("unruly"), "--filter", "unruly/reduce/*"]
+    targets += ["--target", "cpu", "--filter", "cpu/*"]
+    done = run(sums, *others, *targets, "--promise", promise)
     assert done.code == 0 and "promises" not in done.results[0]
 
 

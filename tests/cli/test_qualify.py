@@ -47,6 +47,7 @@ def test_a_killed_qualification_resumes_into_one_record(tmp_path):
     assert assay(*arguments).returncode == 2
     assert assay(*arguments, "--against", tmp_path, "--overwrite").returncode == 2
     assert assay(*arguments, "--resume").stdout == done.stdout
+    assert "cannot resume" in assay(*arguments, "--resume", "--target", "other=cpu").stderr
     assert (tmp_path / "results.jsonl").read_bytes() == record
 
 

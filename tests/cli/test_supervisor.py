@@ -2,14 +2,17 @@
 
 import json
 import os
+import resource
 import shlex
+import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
-from harness import ASSAY, assay, plugin, read_record, run
+from harness import ASSAY, assay, plugin, read_record, run, write_table
 
 UNRULY = plugin("unruly")
 
@@ -131,6 +134,155 @@ def test_a_record_is_never_replaced_unasked(sums, tmp_path):
         assert done.returncode == 2 and hint in done.stderr
         assert (out / "results.jsonl").read_text() == stored
     assert run(sums, "--target", "cpu", "--overwrite", "--seed", 2, out=out).header["seed"] == "2"
+
+
+def resume_after(change, *arguments, out, **options):
+    """What --resume says to a run that was killed after one case, once `change` has been made."""
+    assert run(*arguments, out=out, **options).code == 0
+    record = out / "results.jsonl"
+    cut = "".join(record.read_text().splitlines(keepends=True)[:2])
+    record.write_text(cut)
+    assert run(*arguments, "--resume", out=out, **options).code == 0
+    record.write_text(cut)
+    change()
+    done = run(*arguments, "--resume", out=out, **options)
+    assert done.code == 2 and record.read_text() == cut
+    return done.stderr
+
+
+def test_resume_refuses_another_build_of_a_library_behind_the_target(sums, tmp_path):
+    for name in ("planted.so", "cpu.so"):
+        shutil.copy(ASSAY.parent / "lib/assay/targets" / name, tmp_path)
+
+    def rebuild():
+        with open(tmp_path / "cpu.so", "ab") as library:
+            library.write(b"\0")
+
+    said = resume_after(rebuild, sums, "--target", tmp_path / "planted.so", out=tmp_path / "out")
+    assert "library or module that a target loads" in said
+
+
+def test_resume_refuses_another_module_behind_an_adapter(sums, tmp_path):
+    module = tmp_path / "my_kernels.py"
+    module.write_text("def total(x): return x.sum(dtype=x.dtype)")
+    (tmp_path / "mine.py").write_text(
+        "import assay_bridge, my_kernels\nFRAMEWORK = 'numpy'\n"
+        "assay_bridge.offers('reduce', 'sum')(my_kernels.total)\n"
+    )
+    arguments = [sums, "--target", tmp_path / "mine.py", "--python", sys.executable]
+    said = resume_after(
+        lambda: module.write_text("def total(x): return x[0]"), *arguments, out=tmp_path / "out"
+    )
+    assert "library or module that a target loads" in said
+
+
+def test_resume_refuses_a_table_that_has_gained_an_expectation(tmp_path):
+    row = "{op: sum, dtype: u32, values: [1, 2]%s}"
+    table = write_table(tmp_path, "reduce", row % "")
+    said = resume_after(
+        lambda: write_table(tmp_path, "reduce", row % ", expect: [3]"),
+        *(table, "--target", "cpu"),
+        out=tmp_path / "out",
+    )
+    assert "`expect`" in said
+
+
+def test_a_killed_bench_keeps_its_rounds_and_its_options(tmp_path):
+    table = write_table(tmp_path, "reduce", "{op: sum, dtype: u32, size: [2, 3]}")
+    arguments = ["bench", table, "--target", "cpu", "--out", tmp_path]
+    options = ["--repeats", "4", "--cache", "warm", "--warm-up", "0.05"]
+    rounds = tmp_path / "rounds.jsonl"
+    with subprocess.Popen([ASSAY, *arguments, *options], stdout=subprocess.DEVNULL) as running:
+        wait_until(lambda: rounds.exists() and rounds.read_text().count("\n") >= 3)
+        running.kill()
+    lines = rounds.read_text().split("\n")[:3]
+    rounds.write_text("\n".join(lines) + '\n{"cut": ')
+    for index, other in [(1, "5"), (3, "cold"), (5, "0.1")]:
+        done = assay(*arguments, *options[:index], other, *options[index + 1 :], "--resume")
+        assert done.returncode == 2 and "--repeats, --cache or --warm-up" in done.stderr
+    assert assay(*arguments, *options, "--resume").returncode == 0
+    first, second = (result["timing"]["rounds"] for result in read_record(tmp_path)[1:-1])
+    assert (len(first), len(second), rounds.exists()) == (4, 4, False)
+    kept = [json.loads(line)["timing"]["rounds"][0] for line in lines]
+    assert [first[0], second[0], first[1]] == kept
+
+
+@pytest.mark.parametrize("command", ["run", "bench"])
+def test_a_crash_in_close_is_reported_with_the_last_case(tmp_path, command):
+    table = write_table(tmp_path, "reduce", "{op: sum, dtype: u32, size: 2}")
+    done = run(table, "--target", UNRULY, command=command, env={"UNRULY": "crash-in-close"})
+    assert (done.code, done.statuses, done.kinds) == (1, ["crash"], {"crash-in-close"})
+
+
+@pytest.mark.parametrize("closed", [">&-", "<&- >&- 2>&-"])
+def test_closed_standard_streams_accuse_nobody(sums, tmp_path, closed):
+    command = shlex.join(map(str, [ASSAY, "run", sums, "--target", "cpu", "--out", tmp_path]))
+    assert subprocess.run(f"{command} {closed}", shell=True).returncode == 0
+    assert [line.get("status") for line in read_record(tmp_path)[1:-1]] == ["pass"] * 3
+
+
+def test_time_spent_suspended_is_no_hang(sums):
+    marker = f"{os.getpid()}-suspended"
+    command = [ASSAY, "run", sums, "--target", UNRULY, "--timeout", "1.5"]
+    environment = {**os.environ, "MARKER": marker, "UNRULY": "suspends"}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as running:
+        os.waitid(os.P_PID, running.pid, os.WSTOPPED)
+        time.sleep(2)
+        running.send_signal(signal.SIGCONT)
+    assert running.returncode == 0
+
+
+@pytest.mark.parametrize("folder", ["arch=x86", "a:b=c", os.fsdecode(b"caf\xe9")])
+@pytest.mark.parametrize("label", ["", "mine="])
+def test_any_path_may_have_a_label_and_options(sums, tmp_path, folder, label):
+    (tmp_path / folder).symlink_to(ASSAY.parent / "lib/assay/targets")
+    target = f"{label}{folder}/planted.so:fault=prints-ok,size=3"
+    done = run(sums, "--target", target, cwd=tmp_path)
+    assert done.statuses == ["pass", "fail", "pass"]
+    assert done.results[0]["id"].startswith("mine/" if label else "planted/")
+
+
+def test_options_that_a_plugin_cannot_read_are_pointed_out(sums):
+    done = run(sums, "--target", f"{UNRULY}:fast=1")
+    assert done.code == 0 and "never sees the options 'fast=1'" in done.stdout
+
+
+def test_a_promise_must_apply_to_a_family_of_the_run():
+    arguments = ["--target", "cpu", "--promise", "ties=first"]
+    assert assay("list", "reduce", "argmax", *arguments).returncode == 0
+    for command in (
+        ["run", "reduce"],
+        ["run", "--filter", "*/sum/*"],
+        ["hunt", "sqrt", "--dtype=c64"],
+    ):
+        done = assay(*command, *arguments)
+        assert done.returncode == 2 and "ties=first belongs to a family" in done.stderr
+
+
+def test_skips_alone_spoil_a_filter_but_not_a_shard(tmp_path):
+    table = write_table(tmp_path, "reduce", "{op: sum, dtype: u32, size: 2, layout: [row, gapped]}")
+    arguments = [table, "--target", UNRULY]
+    filters = ["--filter", "*size=2", "--filter", "*gapped*"]
+    done = run(*arguments, *filters)
+    assert done.code == 3 and "nothing was checked under the filter '*gapped*'" in done.stderr
+    for name, chosen, code in [("all", [], 0), ("filtered", filters, 3)]:
+        for shard in (1, 2):
+            out = tmp_path / name / str(shard)
+            assert run(*arguments, *chosen, "--shard", f"{shard}/2", out=out).code == 0
+        assert assay("report", tmp_path / name, "--out", tmp_path / f"m{code}").returncode == code
+
+
+def test_a_file_that_cannot_be_written_whole_is_left_as_it_was(sums, tmp_path):
+    known = tmp_path / "known" / "known.yaml"
+    known.parent.mkdir()
+    arguments = [sums, "--target", "planted:fault=prints-ok", "--write-known", known, "--overwrite"]
+    assay("run", *arguments)
+    before = known.read_text()
+    done = assay(
+        "run", *arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20))
+    )
+    assert "cannot write" in done.stderr
+    assert known.read_text() == before and list(known.parent.iterdir()) == [known]
 
 
 def outcomes(*runs):

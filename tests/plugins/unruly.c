@@ -2,6 +2,7 @@
  * strikes only inputs of 3 elements. */
 #include <assay/target.h>
 
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -42,6 +43,12 @@ static assay_status misbehave(assay_call *call) {
     if (asked("forks-and-dies")) {
         _exit(7);
     }
+    static int suspensions;
+    if (asked("suspends") && suspensions++ == 0) {
+        /* As if stopped together with the supervisor, and woken just after it. */
+        kill(getppid(), SIGSTOP);
+        usleep(2400000);
+    }
     if (asked("hostile-error")) {
         fputs(hostile, stderr);
         return assay_explain(call, ASSAY_ERROR, "%s", hostile);
@@ -63,6 +70,13 @@ static assay_status run(assay_call *call) {
     return count == 3 ? misbehave(call) : ASSAY_OK;
 }
 
+static void close_target(void *state) {
+    (void)state;
+    if (asked("crash-in-close")) {
+        abort();
+    }
+}
+
 const assay_target *assay_target_entry(void) {
     static assay_target table;
     table = (assay_target){
@@ -71,6 +85,7 @@ const assay_target *assay_target_entry(void) {
         .name = asked("hostile-name") ? hostile : "unruly",
         .version = asked("hostile-name") ? hostile : "2.5.1",
         .memory = ASSAY_HOST,
+        .close = close_target,
         .supports = supports,
         .workspace_size = workspace_size,
         .run = asked("no-run") ? NULL : run,
