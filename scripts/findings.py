@@ -78,4 +78,6 @@ def page(known: Path) -> str:
 
 
 if __name__ == "__main__":
-    (ROOT / "docs/findings.md").write_text(page(ROOT / "known"))
+    draft = ROOT / "docs/findings.md.part"
+    draft.write_text(page(ROOT / "known"))
+    draft.replace(ROOT / "docs/findings.md")

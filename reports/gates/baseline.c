@@ -21,9 +21,16 @@ static snapshot snapshot_of_target(const json_t *header, const case_result *resu
     return run;
 }
 
-outcome baseline_gate(const json_t *header, const case_result *results, size_t count,
-                      const char *baseline, compare_rules rules,
-                      void (*show)(const comparison *compared, void *context), void *context) {
+void baseline_gate(const json_t *header, const case_result *results, size_t count,
+                   const char *baseline, compare_rules rules,
+                   void (*show)(const comparison *compared, void *context), void *context) {
+    size_t skips = 0;
+    for (size_t i = 0; i < count; i++) {
+        skips += results[i].status == RESULT_SKIP;
+    }
+    if (skips == count && field_integer(json_object_get(header, "shard"), "count") > 1) {
+        return;
+    }
     const json_t *targets = json_object_get(header, "targets");
     json_t *others = json_object();
     for (size_t i = 0; i < json_array_size(targets); i++) {
@@ -33,16 +40,13 @@ outcome baseline_gate(const json_t *header, const case_result *results, size_t c
     snapshot old = snapshot_of_target(header, results, count, baseline);
     rules.paired = true;
     rules.other_cases = (json_object_size(others) - 1) * old.count;
-    outcome gate = json_object_size(others) > 0 ? OUTCOME_HELD : OUTCOME_COULD_NOT;
     for (void *at = json_object_iter(others); at != NULL; at = json_object_iter_next(others, at)) {
         snapshot new = snapshot_of_target(header, results, count, json_object_iter_key(at));
         comparison compared = comparison_make(&old, &new, &rules);
-        gate = outcome_worse(gate, comparison_outcome(&compared));
         show(&compared, context);
         comparison_free(&compared);
         snapshot_free(&new);
     }
     snapshot_free(&old);
     json_decref(others);
-    return gate;
 }

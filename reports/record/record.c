@@ -66,6 +66,66 @@ bool record_open(record_reader *reader, const char *place, problem *why) {
     return reader->sound;
 }
 
+/* NULL if there is none, or if the record is a pipe, which can be read only once. */
+static json_t *peek_at_last_line(FILE *file) {
+    long start = ftell(file);
+    char *lines[2] = {NULL, NULL};
+    size_t capacities[2] = {0, 0};
+    size_t last = 0;
+    while (start >= 0 && getline(&lines[!last], &capacities[!last], file) > 0) {
+        last = strchr(lines[!last], '{') != NULL ? !last : last;
+    }
+    json_t *parsed = lines[last] != NULL ? json_loads(lines[last], 0, NULL) : NULL;
+    free(lines[0]);
+    free(lines[1]);
+    if (start >= 0) {
+        fseek(file, start, SEEK_SET);
+    }
+    return parsed;
+}
+
+static void index_regressions(record_reader *reader, const json_t *regressions) {
+    for (size_t i = 0; i < json_array_size(regressions); i++) {
+        json_t *entry = json_array_get(regressions, i);
+        case_result named = {.device = (int)field_integer(entry, "device"),
+                             .variant = field_text_or(entry, "variant", "machine")};
+        char *key = result_title(field_text_or(entry, "id", ""), &named, true);
+        if (json_object_get(reader->regressions, key) == NULL) {
+            json_object_set_new(reader->regressions, key, json_array());
+        }
+        json_array_append(json_object_get(reader->regressions, key), entry);
+        free(key);
+    }
+}
+
+bool record_open_judged(record_reader *reader, const char *place, const gate_verdict *later,
+                        problem *why) {
+    if (!record_open(reader, place, why)) {
+        return false;
+    }
+    json_t *footer = peek_at_last_line(reader->file);
+    reader->later = later;
+    reader->regressions = json_object();
+    index_regressions(reader, json_object_get(footer, "regressions"));
+    index_regressions(reader, later != NULL ? later->regressions : NULL);
+    json_decref(footer);
+    return true;
+}
+
+static void apply_regressions(record_reader *reader) {
+    case_result *result = &reader->result;
+    char *key = result_title(result->id, result, true);
+    const json_t *own = json_object_get(reader->regressions, key);
+    free(key);
+    reader->regressed = own != NULL && result->status == RESULT_PASS;
+    for (size_t i = 0; i < json_array_size(own); i++) {
+        const json_t *entry = json_array_get(own, i);
+        result_fail(result, &(finding){.kind = field_text_or(entry, "kind", "regression"),
+                                       .message = field_text_or(entry, "message", "")});
+        result->known = NULL;
+    }
+}
+
 case_result *record_next(record_reader *reader) {
     result_free(&reader->result);
     json_t *line = NULL;
@@ -85,6 +145,9 @@ case_result *record_next(record_reader *reader) {
             reader->sound = problem_set(reader->why, "%s:%zu: the line has %s", reader->path,
                                         reader->line_number, flaw);
         } else if (reader->result.id != NULL) {
+            if (json_object_size(reader->regressions) > 0) {
+                apply_regressions(reader);
+            }
             score_add(&reader->counted, &reader->result);
             reader->whole_bytes = ftell(reader->file);
             return &reader->result;
@@ -100,6 +163,7 @@ bool record_close(record_reader *reader) {
     }
     json_decref(reader->header);
     json_decref(reader->footer);
+    json_decref(reader->regressions);
     score_free(&reader->counted);
     result_free(&reader->result);
     free(reader->path);
@@ -131,7 +195,22 @@ json_t *record_troubles(const record_reader *reader) {
     if (json_array_size(troubles) == 0) {
         score_add_troubles(&reader->counted, reader->header, troubles);
     }
+    json_array_extend(troubles, reader->later != NULL ? reader->later->troubles : NULL);
+    /* The footers of release 0.1.0 do not list their regressions. */
+    if (field_integer(reader->footer, "exit") == OUTCOME_FINDINGS &&
+        score_outcome(&reader->counted, troubles) == OUTCOME_HELD) {
+        json_array_append_new(troubles, json_string("The baseline gate failed."));
+    }
     return troubles;
+}
+
+outcome record_outcome(const record_reader *reader) {
+    json_t *troubles = record_troubles(reader);
+    outcome code = score_outcome(&reader->counted, troubles);
+    json_decref(troubles);
+    code = outcome_worse(code, (outcome)field_integer(reader->footer, "exit"));
+    code = outcome_worse(code, reader->later != NULL ? reader->later->code : OUTCOME_HELD);
+    return outcome_worse(code, record_is_complete(reader) ? OUTCOME_HELD : OUTCOME_COULD_NOT);
 }
 
 json_t *record_read_header(const char *place, problem *why) {

@@ -20,12 +20,20 @@ typedef struct record_reader {
     char *path;
     size_t line_number;
     case_result result;
+    bool regressed;            /* it passed, and fails only by a gate's verdict */
+    json_t *regressions;       /* an array of them for each result's key, or NULL */
+    const gate_verdict *later; /* or NULL */
     problem *why;
     FILE *file;
 } record_reader;
 
 /* `place` is a record or the folder that holds one. Close the reader even if this fails. */
 bool record_open(record_reader *reader, const char *place, problem *why);
+
+/* The same for a report: a result that a gate objected to comes as a failure. The gates are the
+ * run's own, whose verdict is in the footer, and `later`, which is borrowed and may be NULL. */
+bool record_open_judged(record_reader *reader, const char *place, const gate_verdict *later,
+                        problem *why);
 
 /* The next result, which lasts until the next call; NULL at the end and after an error. */
 case_result *record_next(record_reader *reader);
@@ -40,6 +48,9 @@ bool record_require_complete(record_reader *reader);
 
 /* At the end: why the run did not do all of its job, as a new array. */
 json_t *record_troubles(const record_reader *reader);
+
+/* At the end: the exit code that the run deserves. */
+outcome record_outcome(const record_reader *reader);
 
 /* A new reference, or NULL. */
 json_t *record_read_header(const char *place, problem *why);

@@ -5,6 +5,29 @@
 
 #include <stdlib.h>
 
+void gate_add_regressions(gate_verdict *gate, const json_t *regressions) {
+    if (json_array_size(regressions) > 0) {
+        gate->regressions = gate->regressions != NULL ? gate->regressions : json_array();
+        json_array_extend(gate->regressions, (json_t *)regressions);
+    }
+}
+
+void gate_add_trouble(gate_verdict *gate, const char *format, ...) {
+    text said = {0};
+    TEXT_ADD_ARGUMENTS(said, format);
+    char *valid = text_valid_utf8(said.data);
+    gate->troubles = gate->troubles != NULL ? gate->troubles : json_array();
+    json_array_append_new(gate->troubles, json_string(valid));
+    free(valid);
+    free(said.data);
+}
+
+void gate_free(gate_verdict *gate) {
+    json_decref(gate->regressions);
+    json_decref(gate->troubles);
+    *gate = (gate_verdict){0};
+}
+
 void score_add(score *counted, const case_result *result) {
     result_status status = result->status;
     counted->total++;
@@ -80,9 +103,11 @@ outcome score_outcome(const score *counted, const json_t *troubles) {
     return json_array_size(troubles) > 0 || counted->total == 0 ? OUTCOME_COULD_NOT : OUTCOME_HELD;
 }
 
-json_t *score_footer(const score *counted, double seconds, outcome code, json_t *troubles) {
-    return json_pack("{ss sf si sO sO*}", "type", "footer", "seconds", seconds, "exit", (int)code,
-                     "troubles", troubles, "checked", counted->named);
+json_t *score_footer(const score *counted, double seconds, outcome code, json_t *troubles,
+                     json_t *regressions) {
+    return json_pack("{ss sf si sO sO* sO*}", "type", "footer", "seconds", seconds, "exit",
+                     (int)code, "troubles", troubles, "checked", counted->named, "regressions",
+                     regressions);
 }
 
 char *score_summary(const score *counted) {

@@ -16,6 +16,19 @@ typedef struct score {
     json_t *named;
 } score;
 
+/* What a gate makes of a run, beyond its cases' own verdicts. Start from {0}, which held. */
+typedef struct gate_verdict {
+    outcome code;
+    json_t *regressions; /* each with a result's `id`, `device` and `variant`, and a finding's
+                            `kind` and `message`; or NULL */
+    json_t *troubles;    /* texts, for what is no one result's doing; or NULL */
+} gate_verdict;
+
+/* Adds the items of the array `regressions`, which may be NULL. */
+void gate_add_regressions(gate_verdict *gate, const json_t *regressions);
+PRINTF_LIKE(2) void gate_add_trouble(gate_verdict *gate, const char *format, ...);
+void gate_free(gate_verdict *gate);
+
 void score_add(score *counted, const case_result *result);
 void score_free(score *counted);
 
@@ -33,7 +46,8 @@ void score_add_troubles(const score *counted, const json_t *header, json_t *trou
 outcome score_outcome(const score *counted, const json_t *troubles);
 
 /* The last line of a record, as a new object. */
-json_t *score_footer(const score *counted, double seconds, outcome code, json_t *troubles);
+json_t *score_footer(const score *counted, double seconds, outcome code, json_t *troubles,
+                     json_t *regressions);
 
 /* "12 passed, 1 failed, 3 skipped", for the caller to free. */
 char *score_summary(const score *counted);

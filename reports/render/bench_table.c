@@ -195,13 +195,20 @@ static void print_ceilings(const json_t *header, const case_result *results, siz
     json_decref(seen);
 }
 
-static void print_comparison(const comparison *compared, void *out) {
-    fputc('\n', out);
-    comparison_print(compared, MARKUP_TEXT, ROWS_A_SECTION, out);
+typedef struct gate_printer {
+    FILE *out;
+    gate_verdict gate;
+} gate_printer;
+
+static void print_comparison(const comparison *compared, void *context) {
+    gate_printer *printer = context;
+    fputc('\n', printer->out);
+    comparison_print(compared, MARKUP_TEXT, ROWS_A_SECTION, printer->out);
+    comparison_add_to_gate(compared, &printer->gate);
 }
 
-outcome bench_table_print(FILE *out, const json_t *header, const case_result *results, size_t count,
-                          const char *baseline, compare_rules rules) {
+gate_verdict bench_table_print(FILE *out, const json_t *header, const case_result *results,
+                               size_t count, const char *baseline, compare_rules rules) {
     json_t *labels = json_object();
     json_t *families = arrange(header, results, count, labels);
     print_ceilings(header, results, count, out);
@@ -215,7 +222,9 @@ outcome bench_table_print(FILE *out, const json_t *header, const case_result *re
     }
     json_decref(families);
     json_decref(labels);
-    return baseline == NULL
-               ? OUTCOME_HELD
-               : baseline_gate(header, results, count, baseline, rules, print_comparison, out);
+    gate_printer printer = {.out = out};
+    if (baseline != NULL) {
+        baseline_gate(header, results, count, baseline, rules, print_comparison, &printer);
+    }
+    return printer.gate;
 }

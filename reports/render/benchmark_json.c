@@ -103,24 +103,19 @@ static void write_rows(const json_t *rows, bool first_case, FILE *out) {
     }
 }
 
-bool benchmark_json_write(const char *record_path, FILE *out, problem *why) {
-    record_reader reader;
-    if (!record_open(&reader, record_path, why)) {
-        return record_close(&reader);
-    }
-    json_t *context = context_of(reader.header);
+void benchmark_json_write(record_reader *reader, FILE *out) {
+    json_t *context = context_of(reader->header);
     fputs("{\"context\": ", out);
     json_dumpf(context, out, dump_flags);
     json_decref(context);
     fputs(",\n\"benchmarks\": [", out);
-    bool spans = record_spans_devices(reader.header);
-    for (size_t written = 0; record_next(&reader) != NULL;) {
-        if (result_is_timed(&reader.result)) {
-            json_t *rows = rows_of(reader.header, &reader.result, spans, written);
+    bool spans = record_spans_devices(reader->header);
+    for (size_t written = 0; record_next(reader) != NULL;) {
+        if (result_is_timed(&reader->result)) {
+            json_t *rows = rows_of(reader->header, &reader->result, spans, written);
             write_rows(rows, written++ == 0, out);
             json_decref(rows);
         }
     }
     fputs("\n]}\n", out);
-    return record_close(&reader);
 }

@@ -3,11 +3,11 @@
 #ifndef REPORTS_RENDER_BENCHMARK_JSON_H
 #define REPORTS_RENDER_BENCHMARK_JSON_H
 
-#include "core/problem.h"
+#include "reports/record/record.h"
 
 #include <stdio.h>
 
 /* A case that was not timed has no row. The caller checks `out` for errors. */
-bool benchmark_json_write(const char *record_path, FILE *out, problem *why);
+void benchmark_json_write(record_reader *reader, FILE *out);
 
 #endif

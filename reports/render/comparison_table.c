@@ -56,7 +56,8 @@ static void fill_digests(grid *table, const change *shown) {
     add_standing(table, shown->new);
 }
 
-static void fill_metrics(grid *table, const change *shown) {
+/* For the caller to free. */
+static char *describe_metrics(const change *shown) {
     text all = {0};
     for (const declared_metric *metric = shown->metric; metric->name != NULL; metric++) {
         double old = result_metric(&shown->old->result, metric);
@@ -68,8 +69,13 @@ static void fill_metrics(grid *table, const change *shown) {
                      worse ? "worse" : "better");
         }
     }
-    grid_cell(table, "%s", all.data);
-    free(all.data);
+    return text_take(&all);
+}
+
+static void fill_metrics(grid *table, const change *shown) {
+    char *all = describe_metrics(shown);
+    grid_cell(table, "%s", all);
+    free(all);
 }
 
 static const section_columns verdicts = {{"old", "new", "detail", "replay"}, 0, fill_verdicts};
@@ -79,7 +85,7 @@ static const section_columns digests = {{"old digest", "new digest", "verdict"},
 static const section_columns metrics = {{"change"}, 0, fill_metrics};
 
 static const struct section {
-    const char *key; /* in JSON, where a changed metric gives its name */
+    const char *key; /* in JSON; NULL where the metric gives its name */
     const char *heading;
     const section_columns *columns;
 } sections[CHANGE_KIND_COUNT] = {
@@ -87,6 +93,7 @@ static const struct section {
     [CHANGE_VANISHED] = {"vanished", "Vanished", &verdicts},
     [CHANGE_NOW_SKIPPED] = {"now-skipped", "Now skipped", &verdicts},
     [CHANGE_SLOWER] = {"slower", "Slower", &speeds},
+    [CHANGE_LESS_ACCURATE] = {"less-accurate", "Less accurate", &metrics},
     [CHANGE_UNCHECKED] = {"unchecked", "Could not be checked", &verdicts},
     [CHANGE_INCONCLUSIVE] = {"inconclusive", "Inconclusive", &speeds},
     [CHANGE_BITS] = {"bits", "Changed bits", &digests},
@@ -243,6 +250,53 @@ void comparison_print_brief(const comparison *compared, markup style, FILE *out)
     print_details(compared, CHANGE_ADDED, style, BRIEF_ROWS, out);
 }
 
+/* For the caller to free. */
+static char *describe_regression(const change *shown) {
+    const speed_change *speed = &shown->speed;
+    if (shown->kind == CHANGE_SLOWER) {
+        return text_format(
+            "the time rose from %s to %s (%s)", figure_seconds(speed->old_seconds).text,
+            figure_seconds(speed->new_seconds).text, figure_change(speed->change).text);
+    }
+    return shown->kind == CHANGE_LESS_ACCURATE
+               ? describe_metrics(shown)
+               : text_copy(shown->kind == CHANGE_BITS ? "the output's bits changed"
+                                                      : "the case is no longer checked");
+}
+
+void comparison_add_to_gate(const comparison *compared, gate_verdict *gate) {
+    json_t *regressions = json_array();
+    for (const change *shown = compared->changes;
+         shown != NULL && shown < compared->changes + compared->count; shown++) {
+        /* A new failure shows as one already. */
+        if (!comparison_fails_on(compared, shown->kind) || shown->kind == CHANGE_BROKE) {
+            continue;
+        }
+        if (shown->new == NULL) {
+            gate_add_trouble(gate, "%s was checked in %s, and has vanished", name_of(shown),
+                             compared->old->title);
+            continue;
+        }
+        const case_result *result = &shown->new->result;
+        char *what = describe_regression(shown);
+        char *message = text_format("against %s, %s", compared->old->title, what);
+        json_t *entry = json_pack("{ss si ss ss}", "id", result->id, "device", result->device,
+                                  "variant", result->variant, "kind", sections[shown->kind].key);
+        field_set_text(entry, "message", message);
+        json_array_append_new(regressions, entry);
+        free(message);
+        free(what);
+    }
+    gate_add_regressions(gate, regressions);
+    json_decref(regressions);
+    outcome code = comparison_outcome(compared);
+    gate->code = outcome_worse(gate->code, code);
+    if (code == OUTCOME_COULD_NOT) {
+        gate_add_trouble(gate, "the comparison with %s is undecided: %s", compared->old->title,
+                         comparison_obstacle(compared));
+    }
+}
+
 static void set_if_known(json_t *object, const char *name, double value) {
     if (!isnan(value)) {
         field_set_number(object, name, value);
@@ -268,8 +322,8 @@ static json_t *side_to_json(const snapshot_case *entry, double seconds) {
 static json_t *change_to_json(const change *shown) {
     json_t *entry =
         json_pack("{ss ss so so}", "case", name_of(shown), "kind",
-                  shown->metric != NULL ? shown->metric->name : sections[shown->kind].key, "old",
-                  side_to_json(shown->old, shown->speed.old_seconds), "new",
+                  shown->kind == CHANGE_METRIC ? shown->metric->name : sections[shown->kind].key,
+                  "old", side_to_json(shown->old, shown->speed.old_seconds), "new",
                   side_to_json(shown->new, shown->speed.new_seconds));
     if (sections[shown->kind].columns == &speeds) {
         set_if_known(entry, "change", shown->speed.change);

@@ -1,5 +1,7 @@
 #include "reports/render/escape.h"
 
+#include "core/memory.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -10,6 +12,17 @@ static const char *write_character(FILE *out, const char *at, const char *specia
     const unsigned char *bytes = (const unsigned char *)at;
     const char *listed = strchr(special, *at);
     bool high_control = bytes[0] == 0xC2 && bytes[1] >= 0x80 && bytes[1] < 0xA0;
+    /* XML and YAML cannot hold the first two, and YAML takes the others for line breaks. */
+    static const char *const unsafe[][2] = {{"\xef\xbf\xbe", "\\ufffe"},
+                                            {"\xef\xbf\xbf", "\\uffff"},
+                                            {"\xe2\x80\xa8", "\\u2028"},
+                                            {"\xe2\x80\xa9", "\\u2029"}};
+    for (size_t i = 0; bytes[0] >= 0xE2 && i < COUNT_OF(unsafe); i++) {
+        if (strncmp(at, unsafe[i][0], 3) == 0) {
+            fputs(unsafe[i][1], out);
+            return at + 3;
+        }
+    }
     if (listed != NULL) {
         fputs(replacements[listed - special], out);
     } else if (bytes[0] < 0x20 || bytes[0] == 0x7F || high_control) {

@@ -14,8 +14,8 @@
 
 static const struct {
     const char *name;
-    bool (*write)(const char *record_path, FILE *out, problem *why);
-    bool needs_timings;
+    void (*write)(record_reader *reader, FILE *out);
+    bool only_timings;
 } reports[] = {
     {"results.tap", tap_write, false},
     {"junit.xml", junit_write, false},
@@ -23,24 +23,31 @@ static const struct {
     {"report.html", html_write, false},
 };
 
-bool folder_write_reports(const char *path, bool timed, problem *why) {
+bool folder_write_reports(const char *path, bool timed, const gate_verdict *later, problem *why) {
     bool written = true;
     for (size_t i = 0; written && i < COUNT_OF(reports); i++) {
-        if (reports[i].needs_timings && !timed) {
+        if (reports[i].only_timings && !timed) {
             continue;
         }
         char *name = text_format("%s/%s", path, reports[i].name);
-        whole_file file;
-        written = whole_file_begin(&file, name, why) && reports[i].write(path, file.out, why);
-        written = whole_file_end(&file, written, why);
+        whole_file file = {0};
+        record_reader reader;
+        written = (reports[i].only_timings ? record_open(&reader, path, why)
+                                           : record_open_judged(&reader, path, later, why)) &&
+                  whole_file_begin(&file, name, why);
+        if (written) {
+            reports[i].write(&reader, file.out);
+        }
+        written = whole_file_end(&file, record_close(&reader) && written, why);
         free(name);
     }
     return written;
 }
 
 void folder_remove_reports(const char *path) {
-    for (size_t i = 0; i < COUNT_OF(reports); i++) {
-        char *name = text_format("%s/%s", path, reports[i].name);
+    for (size_t i = 0; i <= COUNT_OF(reports); i++) {
+        char *name =
+            text_format("%s/%s", path, i < COUNT_OF(reports) ? reports[i].name : VERDICT_FILE);
         struct stat about;
         if (lstat(name, &about) == 0 && S_ISREG(about.st_mode)) {
             unlink(name);

@@ -10,30 +10,22 @@
 
 /* The verdict is written here and not by the scripts, so that it shows without them. */
 typedef struct page {
-    record_reader record; /* `header` is NULL on a page of history alone */
+    record_reader *record; /* NULL on a page of history alone */
     const review *reviewed;
     text data;
 } page;
 
-static outcome run_outcome(const record_reader *record) {
-    json_t *troubles = record_troubles(record);
-    outcome code = score_outcome(&record->counted, troubles);
-    json_decref(troubles);
-    code = outcome_worse(code, (outcome)field_integer(record->footer, "exit"));
-    return outcome_worse(code, record_is_complete(record) ? OUTCOME_HELD : OUTCOME_COULD_NOT);
-}
-
 static outcome page_outcome(const page *shown) {
-    outcome run = shown->record.header != NULL ? run_outcome(&shown->record) : OUTCOME_HELD;
+    outcome run = shown->record != NULL ? record_outcome(shown->record) : OUTCOME_HELD;
     outcome past = shown->reviewed != NULL ? review_outcome(shown->reviewed, false) : OUTCOME_HELD;
-    bool young = shown->record.header != NULL && shown->reviewed != NULL &&
+    bool young = shown->record != NULL && shown->reviewed != NULL &&
                  review_outcome(shown->reviewed, true) == OUTCOME_COULD_NOT &&
                  shown->reviewed->counts[TREND_INCONCLUSIVE] == 0;
     return run == OUTCOME_FINDINGS || past == OUTCOME_HELD || young ? run : past;
 }
 
 static void write_run_summary(const page *shown, FILE *out) {
-    const score *counted = &shown->record.counted;
+    const score *counted = &shown->record->counted;
     const size_t *counts = counted->counts;
     size_t failed = score_findings(counted);
     size_t checked = counts[RESULT_PASS] + counted->known + failed;
@@ -45,16 +37,12 @@ static void write_run_summary(const page *shown, FILE *out) {
         fprintf(out, "%zu case%s passed", counts[RESULT_PASS], plural(counts[RESULT_PASS]));
         fprintf(out, counted->known > 0 ? ", and %zu failed in known ways." : ".", counted->known);
     }
-    if (failed == 0 && run_outcome(&shown->record) == OUTCOME_FINDINGS) {
-        bool benched = text_equal(field_text(shown->record.header, "command"), "bench");
-        fputs(benched ? " The baseline gate failed." : "", out);
-    }
     if (counts[RESULT_ERROR] > 0) {
         fprintf(out, " %zu could not be checked.", counts[RESULT_ERROR]);
     }
-    if (!record_is_complete(&shown->record)) {
+    if (!record_is_complete(shown->record)) {
         fprintf(out, " The run is incomplete: it has %zu of %lld results.", counted->total,
-                (long long)field_integer(shown->record.header, "planned"));
+                (long long)field_integer(shown->record->header, "planned"));
     }
 }
 
@@ -93,7 +81,7 @@ static void write_verdict(const page *shown, FILE *out) {
     const char *word = figure_outcome(page_outcome(shown));
     fprintf(out, "<header id=\"verdict\" class=\"%s\"><div class=\"column\">\n<h1><b>%s</b> ", word,
             word);
-    if (shown->record.header != NULL) {
+    if (shown->record != NULL) {
         write_run_summary(shown, out);
     }
     if (shown->reviewed != NULL) {
@@ -102,12 +90,16 @@ static void write_verdict(const page *shown, FILE *out) {
         free(summary);
     }
     fputs("</h1>\n", out);
-    if (shown->record.header != NULL) {
-        write_setting(shown->record.header, out);
+    if (shown->record != NULL) {
+        write_setting(shown->record->header, out);
     }
     fputs("<ul>", out);
-    write_items(json_object_get(shown->record.footer, "troubles"), out);
-    write_items(json_object_get(shown->record.header, "notices"), out);
+    if (shown->record != NULL) {
+        json_t *troubles = record_troubles(shown->record);
+        write_items(troubles, out);
+        write_items(json_object_get(shown->record->header, "notices"), out);
+        json_decref(troubles);
+    }
     fputs("</ul></div></header>\n", out);
 }
 
@@ -132,21 +124,20 @@ static void write_page(const page *shown, FILE *out) {
     fprintf(out, "<script>\n\"use strict\";\n%s</script>\n</body></html>\n", html_scripts);
 }
 
-bool html_write_review(const char *record_path, const review *reviewed, FILE *out, problem *why) {
-    page shown = {.reviewed = reviewed, .record.sound = true};
-    if (record_path != NULL && record_open(&shown.record, record_path, why)) {
-        page_data_add_record(&shown.data, &shown.record);
+void html_write_review(record_reader *reader, const review *reviewed, FILE *out) {
+    page shown = {.record = reader, .reviewed = reviewed};
+    if (reader != NULL) {
+        page_data_add_record(&shown.data, reader);
     }
     if (reviewed != NULL) {
         page_data_add_history(&shown.data, reviewed);
     }
-    if (shown.record.sound) {
+    if (reader == NULL || reader->sound) {
         write_page(&shown, out);
     }
     free(shown.data.data);
-    return record_close(&shown.record);
 }
 
-bool html_write(const char *record_path, FILE *out, problem *why) {
-    return html_write_review(record_path, NULL, out, why);
+void html_write(record_reader *reader, FILE *out) {
+    html_write_review(reader, NULL, out);
 }

@@ -3,17 +3,16 @@
 #ifndef REPORTS_RENDER_HTML_H
 #define REPORTS_RENDER_HTML_H
 
-#include "core/problem.h"
+#include "reports/record/record.h"
 
 #include <stdio.h>
 
 struct review;
 
-bool html_write(const char *record_path, FILE *out, problem *why);
+void html_write(record_reader *reader, FILE *out);
 
-/* The same with a reviewed history; `record_path` may then be NULL. */
-bool html_write_review(const char *record_path, const struct review *reviewed, FILE *out,
-                       problem *why);
+/* The same with a reviewed history; `reader` may then be NULL. */
+void html_write_review(record_reader *reader, const struct review *reviewed, FILE *out);
 
 /* Starts a page in the same style, up to the opening of its body. */
 void html_write_head(outcome code, FILE *out);

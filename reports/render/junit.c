@@ -28,8 +28,8 @@ static void write_outcome(FILE *out, const case_result *result) {
     char *explanation = result_explanation(result);
     fprintf(out, "<%s", tag);
     write_attribute(out, "message", message);
-    if (result_is_finding(result)) {
-        write_attribute(out, "type", first.kind);
+    if (result_is_finding(result) || status == RESULT_ERROR) {
+        write_attribute(out, "type", first.kind != NULL ? first.kind : result_status_name(status));
     }
     fputc('>', out);
     write_xml_text(out, status == RESULT_SKIP ? "" : explanation);
@@ -47,7 +47,7 @@ static void write_case(FILE *out, const json_t *header, const case_result *resul
     fputs("    <testcase", out);
     write_attribute(out, "classname", group);
     write_attribute(out, "name", title);
-    fprintf(out, " time=\"%.6f\">", fmax(result->seconds, 0));
+    fprintf(out, " time=\"%.3f\">", fmax(result->seconds, 0));
     if (result->status != RESULT_PASS) {
         write_outcome(out, result);
     }
@@ -59,13 +59,14 @@ static void write_case(FILE *out, const json_t *header, const case_result *resul
 static void write_opening(FILE *out, const record_reader *reader, size_t troubles) {
     const score *counted = &reader->counted;
     char *totals = text_format("name=\"assay\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
-                               "skipped=\"%zu\" time=\"%.3f\"",
+                               "time=\"%.3f\"",
                                counted->total + troubles, score_findings(counted),
                                counted->counts[RESULT_ERROR] + troubles,
-                               counted->counts[RESULT_SKIP] + counted->known,
                                fmax(field_number(reader->footer, "seconds"), 0));
     fprintf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n  <testsuite %s",
             totals, totals);
+    /* The schema has this total on a suite only. */
+    fprintf(out, " skipped=\"%zu\"", counted->counts[RESULT_SKIP] + counted->known);
     write_attribute(out, "timestamp", field_text(reader->header, "started"));
     write_attribute(out, "hostname",
                     field_text(json_object_get(reader->header, "environment"), "host"));
@@ -73,27 +74,25 @@ static void write_opening(FILE *out, const record_reader *reader, size_t trouble
     free(totals);
 }
 
-bool junit_write(const char *record_path, FILE *out, problem *why) {
-    record_reader reader;
+void junit_write(record_reader *reader, FILE *out) {
     /* The totals come first in the file, so the record is read twice. */
-    record_open(&reader, record_path, why);
-    while (record_next(&reader) != NULL) {
+    record_reader again;
+    while (record_next(reader) != NULL) {
     }
-    json_t *troubles = record_troubles(&reader);
-    write_opening(out, &reader, json_array_size(troubles));
-    if (record_close(&reader)) {
-        record_open(&reader, record_path, why);
+    json_t *troubles = record_troubles(reader);
+    write_opening(out, reader, json_array_size(troubles));
+    record_open_judged(&again, reader->path, reader->later, reader->why);
+    while (record_next(&again) != NULL) {
+        write_case(out, again.header, &again.result);
     }
-    while (record_next(&reader) != NULL) {
-        write_case(out, reader.header, &reader.result);
-    }
+    reader->sound = record_close(&again) && reader->sound;
     for (size_t i = 0; i < json_array_size(troubles); i++) {
         fprintf(out, "    <testcase classname=\"assay\" name=\"the run (%zu)\" time=\"0\"><error",
                 i + 1);
+        write_attribute(out, "type", "run");
         write_attribute(out, "message", json_string_value(json_array_get(troubles, i)));
         fputs("/></testcase>\n", out);
     }
     fputs("  </testsuite>\n</testsuites>\n", out);
     json_decref(troubles);
-    return record_close(&reader);
 }

@@ -84,18 +84,12 @@ void tap_write_footer(FILE *out, const score *counted, const json_t *troubles) {
     }
 }
 
-bool tap_write(const char *record_path, FILE *out, problem *why) {
-    record_reader reader;
-    if (record_open(&reader, record_path, why)) {
-        tap_write_header(out, reader.header);
+void tap_write(record_reader *reader, FILE *out) {
+    tap_write_header(out, reader->header);
+    while (record_next(reader) != NULL) {
+        tap_write_result(out, reader->header, reader->counted.total, &reader->result);
     }
-    while (record_next(&reader) != NULL) {
-        tap_write_result(out, reader.header, reader.counted.total, &reader.result);
-    }
-    if (reader.sound) {
-        json_t *troubles = record_troubles(&reader);
-        tap_write_footer(out, &reader.counted, troubles);
-        json_decref(troubles);
-    }
-    return record_close(&reader);
+    json_t *troubles = record_troubles(reader);
+    tap_write_footer(out, &reader->counted, troubles);
+    json_decref(troubles);
 }

@@ -2,7 +2,7 @@
 #ifndef REPORTS_RENDER_TAP_H
 #define REPORTS_RENDER_TAP_H
 
-#include "reports/record/score.h"
+#include "reports/record/record.h"
 
 #include <stdio.h>
 
@@ -13,6 +13,6 @@ void tap_write_result(FILE *out, const json_t *header, size_t number, const case
 void tap_write_footer(FILE *out, const score *counted, const json_t *troubles);
 
 /* All of a stored record. */
-bool tap_write(const char *record_path, FILE *out, problem *why);
+void tap_write(record_reader *reader, FILE *out);
 
 #endif

@@ -91,7 +91,7 @@ static void print_table(const fleet *judged, markup style, FILE *out) {
 }
 
 static void print_page(const fleet *judged, markup style, FILE *out) {
-    fprintf(out, "%s%s: ", style == MARKUP_MARKDOWN ? "# " : "", figure_outcome(judged->code));
+    fprintf(out, "%s%s: ", style == MARKUP_MARKDOWN ? "# " : "", figure_outcome(judged->gate.code));
     print_counts(judged, out);
     fputs("\n\n", out);
     if (judged->count == 1) {
@@ -127,9 +127,9 @@ static void print_html_row(const fleet_device *row, FILE *out) {
 }
 
 static void print_html(const fleet *judged, FILE *out) {
-    const char *word = figure_outcome(judged->code);
+    const char *word = figure_outcome(judged->gate.code);
     const fleet_device **rows = sorted_rows(judged);
-    html_write_head(judged->code, out);
+    html_write_head(judged->gate.code, out);
     fprintf(out, "<header id=\"verdict\" class=\"%s\"><h1 class=\"column\"><b>%s</b> ", word, word);
     print_counts(judged, out);
     fputs("</h1></header>\n<main class=\"column\"><h2>Devices</h2><div class=\"frame\"><table><tr>",
@@ -155,8 +155,10 @@ static bool write_file(const fleet *judged, const char *folder, const char *name
     return whole_file_end(&file, true, why);
 }
 
-static void keep_changes(fleet_device *row, const comparison *compared) {
-    for (markup style = MARKUP_TEXT; style <= MARKUP_MARKDOWN; style++) {
+static void keep_changes(fleet *judged, fleet_device *row, const comparison *compared,
+                         bool detailed) {
+    comparison_add_to_gate(compared, &judged->gate);
+    for (markup style = MARKUP_TEXT; detailed && style <= MARKUP_MARKDOWN; style++) {
         size_t size = 0;
         FILE *out = open_memstream(&row->changes[style], &size);
         if (out != NULL) {
@@ -166,31 +168,34 @@ static void keep_changes(fleet_device *row, const comparison *compared) {
     }
 }
 
-outcome verdict_page_deliver(const places *nodes, const places *old, const compare_rules *rules,
-                             const char *folder, problem *why) {
-    fleet judged = {.keep_changes = keep_changes};
+/* `lone` says that `nodes` is the one record in `folder`. */
+static outcome deliver(const places *nodes, bool lone, const places *old,
+                       const compare_rules *rules, const char *folder, problem *why) {
+    fleet judged = {.compared = keep_changes};
     bool assessed = fleet_assess(&judged, nodes, old, rules, why);
-    if (assessed) {
+    bool timed = !text_equal(field_text(nodes->items[0].header, "command"), "run");
+    bool written = assessed && (!lone || folder_write_reports(folder, timed, &judged.gate, why));
+    if (written) {
         print_page(&judged, MARKUP_TEXT, stdout);
     }
-    bool written =
-        assessed && folder_make(folder, why) &&
-        write_file(&judged, folder, "verdict.md", print_markdown, why) &&
-        (nodes->count == 1 || write_file(&judged, folder, "report.html", print_html, why));
-    outcome code = outcome_worse(judged.code, written ? OUTCOME_HELD : problem_outcome(why));
+    written = written && folder_make(folder, why) &&
+              write_file(&judged, folder, VERDICT_FILE, print_markdown, why) &&
+              (lone || write_file(&judged, folder, "report.html", print_html, why));
+    outcome code = outcome_worse(judged.gate.code, written ? OUTCOME_HELD : problem_outcome(why));
     fleet_free(&judged);
     return code;
+}
+
+outcome verdict_page_deliver(const places *nodes, const places *old, const compare_rules *rules,
+                             const char *folder, problem *why) {
+    return deliver(nodes, false, old, rules, folder, why);
 }
 
 outcome verdict_page_deliver_folder(const char *folder, const places *old,
                                     const compare_rules *rules, problem *why) {
     places own = {0};
     places_add(&own, folder);
-    bool timed = !text_equal(field_text(own.items[0].header, "command"), "run");
-    folder_remove_reports(folder);
-    outcome code = folder_write_reports(folder, timed, why)
-                       ? verdict_page_deliver(&own, old, rules, folder, why)
-                       : problem_outcome(why);
+    outcome code = deliver(&own, true, old, rules, folder, why);
     places_free(&own);
     return code;
 }

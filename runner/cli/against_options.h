@@ -10,6 +10,7 @@
 typedef struct against_settings {
     word_list against;
     const char *threshold;
+    const char *accuracy_threshold;
     bool same_bits;
     bool allow_inconclusive;
 } against_settings;

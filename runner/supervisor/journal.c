@@ -36,6 +36,7 @@ struct journal {
     case_result *retained; /* for the bench table and --write-known */
     size_t retained_count;
     json_t *troubles;
+    gate_verdict gate; /* of --baseline */
     bool stopped;
     double effort;
     double effort_spent;
@@ -110,6 +111,7 @@ static void journal_free(journal *log) {
     }
     free(log->retained);
     json_decref(log->troubles);
+    gate_free(&log->gate);
     free(log->record_path);
     free(log);
 }
@@ -230,7 +232,7 @@ bool journal_add(journal *log, case_result *result) {
 }
 
 /* Prints the timings, as comments if standard output is TAP, and applies --baseline. */
-static outcome show_timings(journal *log) {
+static void show_timings(journal *log) {
     const run_settings *settings = log->settings;
     compare_rules rules = {.allow_inconclusive = settings->allow_inconclusive};
     problem why;
@@ -238,18 +240,14 @@ static outcome show_timings(journal *log) {
     char *table = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&table, &size);
-    outcome gate = bench_table_print(out != NULL ? out : stderr, log->header, log->retained,
-                                     log->retained_count, settings->baseline, rules);
+    log->gate = bench_table_print(out != NULL ? out : stderr, log->header, log->retained,
+                                  log->retained_count, settings->baseline, rules);
     if (out != NULL && fclose(out) == 0) {
         write_terminal_text(stdout, log->as_tap ? "# " : "", table);
         fputs(log->as_tap ? "" : "\n", stdout);
     }
     free(table);
-    if (gate == OUTCOME_COULD_NOT) {
-        problem_environment(&why, "the comparison with %s is undecided", settings->baseline);
-        add_trouble(log, &why);
-    }
-    return gate;
+    json_array_extend(log->troubles, log->gate.troubles);
 }
 
 static void write_known(journal *log) {
@@ -263,19 +261,20 @@ static void write_known(journal *log) {
     }
 }
 
-static outcome decide(const journal *log, outcome gate) {
-    return gate == OUTCOME_FINDINGS ? gate : score_outcome(&log->counted, log->troubles);
+static outcome decide(const journal *log) {
+    return outcome_worse(log->gate.code, score_outcome(&log->counted, log->troubles));
 }
 
 static void finish_record(journal *log, outcome code) {
     problem why;
-    append(log, score_footer(&log->counted, clock_seconds() - log->began, code, log->troubles));
+    append(log, score_footer(&log->counted, clock_seconds() - log->began, code, log->troubles,
+                             log->gate.regressions));
     if (log->rounds != NULL && !log->stopped) {
         rounds_file_remove(log->settings->out);
     }
     if (log->record != NULL &&
         (!output_close(log->record, log->record_path, &why) ||
-         !folder_write_reports(log->settings->out, log->settings->timed, &why))) {
+         !folder_write_reports(log->settings->out, log->settings->timed, NULL, &why))) {
         add_trouble(log, &why);
     }
 }
@@ -283,20 +282,24 @@ static void finish_record(journal *log, outcome code) {
 outcome journal_close(journal *log, problem *why) {
     terminal_clear_progress(&log->screen);
     score_add_troubles(&log->counted, log->header, log->troubles);
-    outcome gate = log->settings->timed ? show_timings(log) : OUTCOME_HELD;
+    if (log->settings->timed) {
+        show_timings(log);
+    }
     if (log->settings->write_known != NULL && !log->stopped) {
         write_known(log);
     }
-    finish_record(log, decide(log, gate));
+    finish_record(log, decide(log));
     if (log->as_tap) {
         tap_write_footer(stdout, &log->counted, log->troubles);
-        fputs(gate == OUTCOME_FINDINGS ? "Bail out! slower than the baseline\n" : "", stdout);
+        fputs(log->gate.regressions != NULL
+                  ? "Bail out! slower than the baseline, or no longer checked\n"
+                  : "",
+              stdout);
     } else {
-        terminal_summary(&log->screen, &log->counted, decide(log, gate),
-                         clock_seconds() - log->began);
+        terminal_summary(&log->screen, &log->counted, decide(log), clock_seconds() - log->began);
     }
     flush_output(log);
-    outcome code = decide(log, gate);
+    outcome code = decide(log);
     why->text[0] = '\0';
     for (size_t i = 0; i < json_array_size(log->troubles); i++) {
         problem_environment(why, "%s%s%s", why->text, i > 0 ? "; " : "",

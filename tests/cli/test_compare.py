@@ -215,3 +215,42 @@ def test_one_slowdown_among_a_hundred_thousand_cases(compare):
     old = [case(f"c{i}", timing=rounds) for i in range(count)]
     done = compare(old, [*old[1:], timed("c0", 9, cache=None, held=False)], "--format", "markdown")
     assert done.stdout.startswith(f"## FAIL: 1 slower, {count - 1} at the same speed")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "command"),
+    [
+        (case("a"), timed("a"), "run"),
+        (timed("a"), case("a"), "run"),
+        (timed("a"), failed("a", known="why"), "bench"),
+        (failed("a", known="why"), failed("a", known="why"), "bench"),
+        (timed("a"), timed("a", cache="warm"), "bench"),
+        (case("a"), case("a"), "qualify"),
+    ],
+)
+def test_a_gate_that_compared_no_time_is_undecided(compare, old, new, command):
+    done = compare([old], [new], "--allow-inconclusive", command=command)
+    assert done.returncode == 3 and "no time was compared" in done.stdout
+
+
+def test_runs_that_were_never_to_be_timed_need_no_times(judge):
+    known, header = [failed("a", known="why")], {"command": "run"}
+    assert judge(known, known, old_header=header, **header) == (0, [])
+
+
+@pytest.mark.parametrize(("jitter", "control"), [([1], 1), ([0.4, 2.5], 1), ([1] * 5, 2)])
+@pytest.mark.parametrize(("ratio", "code"), [(1.5, 0), (4, 3), (1000, 3)])
+def test_inconclusive_is_no_excuse_for_a_huge_slowdown(judge, jitter, control, ratio, code):
+    old = [timed("a", jitter=jitter), timed("b")]
+    new = [timed("a", ratio * 1e-4, jitter, [control] * len(jitter)), timed("b")]
+    assert judge(old, new, "--allow-inconclusive") == (code, ["inconclusive", "same"])
+
+
+@pytest.mark.parametrize("metric", ["ulp", "ulp_norm", "bound_used", "epsilons"])
+def test_accuracy_drift_is_shown_and_fails_on_request(compare, judge, metric):
+    old, near, far = ([case("a", metrics={metric: value})] for value in (1, 1.25, 509))
+    assert re.search(f"{metric} from 1.00 to 509 .*worse", compare(old, far).stdout)
+    gate = ["--accuracy-threshold", "50%"]
+    assert judge(old, far, *gate) == (1, ["less-accurate"])
+    assert judge(old, near, *gate) == judge(far, old, *gate) == (0, [metric])
+    assert judge(old, far, *gate, seed="2") == judge(old, [case("a")], *gate) == (3, [])

@@ -28,7 +28,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     write_file(path, data, size);
     problem why = {0};
     if (read_through(path, &why)) {
-        require(folder_write_reports(folder, true, &why), "a record gives its reports", why.text);
+        require(folder_write_reports(folder, true, NULL, &why), "a record gives its reports",
+                why.text);
         folder_remove_reports(folder);
     } else {
         require(why.text[0] != '\0', "a refusal has a message", path);

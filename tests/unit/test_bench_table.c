@@ -57,9 +57,11 @@ static void print(bench *run, const char *baseline, bool allow_inconclusive) {
     size_t size = 0;
     free(run->printed);
     FILE *out = open_memstream(&run->printed, &size);
-    run->gate = bench_table_print(
+    gate_verdict gate = bench_table_print(
         out, run->header, run->results, run->count, baseline,
         (compare_rules){.threshold = 0.02, .allow_inconclusive = allow_inconclusive});
+    run->gate = gate.code;
+    gate_free(&gate);
     fclose(out);
     size_t kept = 0;
     for (size_t i = 0; i <= size; i++) {

@@ -66,12 +66,27 @@ static void compare_outputs(comparison *compared, const snapshot_case *old,
             note(compared, CHANGE_BITS, old, new);
         }
     }
+    const compare_rules *rules = &compared->rules;
+    const declared_metric *first = NULL;
+    bool measured = false;
+    bool too_far = false;
     for (const declared_metric *metric = declared_metrics; metric->name != NULL; metric++) {
-        if (metric_changed(metric, result_metric(&old->result, metric),
-                           result_metric(&new->result, metric))) {
-            note(compared, CHANGE_METRIC, old, new)->metric = metric;
-            break;
+        double before = result_metric(&old->result, metric);
+        double after = result_metric(&new->result, metric);
+        measured = measured ||
+                   (metric->direction != METRIC_DESCRIPTIVE && !isnan(before) && !isnan(after));
+        if (metric_changed(metric, before, after)) {
+            double loss =
+                metric->direction == METRIC_LOWER_IS_BETTER ? after - before : before - after;
+            first = first != NULL ? first : metric;
+            too_far = too_far || (rules->same_accuracy &&
+                                  loss > rules->accuracy_threshold *
+                                             fmax(fmin(fabs(before), fabs(after)), metric->scale));
         }
+    }
+    compared->measured += measured;
+    if (first != NULL) {
+        note(compared, too_far ? CHANGE_LESS_ACCURATE : CHANGE_METRIC, old, new)->metric = first;
     }
 }
 
@@ -92,6 +107,9 @@ static void compare_speeds(comparison *compared, const snapshot_case *old, const
                                                       field_text(new->device, "name"))};
     speed_change judged = speed_judge(&old->timed, &new->timed, &rules);
     note(compared, kinds[judged.verdict], old, new)->speed = judged;
+    compared->speeds += timings_exist(&new->timed) && old->timed.warm == new->timed.warm;
+    compared->inexcusable +=
+        judged.verdict == SPEED_INCONCLUSIVE && 1 + judged.change > SPEED_EXCUSABLE_RATIO;
     if (!isnan(judged.change)) {
         moments_add(log_ratios, log1p(judged.change));
     }
@@ -151,8 +169,21 @@ comparison comparison_make(const snapshot *old, const snapshot *new, const compa
 bool comparison_fails_on(const comparison *compared, change_kind kind) {
     /* Runs with no case in common are a mistake in the arguments, not a loss of every case. */
     return kind == CHANGE_BROKE || kind == CHANGE_NOW_SKIPPED || kind == CHANGE_SLOWER ||
-           (kind == CHANGE_VANISHED && compared->shared > 0) ||
+           kind == CHANGE_LESS_ACCURATE || (kind == CHANGE_VANISHED && compared->shared > 0) ||
            (kind == CHANGE_BITS && compared->rules.same_bits);
+}
+
+/* Whether it has times, or would have if its timed cases had passed. */
+static bool is_about_speed(const snapshot *run) {
+    bool passed = false;
+    for (size_t i = 0; i < run->count; i++) {
+        if (timings_exist(&run->cases[i].timed)) {
+            return true;
+        }
+        passed = passed || run->cases[i].result.status == RESULT_PASS;
+    }
+    const char *command = field_text_or(run->header, "command", "bench");
+    return text_equal(command, "qualify") || (text_equal(command, "bench") && !passed);
 }
 
 const char *comparison_obstacle(const comparison *compared) {
@@ -170,6 +201,19 @@ const char *comparison_obstacle(const comparison *compared) {
         return compared->same_inputs ? "--same-bits: no case has a digest in both runs"
                                      : "--same-bits: the runs have different seeds";
     }
+    if (compared->rules.same_accuracy && compared->measured == 0) {
+        return compared->same_inputs
+                   ? "--accuracy-threshold: no case has a metric of accuracy in both runs"
+                   : "--accuracy-threshold: the runs have different seeds";
+    }
+    if (compared->speeds == 0 && (is_about_speed(compared->old) || is_about_speed(compared->new))) {
+        return "no time was compared: no case passed and was timed on both sides, with the same "
+               "--cache";
+    }
+    if (compared->inexcusable > 0) {
+        return "an inconclusive case takes several times as long as it did, which "
+               "--allow-inconclusive does not excuse: repeat more often or on a quiet device";
+    }
     if (compared->counts[CHANGE_INCONCLUSIVE] > 0 && !compared->rules.allow_inconclusive) {
         return "some cases are inconclusive: repeat more often or on a quiet device, or pass "
                "--allow-inconclusive";
@@ -186,11 +230,19 @@ outcome comparison_outcome(const comparison *compared) {
     return comparison_obstacle(compared) != NULL ? OUTCOME_COULD_NOT : OUTCOME_HELD;
 }
 
+bool compare_rules_set_accuracy(compare_rules *rules, const char *percent, problem *why) {
+    rules->same_accuracy = percent != NULL;
+    return percent == NULL || speed_parse_threshold(percent, &rules->accuracy_threshold, why) ||
+           problem_set(why, "--accuracy-threshold takes a percentage, such as 50%%, not '%s'",
+                       percent);
+}
+
 char *comparison_summary(const comparison *compared) {
     static const char *const phrases[CHANGE_KIND_COUNT] = {"newly failing",
                                                            "vanished",
                                                            "now skipped",
                                                            "slower",
+                                                           "less accurate",
                                                            "unchecked",
                                                            "inconclusive",
                                                            "with changed bits",

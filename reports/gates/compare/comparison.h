@@ -11,7 +11,8 @@ typedef enum change_kind {
     CHANGE_VANISHED,    /* checked in the old run, absent from the new */
     CHANGE_NOW_SKIPPED, /* checked in the old run */
     CHANGE_SLOWER,
-    CHANGE_UNCHECKED, /* assay could not do the job in the new run */
+    CHANGE_LESS_ACCURATE, /* by more than the rules allow */
+    CHANGE_UNCHECKED,     /* assay could not do the job in the new run */
     CHANGE_INCONCLUSIVE,
     CHANGE_BITS,
     CHANGE_METRIC,
@@ -36,6 +37,8 @@ typedef struct change {
 typedef struct compare_rules {
     double threshold; /* a fraction */
     bool same_bits;
+    bool same_accuracy;
+    double accuracy_threshold; /* with `same_accuracy`: the fraction by which a metric may worsen */
     bool allow_inconclusive;
     bool paired;        /* both snapshots come from one interleaved run */
     size_t other_cases; /* timed cases of other comparisons that feed the same gate */
@@ -52,7 +55,10 @@ typedef struct comparison {
     size_t shared;        /* cases in both runs */
     size_t checked;       /* of those, the ones with a verdict in both */
     size_t timed;         /* of those, the ones timed in both */
-    size_t digested;      /* of those, the ones whose bits could be compared */
+    size_t speeds;        /* of those, the ones whose times are of one cache state */
+    size_t inexcusable;   /* inconclusive, but past SPEED_EXCUSABLE_RATIO */
+    size_t measured;      /* cases with a metric of accuracy in both */
+    size_t digested;      /* cases whose bits could be compared */
     size_t still_failing; /* in the same way, and not known */
     bool same_inputs;     /* without which bits and metrics are not compared */
     double mean_change;   /* of the geometric mean of the times; NaN if there are none */
@@ -68,6 +74,9 @@ bool comparison_fails_on(const comparison *compared, change_kind kind);
 const char *comparison_obstacle(const comparison *compared);
 
 outcome comparison_outcome(const comparison *compared);
+
+/* Reads the percentage of --accuracy-threshold, or NULL if it was not given, into the rules. */
+bool compare_rules_set_accuracy(compare_rules *rules, const char *percent, problem *why);
 
 /* Such as "1 slower, 49 at the same speed", for the caller to free. */
 char *comparison_summary(const comparison *compared);

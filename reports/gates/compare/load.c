@@ -22,6 +22,7 @@ static void add_once(snapshot *run, record_reader *reader, bool spans) {
 
 static void take_ending(snapshot *run, const record_reader *reader, int device) {
     run->troubles = json_incref(json_object_get(reader->footer, "troubles"));
+    run->regressions = json_incref(json_object_get(reader->footer, "regressions"));
     run->complete = record_is_complete(reader);
     run->ended = (outcome)field_integer(reader->footer, "exit");
     run->facts = environment_facts(reader->header, device);

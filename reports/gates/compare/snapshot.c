@@ -31,6 +31,10 @@ void snapshot_add_result(snapshot *run, const char *name, const case_result *res
     snapshot_case *added = snapshot_add(run, name);
     case_result *kept = &added->result;
     text kinds = {0};
+    kept->id = text_equal(name, result->id) ? kept->id : result_keep(kept, result->id);
+    kept->device = result->device;
+    kept->variant =
+        text_equal(result->variant, "machine") ? "machine" : result_keep(kept, result->variant);
     result_mark(kept, result->status, result->reason);
     for (size_t i = 0; result_failed(result) && i < result->finding_count; i++) {
         result_fail(kept, &result->findings[i]);
@@ -60,6 +64,7 @@ void snapshot_free(snapshot *run) {
     json_decref(run->header);
     json_decref(run->facts);
     json_decref(run->troubles);
+    json_decref(run->regressions);
     json_decref(run->positions);
     *run = (snapshot){0};
 }

@@ -7,7 +7,7 @@
 typedef struct snapshot_case {
     const char *name;
     const char *kinds;  /* of its findings, space-separated; or NULL */
-    case_result result; /* only its verdict, digest, replay and single metrics */
+    case_result result; /* only its key, verdict, digest, replay and single metrics */
     timings timed;
     const json_t *device; /* with `name` and `driver`, as in a record; the snapshot owns it */
 } snapshot_case;
@@ -16,8 +16,9 @@ typedef struct snapshot {
     char *title;      /* for messages: the path, or a target's label */
     json_t *header;   /* a record's, or as much of one as a foreign file gives */
     json_t *facts;    /* texts by name, which describe the environment; or NULL */
-    json_t *troubles; /* from the footer, or NULL */
-    bool complete;    /* this and `ended` are of the whole record */
+    json_t *troubles; /* these two are from the footer, or NULL */
+    json_t *regressions;
+    bool complete; /* this and `ended` are of the whole record */
     outcome ended;
     const json_t *device; /* of a snapshot of one device; the GPU if there is one */
     snapshot_case *cases;

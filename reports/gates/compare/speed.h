@@ -11,6 +11,10 @@
 #define SPEED_RISK 0.05
 #define SPEED_MARGIN 0.10
 
+/* A time this many times another is beyond what noise or another program on the device is allowed
+ * to excuse, even where it cannot be proved: --allow-inconclusive does not pass it. */
+#define SPEED_EXCUSABLE_RATIO 3
+
 typedef enum speed_verdict {
     SPEED_SAME,
     SPEED_SLOWER,
@@ -38,7 +42,7 @@ typedef struct speed_change {
 
 speed_change speed_judge(const timings *old, const timings *new, const speed_rules *rules);
 
-/* Reads a percentage, with or without its % sign, as a fraction. */
+/* Reads --threshold's percentage, with or without its % sign, as a fraction. */
 bool speed_parse_threshold(const char *source, double *fraction, problem *why);
 
 #endif

@@ -45,6 +45,13 @@ static void judge_alone(fleet_device *gpu, const snapshot *run) {
     const char *trouble = json_string_value(json_array_get(run->troubles, 0));
     bool checked = !score_checked_nothing(&counted, run->header);
     trouble = !run->complete ? "the run is incomplete" : !checked ? "nothing was checked" : trouble;
+    for (size_t i = 0; first == NULL && i < json_array_size(run->regressions); i++) {
+        const json_t *entry = json_array_get(run->regressions, i);
+        if (field_integer(entry, "device") == field_integer(run->device, "index")) {
+            first = field_text(entry, "id");
+            trouble = trouble != NULL ? trouble : field_text(entry, "message");
+        }
+    }
     gpu->results = text_format("%s%s%s%s%s", summary, first != NULL ? "; first failure " : "",
                                first != NULL ? first : "", trouble != NULL ? "; " : "",
                                trouble != NULL ? trouble : "");
@@ -61,6 +68,8 @@ static void judge_alone(fleet_device *gpu, const snapshot *run) {
 
 static void judge_beside_peers(assessment *state, fleet_device *gpu, const snapshot *run) {
     peer_standing found = peers_judge(state->crowd, run, state->rules->threshold);
+    bool undecided =
+        found.inexcusable || (found.inconclusive > 0 && !state->rules->allow_inconclusive);
     text said = {0};
     if (found.differences != NULL) {
         text_add(&said, "differs: %s", found.differences);
@@ -73,10 +82,15 @@ static void judge_beside_peers(assessment *state, fleet_device *gpu, const snaps
     if (found.inconclusive > 0) {
         text_add(&said, ", but speed inconclusive in %zu case%s (a control moved)",
                  found.inconclusive, plural(found.inconclusive));
-        if (!state->rules->allow_inconclusive) {
-            text_add(&said, ": repeat on a quiet device, or pass --allow-inconclusive");
-            gpu->code = outcome_worse(gpu->code, OUTCOME_COULD_NOT);
-        }
+    }
+    if (undecided) {
+        text_add(&said, found.inexcusable
+                            ? ", and several times its peers' time: repeat on a quiet device"
+                            : ": repeat on a quiet device, or pass --allow-inconclusive");
+        gpu->code = outcome_worse(gpu->code, OUTCOME_COULD_NOT);
+    }
+    if (undecided || found.differences != NULL) {
+        gate_add_trouble(&state->judged->gate, "%s, among its peers: %s", gpu->identity, said.data);
     }
     gpu->peers = text_take(&said);
     free(found.differences);
@@ -87,6 +101,7 @@ static void judge_against_old(assessment *state, fleet_device *gpu, const snapsh
     const snapshot *old = earlier_find(&state->past, gpu->identity, &why);
     if (old == NULL || !run->complete) {
         gpu->against = text_copy(old == NULL ? why.text : "not compared");
+        gate_add_trouble(&state->judged->gate, "%s: %s", gpu->identity, gpu->against);
         gpu->code = outcome_worse(gpu->code, OUTCOME_COULD_NOT);
         return;
     }
@@ -104,9 +119,9 @@ static void judge_against_old(assessment *state, fleet_device *gpu, const snapsh
                                                 summary, chosen);
     free(summary);
     gpu->code = outcome_worse(gpu->code, code);
-    if ((code != OUTCOME_HELD || state->gpus == 1) && state->detailed++ < DEVICES_WITH_CHANGES) {
-        state->judged->keep_changes(gpu, &compared);
-    }
+    bool detailed =
+        (code != OUTCOME_HELD || state->gpus == 1) && state->detailed++ < DEVICES_WITH_CHANGES;
+    state->judged->compared(state->judged, gpu, &compared, detailed);
     comparison_free(&compared);
 }
 
@@ -136,7 +151,7 @@ static void judge_node(assessment *state, const record_place *node) {
         fleet_device *gpu = add_device(state->judged, node->path, run->header, run->device);
         judge_alone(gpu, run);
         gpu->code = outcome_worse(gpu->code, loaded.count == 1 ? run->ended : OUTCOME_HELD);
-        state->judged->code = outcome_worse(state->judged->code, run->ended);
+        state->judged->gate.code = outcome_worse(state->judged->gate.code, run->ended);
         if (state->gpus > 1) {
             judge_beside_peers(state, gpu, run);
         }
@@ -156,6 +171,7 @@ static void add_missing(assessment *state) {
             fleet_device *gpu =
                 add_device(state->judged, old->path, old->header, json_object_get(entry, "device"));
             gpu->against = text_copy("missing from the new run");
+            gate_add_trouble(&state->judged->gate, "%s: %s", gpu->identity, gpu->against);
             gpu->code = OUTCOME_COULD_NOT;
         }
     }
@@ -194,7 +210,7 @@ bool fleet_assess(fleet *judged, const places *nodes, const places *old, const c
     }
     add_missing(&state);
     for (size_t i = 0; i < judged->count; i++) {
-        judged->code = outcome_worse(judged->code, judged->devices[i].code);
+        judged->gate.code = outcome_worse(judged->gate.code, judged->devices[i].code);
     }
     earlier_free(&state.past);
     peers_destroy(state.crowd);
@@ -212,5 +228,6 @@ void fleet_free(fleet *judged) {
         }
     }
     free(judged->devices);
+    gate_free(&judged->gate);
     *judged = (fleet){0};
 }

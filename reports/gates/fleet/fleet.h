@@ -5,6 +5,7 @@
 
 #include "reports/gates/compare/comparison.h"
 #include "reports/gates/fleet/places.h"
+#include "reports/record/score.h"
 
 /* Owns its texts, which are NULL where they do not apply. */
 typedef struct fleet_device {
@@ -24,9 +25,11 @@ typedef struct fleet_device {
 typedef struct fleet {
     fleet_device *devices;
     size_t count;
-    outcome code;
-    /* Set by the caller, to fill in `changes`. */
-    void (*keep_changes)(fleet_device *gpu, const comparison *compared);
+    gate_verdict gate; /* the worst outcome, and what peers and the earlier run object to */
+    /* Set by the caller, which hears of each comparison with the earlier run: to add it to `gate`,
+     * and to fill in `changes` if `detailed`. */
+    void (*compared)(struct fleet *judged, fleet_device *gpu, const comparison *found,
+                     bool detailed);
 } fleet;
 
 /* `old` may be empty. A record that cannot be read is listed as a device, and so is a GPU that only

@@ -19,7 +19,7 @@ typedef struct draft {
     json_t *troubles;
     score counted;
     double seconds;
-    outcome code;
+    gate_verdict gate; /* the exit code so far, and the parts' regressions */
 } draft;
 
 static void add_unless_present(json_t *all, const json_t *some,
@@ -81,6 +81,7 @@ static bool draft_close(draft *made, bool sound, problem *why) {
     json_decref(made->owners);
     json_decref(made->troubles);
     score_free(&made->counted);
+    gate_free(&made->gate);
     return sound;
 }
 
@@ -112,8 +113,9 @@ static bool add_part(draft *made, const char *path, problem *why) {
     json_object_foreach(json_object_get(reader.footer, "checked"), phrase, checked) {
         score_note_named(&made->counted, phrase, json_is_true(checked));
     }
+    gate_add_regressions(&made->gate, json_object_get(reader.footer, "regressions"));
     made->seconds += json_number_value(json_object_get(reader.footer, "seconds"));
-    made->code = outcome_worse(made->code, (outcome)field_integer(reader.footer, "exit"));
+    made->gate.code = outcome_worse(made->gate.code, (outcome)field_integer(reader.footer, "exit"));
     record_close(&reader);
     return sound;
 }
@@ -127,7 +129,7 @@ static void add_health(draft *made, const json_t *header) {
             json_t *said = json_pack("[s+]", "uncorrected ECC errors during the run on ", uuid);
             add_unless_present(made->troubles, said, same_text);
             json_decref(said);
-            made->code = OUTCOME_FINDINGS;
+            made->gate.code = OUTCOME_FINDINGS;
         }
     }
 }
@@ -143,10 +145,11 @@ bool join_write(const places *parts, const json_t *header, const json_t *trouble
     if (json_array_size(made.troubles) == 0) {
         score_add_troubles(&made.counted, header, made.troubles);
     }
-    made.code = outcome_worse(made.code, json_array_size(made.troubles) > 0 ? OUTCOME_COULD_NOT
-                                                                            : OUTCOME_HELD);
+    made.gate.code = outcome_worse(
+        made.gate.code, json_array_size(made.troubles) > 0 ? OUTCOME_COULD_NOT : OUTCOME_HELD);
     add_health(&made, header);
-    json_t *footer = score_footer(&made.counted, made.seconds, made.code, made.troubles);
+    json_t *footer = score_footer(&made.counted, made.seconds, made.gate.code, made.troubles,
+                                  made.gate.regressions);
     sound = sound && draft_append(&made, footer, why);
     json_decref(footer);
     return draft_close(&made, sound, why);

@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "core/statistics.h"
 #include "core/text.h"
+#include "reports/gates/compare/speed.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,6 +37,7 @@ typedef struct consensus {
     double *log_times; /* until they are summed up, in the next two */
     size_t timed;
     size_t disturbed; /* timed too, but not on a quiet device */
+    double fastest;   /* log time, of all those */
     double typical;
     double tolerance;
 } consensus;
@@ -111,7 +113,7 @@ static consensus *consensus_on(peers *all, json_t *kind, const char *name) {
     if (json_object_get(positions, name) == NULL) {
         field_set_integer(positions, name, (json_int_t)all->count);
         all->cases = memory_grow(all->cases, all->count, sizeof(consensus));
-        all->cases[all->count++] = (consensus){0};
+        all->cases[all->count++] = (consensus){.fastest = NAN};
     }
     return &all->cases[field_integer(positions, name)];
 }
@@ -124,6 +126,10 @@ static uint64_t verdict_value(const snapshot_case *entry) {
 static estimate quiet_time(const snapshot_case *entry) {
     quiet_sample sample = timings_own_sample(&entry->timed);
     return estimate_mean(quiet_sample_stands(&sample) ? sample.times : (moments){0});
+}
+
+static double any_time(const snapshot_case *entry) {
+    return estimate_mean(timings_own_sample(&entry->timed).times).value;
 }
 
 void peers_add(peers *all, const snapshot *run) {
@@ -139,6 +145,7 @@ void peers_add(peers *all, const snapshot *run) {
         if (entry->result.digest != NULL) {
             cast(&shared->digests, digest_text(0, entry->result.digest));
         }
+        shared->fastest = fmin(shared->fastest, any_time(entry));
         if (!isnan(log_time)) {
             shared->log_times = memory_grow(shared->log_times, shared->timed, sizeof(double));
             shared->log_times[shared->timed++] = log_time;
@@ -219,7 +226,10 @@ peer_standing peers_judge(peers *all, const snapshot *run, double threshold) {
             outvoted(&shared->digests, digest_text(0, entry->result.digest))) {
             note(&bits, entry->name, 0);
         }
-        found.inconclusive += speed_inconclusive(shared, entry);
+        if (speed_inconclusive(shared, entry)) {
+            found.inconclusive++;
+            found.inexcusable |= exp(any_time(entry) - shared->fastest) > SPEED_EXCUSABLE_RATIO;
+        }
         if (change != 0) {
             note(&speeds, entry->name, change);
         }

@@ -17,6 +17,7 @@ typedef struct peer_standing {
     char *differences; /* for the caller to free; NULL if there are none */
     size_t peers;
     size_t inconclusive; /* timed cases left unjudged because its control, or its peers', moved */
+    bool inexcusable;    /* one of those is past SPEED_EXCUSABLE_RATIO, beside the fastest peer */
 } peer_standing;
 
 /* How a run that was added stands among its peers. `threshold` is a fraction. */

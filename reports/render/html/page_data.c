@@ -66,14 +66,18 @@ static json_t *speed_of(const json_t *header, const case_result *result) {
 }
 
 /* [name, standing, metrics, details]: most cases pass, and need only the first two. */
-static json_t *case_of(const json_t *header, const case_result *result, bool spans) {
+static json_t *case_of(const record_reader *reader, bool spans) {
+    const case_result *result = &reader->result;
+    /* A result that only a gate failed is right, so its time is shown. */
+    case_result measured = *result;
+    measured.status = reader->regressed ? RESULT_PASS : result->status;
     json_t *details = json_pack(
         "{ss* ss* ss* ss* ss* ss* ss* ss* ss* so* so*}", "status",
         result_failed(result) ? result_status_name(result->status) : NULL, "reason", result->reason,
         "known", result->known, "fixed", result->fixed, "replay", result->replay, "replayNote",
         result->replay_note, "shrunk", result->shrunk, "output", result->output, "worst",
         field_text(result->notes, "worst_input"), "findings", result_encode_findings(result),
-        "speed", result_is_timed(result) ? speed_of(header, result) : NULL);
+        "speed", result_is_timed(&measured) ? speed_of(reader->header, &measured) : NULL);
     json_t *metrics = json_object();
     for (size_t i = 0; i < result->metric_count; i++) {
         const measurement *taken = &result->metrics[i];
@@ -119,8 +123,7 @@ void page_data_add_record(text *data, record_reader *reader) {
     json_t *maps = json_object();
     text_add(data, "\"cases\":[");
     for (const case_result *result; (result = record_next(reader)) != NULL;) {
-        add_value(data, reader->counted.total > 1 ? ",\n" : "\n",
-                  case_of(reader->header, result, spans), "");
+        add_value(data, reader->counted.total > 1 ? ",\n" : "\n", case_of(reader, spans), "");
         for (size_t i = 0; i < result->metric_count; i++) {
             const measurement *taken = &result->metrics[i];
             if (taken->count == MAP_CELLS && taken->metric == metric_find("error_map")) {

@@ -8,6 +8,7 @@ enum { MARKDOWN_ROWS = 25 };
 
 typedef struct compare_settings {
     const char *threshold;
+    const char *accuracy_threshold;
     const char *format;
     bool same_bits;
     bool allow_inconclusive;
@@ -17,6 +18,8 @@ typedef struct compare_settings {
 static const option options[] = {
     {"threshold", OPTION_TEXT, offsetof(compare_settings, threshold), "PERCENT",
      SPEED_DEFAULT_THRESHOLD, NULL, "the least change in time that counts"},
+    {"accuracy-threshold", OPTION_TEXT, offsetof(compare_settings, accuracy_threshold), "PERCENT",
+     .help = "fail if a case's error grew by more than this, even within tolerance"},
     {"same-bits", OPTION_FLAG, offsetof(compare_settings, same_bits), NULL, NULL, NULL,
      "fail if the bits of any output changed"},
     {"allow-inconclusive", OPTION_FLAG, offsetof(compare_settings, allow_inconclusive), NULL, NULL,
@@ -50,6 +53,7 @@ static outcome run_compare(const void *given, word_list operands, problem *why) 
     snapshot new = {0};
     outcome code = OUTCOME_BAD_INPUT;
     if (speed_parse_threshold(settings->threshold, &rules.threshold, why) &&
+        compare_rules_set_accuracy(&rules, settings->accuracy_threshold, why) &&
         snapshot_load(&old, operands.words[0], why) &&
         snapshot_load(&new, operands.words[1], why)) {
         comparison compared = comparison_make(&old, &new, &rules);
@@ -66,13 +70,13 @@ const command command_compare = {
     .name = "compare",
     .operands = "OLD NEW",
     .summary = "Say what changed between two runs: verdicts, speed, accuracy and bits",
-    .details =
-        "OLD and NEW are result folders, or Google Benchmark JSON files from any program.\n"
-        "\n"
-        "Exit 1: a slowdown, a new failure, a case that vanished or is now skipped, or with\n"
-        "--same-bits a changed digest. Exit 3: nothing to compare, or inconclusive cases.\n"
-        "\n"
-        "  assay compare main/ branch/ --format markdown > comment.md",
+    .details = "OLD and NEW are result folders, or Google Benchmark JSON files from any program.\n"
+               "\n"
+               "Exit 1: a slowdown, a new failure, a case that vanished or is now skipped; with\n"
+               "--same-bits a changed digest, and with --accuracy-threshold a larger error.\n"
+               "Exit 3: nothing to compare, no time in common, or inconclusive cases.\n"
+               "\n"
+               "  assay compare main/ branch/ --format markdown > comment.md",
     .options = {options},
     .settings_size = sizeof(compare_settings),
     .run = run_compare,

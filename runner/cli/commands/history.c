@@ -119,7 +119,11 @@ static outcome act(const history_settings *settings, const char *action, const c
     if (text_equal(action, "accept")) {
         done = accept_baselines(settings, reviewed, why);
     } else if (text_equal(settings->format, "html")) {
-        done = html_write_review(record, reviewed, stdout, why);
+        record_reader reader = {.sound = true};
+        if (record == NULL || record_open_judged(&reader, record, NULL, why)) {
+            html_write_review(record != NULL ? &reader : NULL, reviewed, stdout);
+        }
+        done = record_close(&reader);
     } else if (checking) {
         review_print_check(reviewed, settings->allow_inconclusive, style, stdout);
     } else {

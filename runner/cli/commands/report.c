@@ -1,5 +1,6 @@
 #include "reports/gates/fleet/join.h"
 #include "reports/record/record.h"
+#include "reports/render/folder.h"
 #include "reports/render/verdict_page.h"
 #include "runner/cli/against_options.h"
 #include "runner/supervisor/record_file.h"
@@ -37,9 +38,15 @@ static bool gather(const report_settings *settings, const places *given, const p
                 why, "%s has a record; name another folder, or replace it with --overwrite",
                 settings->out);
         }
-        return places_hold_shards(given)
-                   ? shards_merge(given, settings->out, why)
-                   : in_place || join_copy(given->items[0].path, settings->out, why);
+        if (in_place) {
+            return true;
+        }
+        bool made = places_hold_shards(given) ? shards_merge(given, settings->out, why)
+                                              : join_copy(given->items[0].path, settings->out, why);
+        if (made) {
+            folder_remove_reports(settings->out);
+        }
+        return made;
     }
     return !taken ||
            problem_set(
