@@ -7,6 +7,7 @@
 #   make lint      formatting, clang-tidy, ruff, mypy and the layering of includes
 #   make fuzz      libFuzzer on the table, number and record readers, FUZZ_SECONDS each
 #   make bundle    a relocatable folder and tarball in build/bundle; CURAND=1 adds cuRAND
+#   make wheel     a wheel for pip in build/wheel
 #
 # ARCHS="80 90" names GPU architectures, CUDA=OFF leaves CUDA out, WERROR=ON makes warnings errors.
 
@@ -26,7 +27,7 @@ define compile
 @cmake --build $(1) --parallel $(JOBS)
 endef
 
-.PHONY: all setup run test test-plain test-sanitized test-slurm lint fuzz bundle clean
+.PHONY: all setup run test test-plain test-sanitized test-slurm lint fuzz bundle wheel clean
 .NOTPARALLEL:
 
 all:
@@ -67,6 +68,12 @@ fuzz:
 bundle: all
 	@scripts/install-packages bundle
 	CURAND=$(CURAND) scripts/bundle $(BUILD)
+
+wheel: all
+	@scripts/install-packages bundle wheel
+	python3 -m venv $(BUILD)/wheel-tools
+	$(BUILD)/wheel-tools/bin/pip wheel . --no-deps --wheel-dir $(BUILD)/wheel \
+		--config-settings cmake.define.ASSAY_BUILT=$(abspath $(BUILD))
 
 clean:
 	rm -rf $(BUILD)

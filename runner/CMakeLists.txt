@@ -34,5 +34,5 @@ target_link_libraries(assay PRIVATE assay-supervisor)
 set_target_properties(assay PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_dependencies(assay assay-worker-main assay-tables assay-known)
 
-assay_copy_data(python "${CMAKE_CURRENT_SOURCE_DIR}/python" assay_bridge/*.py)
+assay_copy_data(python "${CMAKE_CURRENT_SOURCE_DIR}/python" */*.py */py.typed)
 add_dependencies(assay assay-python)

@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("ASSAY_BUILD", ROOT / "build")).resolve()
 ASSAY = Path(os.environ.get("ASSAY", BUILD / "assay")).resolve()
+HOME = (ASSAY.parent if (ASSAY.parent / "lib").exists() else ASSAY.parent.parent) / "lib/assay"
 SANITIZED = os.environ.get("ASSAY_SANITIZED") == "1"
 
 
@@ -33,9 +34,7 @@ def plugin(name):
 
 
 def has_target(name):
-    beside = ASSAY.parent / "lib/assay"
-    home = beside if beside.exists() else ASSAY.parent.parent / "lib/assay"
-    return (home / "targets" / f"{name}.so").exists()
+    return (HOME / "targets" / f"{name}.so").exists()
 
 
 def write_table(folder, family, *rows, name="table.yaml"):

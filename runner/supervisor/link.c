@@ -54,8 +54,11 @@ void link_destroy(worker_link *link) {
     }
 }
 
+/* The command that pip installs names its own interpreter in the environment. */
 static const char *interpreter(const worker_link *link) {
-    return link->options.python != NULL ? link->options.python : "python3";
+    const char *named =
+        link->options.python != NULL ? link->options.python : getenv("ASSAY_PYTHON");
+    return named != NULL && named[0] != '\0' ? named : "python3";
 }
 
 /* As JSON, for the caller to free. The bridge holds an adapter's offers against it. */

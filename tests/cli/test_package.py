@@ -4,29 +4,12 @@ import json
 import os
 import re
 import shutil
-import subprocess
 
 import pytest
 from harness import BUILD, ROOT, SANITIZED, assay, run, write_table
+from installing import call, make_repository, needs
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="a sanitized build is not for installing")
-
-
-def needs(*tools):
-    missing = [tool for tool in tools if shutil.which(tool) is None]
-    return pytest.mark.skipif(bool(missing), reason=f"needs {missing}")
-
-
-def call(*command, env=None, code=0, **options):
-    done = subprocess.run(
-        list(map(str, command)),
-        capture_output=True,
-        text=True,
-        env={**os.environ, **(env or {})},
-        **options,
-    )
-    assert done.returncode == code, done.stdout + done.stderr
-    return done
 
 
 @pytest.fixture(scope="module")
@@ -162,15 +145,7 @@ def test_the_bundle_builds_its_example_and_has_a_licence_for_all_that_it_carries
 def test_fetch_content(tmp_path):
     """Compiling assay once more takes a minute, so that is left to ASSAY_SLOW_TESTS=1."""
     origin, build = tmp_path / "origin", tmp_path / "build"
-    git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.com"]
-    listed = call("git", "-C", ROOT, "ls-files", "--cached", "--others", "--exclude-standard")
-    for name in listed.stdout.splitlines():
-        if (ROOT / name).is_file():
-            (origin / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, origin / name)
-    call(*git, "init", "--initial-branch=main")
-    call(*git, "add", ".")
-    call(*git, "commit", "--no-gpg-sign", "--message=all")
+    make_repository(origin)
 
     url = f"-DFETCH_ASSAY_FROM={origin.as_uri()}"
     call("cmake", "-S", ROOT / "examples/project", "-B", build, url)

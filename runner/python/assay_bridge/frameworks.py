@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import importlib.util
 import os
+import sys
 from typing import Any, Callable
 
 from .call import Call
@@ -14,6 +15,7 @@ from .conventions import POOL_LIMIT
 from .tensor import Tensor
 
 FP8 = ("e4m3", "e5m2")
+RECOMPILATIONS = 1 << 20
 
 
 class Framework:
@@ -77,6 +79,26 @@ class Torch(Framework):
 
     def objection(self, tensor: Tensor) -> str | None:
         return "PyTorch has no negative strides" if min(tensor.strides, default=0) < 0 else None
+
+
+def forbid_eager_fallback() -> None:
+    """After eight shapes `torch.compile` would run a function eagerly, and that would be tested.
+
+    This holds for any adapter, whether or not it names its framework.
+    """
+    config = sys.modules.get("torch._dynamo.config")
+    if config is None:
+        return
+    # Later releases keep these names as aliases.
+    settings = {
+        "cache_size_limit": RECOMPILATIONS,
+        "accumulated_cache_size_limit": RECOMPILATIONS,
+        "fail_on_cache_limit_hit": True,
+        "suppress_errors": False,
+    }
+    for name, value in settings.items():
+        if getattr(config, name, value) != value:
+            setattr(config, name, value)
 
 
 class CuPy(Framework):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import inspect
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Callable, TypeVar
 
 from .call import Call
@@ -90,7 +91,7 @@ def offers(
     sites = calling_sites()
 
     def mark(function: Function) -> Function:
-        parameters = frozenset(inspect.signature(function).parameters)
+        parameters = frozenset(_parameters_of(function))
         lists = ops.split(), dtypes.split(), attributes.split()
         where = sites | calling_sites()
         # Stacked decorators are applied from the bottom, but count from the top.
@@ -101,6 +102,26 @@ def offers(
         return function
 
     return mark
+
+
+def _parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    try:
+        return inspect.signature(function).parameters
+    except ValueError:
+        # A function that is written in C may not say, and then gets the inputs alone.
+        return {}
+
+
+def offer_alone(function: Callable[..., Any], terms: Mapping[str, Any]) -> None:
+    """Replaces every offer so far with one of a function that was not written for assay.
+
+    Its optional `out`, such as that of `numpy.sum`, does not expect a tuple, and is left alone.
+    """
+    _MADE.clear()
+    offers(**terms)(function)
+    out = _parameters_of(function).get("out")
+    if out is not None and out.default is not out.empty:
+        _MADE[0] = replace(_MADE[0], parameters=_MADE[0].parameters - {"out"})
 
 
 def offers_made() -> tuple[Offer, ...]:

@@ -11,6 +11,7 @@ from . import abi
 from .adapter import Adapter
 from .call import Call, read_call
 from .failures import is_out_of_memory, status_of, summary
+from .frameworks import forbid_eager_fallback
 from .offer import Refused, Unsupported
 from .results import show_result
 from .tensor import Tensor
@@ -74,6 +75,7 @@ class Target:
         offer = self._adapter.offer_for(call)
         self._follow_stream(call)
         self._adapter.framework.begin(call)
+        forbid_eager_fallback()
         named = {name: value for name, value in call.attributes.items() if name in offer.parameters}
         if "call" in offer.parameters:
             named["call"] = call

@@ -1,0 +1,69 @@
+"""`assay.check` on the GPU frameworks, where those are installed."""
+
+import sys
+
+import pytest
+from harness import HOME
+
+sys.path.insert(0, str(HOME / "python"))
+import assay  # noqa: E402
+
+torch = pytest.importorskip("torch")
+triton = pytest.importorskip("triton")
+tl = triton.language
+
+ROWS = {"shape": [(3, 33), (5, 200)], "axes": 1}
+
+
+def check(function, framework="torch", **options):
+    options = {"cases": ROWS, "arguments": ["--no-shrink"], **options}
+    return assay.check(function, "reduce.max", framework=framework, **options)
+
+
+@triton.autotune([triton.Config({}, num_warps=warps) for warps in (1, 2)], key=[])
+@triton.jit
+def row_max(x, y, n):
+    i = tl.arange(0, 256)
+    row = tl.program_id(0)
+    tl.store(y + row, tl.max(tl.load(x + row * n + i, i < n, -float("inf"))))
+
+
+def launch(kernel, x):
+    y = x.new_empty(len(x))
+    kernel[(len(x),)](x, y, x.shape[1])
+    return y
+
+
+def test_a_kernel_that_has_already_run_here_reaches_the_worker():
+    launch(row_max, torch.ones(2, 2, device="cuda"))
+    assert len(check(lambda x, axes: launch(row_max, x)).passed) == 2
+
+
+def test_a_sticky_error_of_a_local_kernel_costs_one_case():
+    @triton.jit
+    def stray(x, y, n):
+        i = tl.arange(0, 256)
+        row = tl.program_id(0)
+        far = (n == 33).to(tl.int64) << 40
+        tl.store(y + row + far, tl.max(tl.load(x + row * n + i, i < n, -float("inf"))))
+
+    with pytest.raises(assay.Failure) as caught:
+        check(lambda x, axes: launch(stray, x))
+    assert [result.status for result in caught.value.report.results] == ["crash", "pass"]
+    assert torch.ones(3, device="cuda").sum() == 3
+
+
+def test_a_compiled_function_is_never_run_eagerly():
+    def spoil(graph, inputs):
+        return lambda *given: [result + 1000 for result in graph(*given)]
+
+    compiled = torch.compile(lambda x, axes: x.amax(axes), backend=spoil, dynamic=False)
+    with pytest.raises(assay.Failure) as caught:
+        check(compiled, cases={"shape": [(2, n) for n in range(2, 14)], "axes": 1})
+    assert not caught.value.report.passed
+
+
+@pytest.mark.parametrize("framework", ["cupy", "jax"])
+def test_the_other_frameworks(framework):
+    pytest.importorskip(framework)
+    assert len(check(lambda x, axes: x.max(axes), framework, dtypes="f32 f64").passed) == 4
