@@ -34,6 +34,7 @@ typedef struct formula_definition {
 /* A place in the source, counted from 1. Line 0 means a name or a shape, not the source. */
 typedef struct formula_place {
     int line, column;
+    const char *name; /* on line 0, of the input, output or attribute at fault; or NULL */
 } formula_place;
 
 typedef struct formula formula;
@@ -85,6 +86,9 @@ formula_shape formula_output_shape(const formula_plan *plan, int output);
 
 /* The most terms in any one sum, mean, scan or matrix product; 0 if there is none. */
 int64_t formula_longest_sum(const formula_plan *plan);
+
+/* Twice the number of products in all the formula's `@`. */
+double formula_product_flops(const formula_plan *plan);
 
 /* Roughly how many arithmetic steps it takes to evaluate every output whole, and to evaluate one
  * element of one output alone. In doubles a core does about 3e8 a second, and in MPFR 2e6. */

@@ -1,0 +1,10 @@
+/* From the syntax of a formula to its graph: names, subscripts and calls. */
+#ifndef REFERENCE_FORMULA_LOWERING_H
+#define REFERENCE_FORMULA_LOWERING_H
+
+#include "reference/formula/meaning.h"
+
+meaning lower_expression(lowering *state, const syntax_node *node);
+void lower_assignments(lowering *state, const syntax_node *first);
+
+#endif
