@@ -1,18 +1,11 @@
 #include "runner/supervisor/job.h"
 
-#include "core/clock.h"
 #include "core/fields.h"
-#include "runner/supervisor/shrink.h"
-#include "runner/tables/known.h"
 #include "suites/family.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-
-static const double shrinking_per_case = 2;
-static const double shrinking_per_run = 10;
 
 bool job_start(const scheduler *self, case_job *job, size_t instance_index, size_t case_index) {
     const run_settings *settings = self->settings;
@@ -24,7 +17,6 @@ bool job_start(const scheduler *self, case_job *job, size_t instance_index, size
     }
     double cost = plan_cost(self->work, case_index);
     char *id = plan_id(self->work, case_index, &self->chosen->targets[on->target]);
-    job->timeout = settings->timeout > 0 ? settings->timeout : link_default_timeout(cost);
     job->result = (case_result){
         .device = on->device, .variant = settings->variant != NULL ? settings->variant : "machine"};
     job->result.id = result_keep(&job->result, id);
@@ -82,58 +74,11 @@ void job_add_result(const scheduler *self, case_job *job, case_result later) {
     result_free(&later);
 }
 
-static void add_argument(text *command, const char *option, const char *value) {
-    if (value != NULL) {
-        text_add(command, "%s ", option);
-        text_add_shell_word(command, value);
-    }
-}
-
-static void set_replay(const scheduler *self, case_job *job) {
+case_result job_run_case(const scheduler *self, worker_link *link, size_t case_index) {
     const run_settings *settings = self->settings;
-    text command = {0};
-    text_add(&command, "%s",
-             self->chosen->options.driver_compiles ? "CUDA_FORCE_PTX_JIT=1 CUDA_CACHE_DISABLE=1 "
-                                                   : "");
-    text_add_shell_word(&command, program_invocation_name);
-    add_argument(&command, " run", self->work->list.cases[job->case_index].suite);
-    add_argument(&command, " --target", self->chosen->targets[job->on->target].spec.written);
-    add_argument(&command, " --filter", job->result.id);
-    text_add(&command, " --tier %s --seed %" PRIu64, settings->tier, settings->seed);
-    add_argument(&command, " --python", settings->python);
-    for (size_t i = 0; i < settings->promises.count; i++) {
-        add_argument(&command, " --promise", settings->promises.words[i]);
-    }
-    if (job->on->device > 0) {
-        text_add(&command, " --device %d", job->on->device);
-    }
-    if (settings->timeout > 0) {
-        text_add(&command, " --timeout %g", settings->timeout);
-    }
-    job->result.replay = result_keep(&job->result, command.data);
-    free(command.data);
-}
-
-static void set_shrunk(scheduler *self, case_job *job) {
-    double began = clock_seconds();
-    double budget = fmin(shrinking_per_case, shrinking_per_run - self->shrinking_spent);
-    if (budget > 0 && !self->settings->no_shrink) {
-        char *row =
-            shrink_failure(job->on->link, job->subject, &job->result, self->settings->seed, budget);
-        job->result.shrunk = result_keep(&job->result, row);
-        free(row);
-        self->shrinking_spent += clock_seconds() - began;
-    }
-}
-
-bool job_finish(scheduler *self, case_job *job) {
-    bool failed = result_failed(&job->result);
-    known_apply(self->known, job->on->entry, &job->result);
-    if (failed && result_is_finding(&job->result)) {
-        set_shrunk(self, job);
-    }
-    if (failed) {
-        set_replay(self, job);
-    }
-    return journal_add(self->log, &job->result);
+    double timeout = settings->timeout > 0
+                         ? settings->timeout
+                         : link_default_timeout(plan_cost(self->work, case_index));
+    return (settings->timed ? link_time : link_check)(
+        link, &self->work->list.cases[case_index].subject, settings->seed, timeout);
 }

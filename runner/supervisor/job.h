@@ -12,16 +12,15 @@ typedef struct scheduler {
     const plan *work;
     const json_t *known;
     journal *log;
-    double shrinking_spent; /* seconds */
+    struct replayer *replays;
 } scheduler;
 
 typedef struct case_job {
     const target_instance *on;
     size_t case_index;
     const test_case *subject;
-    double timeout;
     uint64_t repeats;   /* the results that it has had */
-    case_result result; /* has an id from job_start to job_finish */
+    case_result result; /* has an id from job_start until it is recorded */
 } case_job;
 
 /* Whether this thread is to run the case on that instance; if so, it starts the job. */
@@ -32,9 +31,8 @@ bool job_start(const scheduler *self, case_job *job, size_t instance_index, size
  * by the family's demand or in a soak. Elsewhere a note takes the digest's place. */
 void job_add_result(const scheduler *self, case_job *job, case_result later);
 
-/* Completes the result with the known findings, a replay command and a shrunk row, and hands it to
- * the journal. False if the run must stop. */
-bool job_finish(scheduler *self, case_job *job);
+/* Checks a case of the plan on any link, and under `bench` times it. */
+case_result job_run_case(const scheduler *self, worker_link *link, size_t case_index);
 
 /* Whether the family wants the case to give the same bits in a fresh process. */
 bool job_needs_fresh_process(const case_job *job);

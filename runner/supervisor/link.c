@@ -24,6 +24,8 @@ struct worker_link {
     link_options options;
     process child;
     enum { LOADED, OPENING, OPENED } progress; /* of the running process */
+    uint64_t starts;
+    const char *added_promise;
     json_t *description;
     json_t *entry;
     char *broken; /* why a restart failed; trying again for every case would take hours */
@@ -34,6 +36,18 @@ worker_link *link_create(const target_spec *target, const link_options *options)
     link->target = target;
     link->options = *options;
     return link;
+}
+
+worker_link *link_create_like(const worker_link *other) {
+    return link_create(other->target, &other->options);
+}
+
+uint64_t link_starts(const worker_link *link) {
+    return link->starts;
+}
+
+void link_add_promise(worker_link *link, const char *promise) {
+    link->added_promise = promise;
 }
 
 void link_stop(worker_link *link) {
@@ -89,6 +103,7 @@ static bool start(worker_link *link, problem *why) {
     };
     bool started = process_start(&link->child, adapter ? bridged : direct, settings, why);
     link->progress = LOADED;
+    link->starts++;
     if (!started && adapter) {
         problem cause = *why;
         problem_environment(why, "target %s: %s; name a Python 3.9 or newer with --python",
@@ -280,6 +295,10 @@ static case_result serve(worker_link *link, json_t *request, uint64_t seed, doub
     problem why;
     case_result result = {0};
     json_object_set_new(request, "seed", json_sprintf("%" PRIu64, seed));
+    if (link->added_promise != NULL) {
+        json_object_set_new(request, "promises",
+                            json_sprintf("%s %s", link->options.promises, link->added_promise));
+    }
     if (link->broken == NULL && link_open(link, &why) != NULL) {
         result = exchange(link, request, timeout);
     } else {

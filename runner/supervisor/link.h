@@ -22,7 +22,14 @@ typedef struct worker_link worker_link;
 
 /* Starts nothing yet. Borrows `target` and the options' strings. */
 worker_link *link_create(const target_spec *target, const link_options *options);
+worker_link *link_create_like(const worker_link *other);
 void link_destroy(worker_link *link);
+
+/* How many processes it has had. */
+uint64_t link_starts(const worker_link *link);
+
+/* A "name=value" to follow the options' promises in later cases, or NULL for none. Borrowed. */
+void link_add_promise(worker_link *link, const char *promise);
 
 /* Asks a short-lived worker how many GPUs there are. With none, `why` has the reason. False if
  * one is present but unusable. */

@@ -2,6 +2,8 @@
 
 #include "core/clock.h"
 #include "core/memory.h"
+#include "runner/supervisor/replay.h"
+#include "runner/tables/known.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -9,10 +11,25 @@
 
 static const double memory_timeout = 300;
 
-static void check(const scheduler *self, case_job *job, double effort) {
+static case_result run_case(const scheduler *self, const case_job *job, double effort) {
     journal_advance(self->log, effort, job->result.id);
-    job_add_result(self, job,
-                   link_check(job->on->link, job->subject, self->settings->seed, job->timeout));
+    case_result result = job_run_case(self, job->on->link, job->case_index);
+    replayer_note(self->replays, job, result.seconds);
+    return result;
+}
+
+static void check(const scheduler *self, case_job *job, double effort) {
+    job_add_result(self, job, run_case(self, job, effort));
+}
+
+/* Hands the result to the journal. False if the run must stop. */
+static bool finish(const scheduler *self, case_job *job) {
+    bool failed = result_failed(&job->result);
+    known_apply(self->known, job->on->entry, &job->result);
+    if (failed) {
+        replayer_explain(self->replays, job);
+    }
+    return journal_add(self->log, &job->result);
 }
 
 /* Each target runs all its cases in turn. */
@@ -39,7 +56,7 @@ static void run_checks(scheduler *self) {
             if (i + 1 == end) {
                 link_close(on->link, &job.result);
             }
-            going = job_finish(self, &job);
+            going = finish(self, &job);
         }
         if (on->thread == self->thread) {
             link_begin_stopping(on->link);
@@ -65,8 +82,7 @@ static void take_earlier_rounds(const scheduler *self, case_job *job) {
 /* A job that has stopped passing runs no further round: a wrong result has no time. */
 static bool run_round(scheduler *self, case_job *job, bool last_of_worker) {
     double cost = plan_cost(self->work, job->case_index);
-    journal_advance(self->log, cost, job->result.id);
-    case_result timed = link_time(job->on->link, job->subject, self->settings->seed, job->timeout);
+    case_result timed = run_case(self, job, cost);
     if (last_of_worker) {
         link_close(job->on->link, &timed);
     }
@@ -78,7 +94,7 @@ static bool run_round(scheduler *self, case_job *job, bool last_of_worker) {
         going = journal_add_round(self->log, &job->result, round);
     } else {
         journal_advance(self->log, cost * (double)rounds_left, job->result.id);
-        going = job_finish(self, job);
+        going = finish(self, job);
     }
     json_decref(round);
     return going;
@@ -177,7 +193,7 @@ static void soak(scheduler *self, size_t index) {
     result_measure(&memory.result, metric_find("passes"), &(double){(double)passes}, 1);
     link_close(on->link, count > 0 ? &jobs[count - 1].result : &memory.result);
     for (size_t i = 0; i < count; i++) {
-        job_finish(self, &jobs[i]);
+        finish(self, &jobs[i]);
     }
     if (!recorded) {
         journal_add(self->log, &memory.result);
@@ -190,15 +206,17 @@ static void soak(scheduler *self, size_t index) {
 
 static void *run_thread(void *argument) {
     scheduler *self = argument;
-    if (self->settings->soak_seconds == 0) {
+    self->replays = replayer_create(self);
+    bool soaking = self->settings->soak_seconds > 0;
+    if (!soaking) {
         (self->settings->timed ? run_rounds : run_checks)(self);
-        return NULL;
     }
-    for (size_t i = 0; i < self->chosen->instance_count; i++) {
+    for (size_t i = 0; soaking && i < self->chosen->instance_count; i++) {
         if (self->chosen->instances[i].thread == self->thread) {
             soak(self, i);
         }
     }
+    replayer_destroy(self->replays);
     return NULL;
 }
 

@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+enum { CONFIRMATIONS = 3 };
+
 typedef struct shrinking {
     worker_link *link;
     const char *kind;
@@ -13,6 +15,13 @@ typedef struct shrinking {
     double deadline;
     json_t *tried; /* names */
 } shrinking;
+
+static bool fails(const shrinking *state, const test_case *variant, double timeout) {
+    case_result result = link_check(state->link, variant, state->seed, timeout);
+    bool same = text_equal(result_first_finding(&result).kind, state->kind);
+    result_free(&result);
+    return same;
+}
 
 static bool still_fails(const shrinking *state, test_case *variant) {
     problem ignored;
@@ -23,14 +32,7 @@ static bool still_fails(const shrinking *state, test_case *variant) {
     bool fresh = json_object_get(state->tried, name) == NULL;
     json_object_set_new(state->tried, name, json_null());
     free(name);
-    if (!fresh) {
-        return false;
-    }
-    case_result result =
-        link_check(state->link, variant, state->seed, state->deadline - clock_seconds() + 1);
-    bool fails = text_equal(result_first_finding(&result).kind, state->kind);
-    result_free(&result);
-    return fails;
+    return fresh && fails(state, variant, state->deadline - clock_seconds() + 1);
 }
 
 /* Replaces `smallest` by its first variant that still fails. */
@@ -54,7 +56,9 @@ static bool step(const shrinking *state, test_case *smallest) {
 char *shrink_failure(worker_link *link, const test_case *subject, const case_result *failure,
                      uint64_t seed, double seconds) {
     /* Within so short a budget, a variant that is merely slow would pass for a hang. */
-    if (subject->family->shrink == NULL || failure->status == RESULT_TIMEOUT) {
+    problem ignored;
+    if (subject->family->shrink == NULL || failure->status == RESULT_TIMEOUT ||
+        link_open(link, &ignored) == NULL) {
         return NULL;
     }
     char *name = case_name(subject);
@@ -64,6 +68,13 @@ char *shrink_failure(worker_link *link, const test_case *subject, const case_res
     bool shrunk = false;
     while (step(&state, &smallest)) {
         shrunk = true;
+    }
+    /* The row must not owe its failure to the variants before it, or to chance. */
+    for (int i = 0; shrunk && i < CONFIRMATIONS; i++) {
+        if (i == 0) {
+            link_stop(link);
+        }
+        shrunk = fails(&state, &smallest, seconds + 1);
     }
     char *row = shrunk ? case_row(&smallest) : NULL;
     case_free(&smallest);

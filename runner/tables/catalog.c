@@ -57,3 +57,17 @@ bool catalog_load(case_list *list, word_list suites, problem *why) {
     }
     return loaded;
 }
+
+bool catalog_is_bundled(const char *suite) {
+    problem ignored;
+    if (strpbrk(suite, "/.") != NULL) {
+        return false;
+    }
+    if (family_find(suite, &ignored) != NULL) {
+        return true;
+    }
+    char *tables = home_names("tables/*/*.yaml");
+    bool bundled = text_has_word(tables, suite);
+    free(tables);
+    return bundled;
+}

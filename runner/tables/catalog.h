@@ -9,4 +9,7 @@
  * family) or a path. No suites means every family. The cases borrow the suites' strings. */
 bool catalog_load(case_list *list, word_list suites, problem *why);
 
+/* Whether a suite is a name, and not a path. */
+bool catalog_is_bundled(const char *suite);
+
 #endif

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from harness import ASSAY, SANITIZED, assay, write_table
+from replays import caught_faults, check_report
 
 
 def selftest(*arguments, **options):
@@ -13,12 +14,14 @@ def selftest(*arguments, **options):
 
 @pytest.mark.skipif(SANITIZED, reason="some faults are memory errors, and all together are slow")
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="a race needs two cores")
-def test_every_fault_on_the_cpu_is_caught():
+def test_every_fault_on_the_cpu_is_caught_and_replays(tmp_path):
     done = selftest("--no-upstream")
     assert done.returncode == 0, done.stdout
     caught, planted = re.search(r"PASS (\d+) of (\d+) planted", done.stdout).groups()
     assert int(caught) == int(planted) >= 60
     assert "NO GPU WAS TESTED" in done.stdout
+    failures = [check_report(tmp_path, *row) for row in caught_faults(done.stdout)]
+    assert len(failures) == int(caught) and sum("shrunk" in each for each in failures) >= 15
 
 
 def test_it_names_the_case_and_says_what_upstream_misses():

@@ -1,9 +1,15 @@
 from harness import assay
+from replays import caught_faults, check_report
 
 
-def test_every_fault_on_the_gpu_is_caught():
+def test_every_fault_on_the_gpu_is_caught_and_replays(tmp_path):
     done = assay("selftest", "--part", "gpu", "--no-upstream")
     assert done.returncode == 0, done.stdout
+    rows = caught_faults(done.stdout)
+    assert f"PASS {len(rows)} of" in done.stdout
+    for row in rows:
+        message = check_report(tmp_path, *row)["findings"][0]["message"]
+        assert ("--promise stream=own" in message) == (row[2] == "stream"), (row, message)
 
 
 def test_the_full_tier_catches_narrow_indices():

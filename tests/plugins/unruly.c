@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char hostile[] = "a # TODO b\nok 9\n<b>&\"'\\ \x1b[2J \xff \xc2\x9b ]]> \xc3\xa9";
@@ -57,9 +58,24 @@ static assay_status misbehave(assay_call *call) {
                               : ASSAY_OK;
 }
 
+/* Whether it is to be wrong now, for what it has been through. */
+static int is_worn(int64_t count) {
+    static int64_t calls;
+    static int64_t last_count;
+    static int changes;
+    static int saw_seven;
+    changes += count != last_count;
+    last_count = count;
+    saw_seven |= count == 7;
+    const char *once = getenv("ONCE");
+    return count == 3 && ((asked("tires") && ++calls > 200) || (asked("remembers") && saw_seven) ||
+                          (asked("leaks") && changes > 40) ||
+                          (asked("once") && once != NULL && mkdir(once, 0700) == 0));
+}
+
 static assay_status run(assay_call *call) {
     int64_t count = assay_element_count(call->inputs);
-    uint32_t total = 0;
+    uint32_t total = (uint32_t)is_worn(count);
     for (int64_t i = 0; i < count; i++) {
         total += ((const uint32_t *)call->inputs->data)[i];
     }
