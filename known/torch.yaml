@@ -104,3 +104,10 @@ findings:
     kind: [flushed-subnormal, inaccurate, spurious-overflow, wrong-zero-sign]
     version: ">=2.11 <2.12"
     reason: A pinned input of one of the faults above.
+
+  - id: "torch/cast/convert/f64/*"
+    kind: double-rounding
+    version: ">=2.11 <2.12"
+    witness: torch/cast/convert/f64/out_dtype=f16
+    reason: f64 is rounded to f32 on its way to a narrower dtype, so a value next to a tie becomes
+      the tie, and may then go the wrong way.

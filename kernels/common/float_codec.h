@@ -12,6 +12,7 @@
 #endif
 
 typedef struct float_codec {
+    int bits;
     int fraction_bits;
     int bias;
     uint64_t sign;
@@ -26,12 +27,33 @@ static inline float_codec float_codec_of(assay_dtype type) {
                         : type.bits == 32 || type.code == ASSAY_BFLOAT ? 8
                                                                        : 5;
     float_codec codec;
+    codec.bits = type.bits;
     codec.fraction_bits = type.bits - 1 - exponent_bits;
     codec.bias = (1 << (exponent_bits - 1)) - 1;
     codec.sign = UINT64_C(1) << (type.bits - 1);
     codec.has_infinity = type.code != ASSAY_E4M3;
     codec.largest = codec.sign - 1 - (codec.has_infinity ? UINT64_C(1) << codec.fraction_bits : 1);
     return codec;
+}
+
+CODEC_FUNCTION uint64_t codec_load(const float_codec *codec, const void *elements, int64_t index) {
+    return codec->bits == 8    ? ((const uint8_t *)elements)[index]
+           : codec->bits == 16 ? ((const uint16_t *)elements)[index]
+           : codec->bits == 32 ? ((const uint32_t *)elements)[index]
+                               : ((const uint64_t *)elements)[index];
+}
+
+CODEC_FUNCTION void codec_store(const float_codec *codec, void *elements, int64_t index,
+                                uint64_t bits) {
+    if (codec->bits == 8) {
+        ((uint8_t *)elements)[index] = (uint8_t)bits;
+    } else if (codec->bits == 16) {
+        ((uint16_t *)elements)[index] = (uint16_t)bits;
+    } else if (codec->bits == 32) {
+        ((uint32_t *)elements)[index] = (uint32_t)bits;
+    } else {
+        ((uint64_t *)elements)[index] = bits;
+    }
 }
 
 CODEC_FUNCTION int codec_leading_zeros(uint64_t word) {

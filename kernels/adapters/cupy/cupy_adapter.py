@@ -7,7 +7,7 @@ import warnings
 from typing import Any
 
 import cupy
-from assay_bridge import Call, conventions, offers
+from assay_bridge import Call, Unsupported, conventions, offers
 from cupyx import jit
 
 NAME = "cupy"
@@ -29,6 +29,17 @@ warnings.filterwarnings("ignore", "cupyx.jit.rawkernel is experimental")
 )
 def reduce(x: Any, call: Call) -> Any:
     return getattr(cupy, conventions.REDUCE[call.op])(x, **conventions.reduce_keywords(call))
+
+
+def cast_promises(call: Call) -> str:
+    if call.outputs[0].dtype not in DTYPES.split():
+        raise Unsupported(f"does not take {call.outputs[0].dtype}")
+    return conventions.cast_promises(call)
+
+
+@offers("cast", "convert", dtypes=DTYPES, attributes="out_dtype", strides="any", promises=cast_promises)
+def cast(x: Any, call: Call) -> Any:
+    return x.astype(call.outputs[0].dtype_name)
 
 
 @offers(

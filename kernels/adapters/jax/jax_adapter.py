@@ -26,6 +26,11 @@ def reduce(x: Any, call: Call) -> Any:
     return function(x, **conventions.reduce_keywords(call))
 
 
+@offers("cast", "convert", attributes="out_dtype", promises=conventions.cast_promises)
+def cast(x: Any, call: Call) -> Any:
+    return x.astype(call.outputs[0].dtype_name)
+
+
 @offers("argmax", "argmax argmin", promises=conventions.ARGMAX_ANY_NAN)
 def argmax(x: Any, call: Call, axes: tuple[int] | None = None, keepdims: bool = False) -> Any:
     return getattr(jax.numpy, call.op)(x, axis=axes[0] if axes else None, keepdims=keepdims)

@@ -33,6 +33,11 @@ def reduce(x: Any, call: Call) -> Any:
     return function(x, **conventions.reduce_keywords(call))
 
 
+@offers("cast", "convert", attributes="out_dtype", strides="any", promises=conventions.cast_promises)
+def cast(x: Any, call: Call) -> Any:
+    return x.astype(call.outputs[0].dtype_name)
+
+
 @offers(
     "argmax", "argmax argmin", dtypes=DTYPES, strides="any", promises=conventions.ARGMAX_PROMISES
 )

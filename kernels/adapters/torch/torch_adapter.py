@@ -56,6 +56,13 @@ def reduce(
 
 
 @offers(
+    "cast", "convert", attributes="out_dtype", strides="forward", promises=conventions.cast_promises
+)
+def cast(x: Any, call: Call) -> Any:
+    return x.to(getattr(torch, call.outputs[0].dtype_name))
+
+
+@offers(
     "argmax",
     "argmax argmin",
     dtypes=DTYPES,

@@ -60,6 +60,12 @@ def reduce_keywords(call: Call) -> dict[str, object]:
     return keywords
 
 
+def cast_promises(call: Call) -> str:
+    """The frameworks follow IEEE 754 where it applies, and do not say how FP8 overflows."""
+    to_fp8 = call.outputs[0].dtype in ("e4m3", "e5m2")
+    return "deterministic=yes" if to_fp8 else "deterministic=yes overflow=inf"
+
+
 def atomics_promises(call: Call) -> str:
     if call.attributes.get("part") == "whole":
         raise Unsupported("has no atomic on a whole complex number")

@@ -1,0 +1,1 @@
+assay_add_part(native cast CUDA SOURCES part.cu)
