@@ -9,7 +9,7 @@ constexpr unsigned long long linger_nanoseconds = 20000;
 constexpr float throttled_share = 0.75F;
 
 constexpr int crowd_block_threads = 512;
-constexpr int crowd_waves = 48;
+constexpr int crowd_waves = 32;
 constexpr long long crowd_wave_cycles = 16000;
 
 __device__ unsigned long long nanoseconds() {
@@ -51,12 +51,16 @@ void let_go(device *self) {
 
 /* Fills the device with wave after wave of idle blocks. Between waves, the blocks of our stream go
  * first, since its priority is higher, and the next wave goes before those of an ordinary stream.
- */
+ * The last wave leaves by degrees, which draws apart the kernels that have been waiting. */
 __global__ void crowd_kernel(volatile device_words *words, unsigned number) {
     if (threadIdx.x == 0) {
+        unsigned rank = gridDim.x - blockIdx.x;
+        bool is_last = rank <= gridDim.x / crowd_waves;
+        long long cycles =
+            crowd_wave_cycles * (is_last ? 1 + 4 * (31 - __clz(static_cast<int>(rank))) : 1);
         words->gathered = number;
         for (long long began = clock64();
-             words->dispersed != number && clock64() - began < crowd_wave_cycles;) {
+             words->dispersed != number && clock64() - began < cycles;) {
         }
     }
     __syncthreads();

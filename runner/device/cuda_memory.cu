@@ -123,6 +123,12 @@ bool transfer(device *self, void *to, const void *from, size_t bytes) {
            succeeded(self->error, cudaStreamSynchronize(stream_of(self)));
 }
 
+/* CUDA has read pageable memory by the time that it returns, and pinned memory only later. */
+bool upload(device *self, void *to, const void *from, size_t bytes) {
+    auto offset = reinterpret_cast<uintptr_t>(from) - reinterpret_cast<uintptr_t>(self->staging);
+    return (offset < STAGING_SIZE ? transfer : copy)(self, to, from, bytes);
+}
+
 bool add_checksum(device *self, const void *from, size_t bytes) {
     checksum_kernel<<<blocks_for(self, bytes), block_threads, 0, stream_of(self)>>>(
         {from, bytes}, &cuda_of(self)->words->checksum);
@@ -170,7 +176,7 @@ bool exercise(device *self, traffic kind, void *block, size_t bytes) {
 void add_memory_methods(device *self) {
     self->allocate = allocate;
     self->release = release;
-    self->upload = transfer;
+    self->upload = upload;
     self->download = transfer;
     self->take_checksum = take_checksum;
     self->add_checksum = add_checksum;

@@ -64,8 +64,10 @@ struct device {
     void *(*allocate)(device *self, size_t bytes);
     void (*release)(device *self, void *block);
 
-    /* These wait for the stream. */
+    /* `from` may be changed as soon as this returns. */
     bool (*upload)(device *self, void *to, const void *from, size_t bytes);
+
+    /* These two wait for the stream. */
     bool (*download)(device *self, void *to, const void *from, size_t bytes);
     /* Gives the sum of the checksums that were added since it was last called. */
     bool (*take_checksum)(device *self, uint64_t *sum);

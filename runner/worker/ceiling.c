@@ -2,7 +2,6 @@
 
 #include <assay/target.h>
 #include <math.h>
-#include <omp.h>
 
 typedef struct effort {
     size_t rate_bytes;
@@ -112,7 +111,10 @@ double ceiling_least_seconds(ceiling *measured, device *place, double bytes, boo
     if (facts->rated_bandwidth > 0) {
         return fmax((bytes - (double)facts->cache_bytes) / (1.25 * rate), bytes / (4 * rate));
     }
-    return bytes / (8 * rate * fmax(1, (double)facts->processors / omp_get_max_threads()));
+    int threads = 0;
+#pragma omp parallel reduction(+ : threads)
+    threads++;
+    return bytes / (8 * rate * fmax(1, (double)facts->processors / threads));
 }
 
 bool ceiling_flush(const ceiling *measured, device *place) {

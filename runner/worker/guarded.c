@@ -39,29 +39,33 @@ static bool is_intact(const guarded *buffer, const unsigned char *band, uintptr_
     return memcmp(band, band + PATTERN_SIZE, GUARD_BYTES - PATTERN_SIZE) == 0;
 }
 
-bool guarded_inspect(const guarded *buffer, device *place, ptrdiff_t *breach) {
-    unsigned char before[GUARD_BYTES];
-    unsigned char after[GUARD_BYTES];
-    uintptr_t first = (uintptr_t)buffer->storage;
-    *breach = PTRDIFF_MAX;
-    if (buffer->guard == 0 || buffer->storage == NULL) {
-        return true;
-    }
-    if (!place->download(place, before, buffer->storage - GUARD_BYTES, GUARD_BYTES) ||
-        !place->download(place, after, buffer->storage + buffer->size, GUARD_BYTES)) {
-        return false;
-    }
-    bool intact =
-        is_intact(buffer, before, first) && is_intact(buffer, after, first + buffer->size);
+static bool has_bands(const guarded *buffer) {
+    return buffer->guard > 0 && buffer->storage != NULL;
+}
+
+bool guarded_fetch(const guarded *buffer, device *place, void *bands) {
+    return !has_bands(buffer) ||
+           (place->copy(place, bands, buffer->storage - GUARD_BYTES, GUARD_BYTES) &&
+            place->copy(place, (char *)bands + GUARD_BYTES, buffer->storage + buffer->size,
+                        GUARD_BYTES));
+}
+
+ptrdiff_t guarded_breach(const guarded *buffer, const void *bands) {
+    const unsigned char *before = bands;
+    const unsigned char *after = before + GUARD_BYTES;
     const unsigned char *expected = buffer->surround.bytes;
-    for (size_t i = 0; !intact && i < GUARD_BYTES && *breach == PTRDIFF_MAX; i++) {
+    uintptr_t first = (uintptr_t)buffer->storage;
+    bool intact = !has_bands(buffer) || (is_intact(buffer, before, first) &&
+                                         is_intact(buffer, after, first + buffer->size));
+    for (size_t i = 0; !intact && i < GUARD_BYTES; i++) {
         if (after[i] != expected[(first + buffer->size + i) % PATTERN_SIZE]) {
-            *breach = (ptrdiff_t)(buffer->size + i);
-        } else if (before[GUARD_BYTES - 1 - i] != expected[(first - 1 - i) % PATTERN_SIZE]) {
-            *breach = -1 - (ptrdiff_t)i;
+            return (ptrdiff_t)(buffer->size + i);
+        }
+        if (before[GUARD_BYTES - 1 - i] != expected[(first - 1 - i) % PATTERN_SIZE]) {
+            return -1 - (ptrdiff_t)i;
         }
     }
-    return true;
+    return PTRDIFF_MAX;
 }
 
 void guarded_release(guarded *buffer, device *place, bool all) {

@@ -23,9 +23,12 @@ bool guarded_allocate(guarded *buffer, device *place, size_t size, size_t misali
 /* Writes `surround` to the guard bands. */
 bool guarded_arm(const guarded *buffer, device *place);
 
-/* Sets `breach` to the offset from `storage` of the changed guard byte that is nearest to the
- * storage, or to PTRDIFF_MAX if there is none. False if the device failed. */
-bool guarded_inspect(const guarded *buffer, device *place, ptrdiff_t *breach);
+/* Queues a copy of both bands into 2 * GUARD_BYTES of host memory. */
+bool guarded_fetch(const guarded *buffer, device *place, void *bands);
+
+/* From that copy: the offset from `storage` of the changed guard byte that is nearest to the
+ * storage, or PTRDIFF_MAX if there is none. */
+ptrdiff_t guarded_breach(const guarded *buffer, const void *bands);
 
 /* Ends the buffer's use. Its memory is freed if it is large or unguarded, or if `all`. */
 void guarded_release(guarded *buffer, device *place, bool all);

@@ -1,5 +1,6 @@
 /* The worker's side of suites/judge.h. */
 #include "core/clock.h"
+#include "core/text.h"
 #include "runner/worker/decoy.h"
 #include "runner/worker/outputs.h"
 #include "runner/worker/timing.h"
@@ -7,10 +8,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A worker's first case is called this often, time allowing, so that a fault which sets in after
- * some calls shows in that case's replay too. */
-enum { SEASONING_CALLS = 128 };
-static const double seasoning_seconds = 0.1;
+/* A worker's first case is called many times, so that a fault which sets in after some calls shows
+ * in that case's replay too: more often if the calls are quick. */
+enum { FEW_CALLS = 16, MANY_CALLS = 128 };
+static const double few_calls_seconds = 1;
+static const double many_calls_seconds = 0.1;
 
 /* Timed calls that give new bits are compared with the reference until that has taken this long. */
 static const double sample_judging_seconds = 0.05;
@@ -39,7 +41,10 @@ static bool report_unwritten(const judging *state, const output_scan *scan) {
     char *input = how->describe != NULL
                       ? how->describe(how->context, scan->first_handle, scan->first_index)
                       : NULL;
+    char *want =
+        scan->elements == 1 ? text_copy(result_first_finding(&run->verdict->result).want) : NULL;
     finding found = {.kind = "unwritten",
+                     .want = want,
                      .input = input,
                      .got = element_format(tensor->layout.type, &value, got),
                      .share = (double)scan->poisoned / (double)scan->elements};
@@ -49,6 +54,7 @@ static bool report_unwritten(const judging *state, const output_scan *scan) {
                  " elements kept their poison",
                  scan->first_index, tensor->place, scan->poisoned, scan->elements);
     free(input);
+    free(want);
     return false;
 }
 
@@ -148,25 +154,28 @@ static bool call_decoy(judging *state) {
     return held;
 }
 
+static bool season(judging *state, int most) {
+    worker_trial *live = state->live;
+    double began = clock_seconds() - live->face.call_seconds;
+    /* A kernel's first launch loads it, which lets it through the traps on the stream. */
+    int least = live->face.on_gpu && live->call.input_count == 0;
+    bool held = true;
+    for (int i = 0; held && !live->seasoned && i < most; i++) {
+        if (i >= least &&
+            clock_seconds() - began > (i < FEW_CALLS ? few_calls_seconds : many_calls_seconds)) {
+            break;
+        }
+        held = call_and_judge(state);
+    }
+    live->seasoned = true;
+    return held;
+}
+
 static bool repeat(judging *state) {
     worker_trial *live = state->live;
-    trial *run = &live->face;
-    bool has_inputs = live->call.input_count > 0;
-    int count =
-        has_inputs +
-        (has_inputs && trial_promised(run, "deterministic", "yes") ? state->how->more_repeats : 0);
-    bool held = true;
-    if (!live->seasoned && live->timer == NULL) {
-        live->seasoned = true;
-        /* A kernel's first launch loads it, which lets it through the traps on the stream. */
-        count += run->on_gpu && !has_inputs;
-        double until = clock_seconds() + seasoning_seconds - run->call_seconds;
-        for (int i = 0; held && i < SEASONING_CALLS && clock_seconds() < until; i++) {
-            held = call_and_judge(state);
-        }
-    }
-    held = held && call_decoy(state);
-    for (int i = 0; held && i < count; i++) {
+    int more = trial_promised(&live->face, "deterministic", "yes") ? state->how->more_repeats : 0;
+    bool held = (live->timer != NULL || season(state, MANY_CALLS)) && call_decoy(state);
+    for (int i = 0; held && live->call.input_count > 0 && i <= more; i++) {
         held = call_and_judge(state);
     }
     return held;
@@ -177,7 +186,8 @@ static bool time_call(judging *state) {
     worker_trial *live = state->live;
     int calls_before = live->calls;
     bool held = timing_measure(live, state->how->reads_all, judge_sample, state) &&
-                call_decoy(state) && call_and_judge(state);
+                season(state, live->face.on_gpu ? FEW_CALLS : 0) && call_decoy(state) &&
+                call_and_judge(state);
     if (live->face.verdict->result.finding_count > 0) {
         verdict_note(live->face.verdict, "timing",
                      "the check passed; this came to light in the %d calls that followed it",

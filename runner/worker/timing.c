@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { STREAM_JUDGED_SAMPLES = 0x71ED };
+enum { STREAM_JUDGED_SAMPLES = 0x71ED, TOKEN_POISON = 4096 };
 
 static const double hold_limit = 0.05;
 
@@ -26,6 +26,9 @@ typedef struct sampler {
     sample_judge *judge;
     void *context;
     bool own_stream;
+    /* Poisoning and checking large outputs changes what a warm cache holds, so it is done seldom.
+     */
+    bool spares_cache;
     bool held;
     int expired_holds; /* in a row */
     bool judged_last;
@@ -50,15 +53,15 @@ static bool open_interval(const sampler *timer) {
 static bool time_run(sampler *timer, device_interval *measured) {
     worker_trial *live = timer->live;
     device *place = live->place;
-    if (!trial_reset_outputs(live) || !trial_prepare(live) ||
+    size_t poisoned = timer->spares_cache && !timer->judged_last ? TOKEN_POISON : SIZE_MAX;
+    if (!trial_reset_outputs(live, poisoned) || !trial_prepare(live) ||
         !trial_accept_device(live, open_interval(timer))) {
         return false;
     }
     assay_status status = plugin_call(live->target, live->target->table.run, &live->call);
     bool closed = (!timer->own_stream || place->wait(place)) && place->stop(place);
-    place->let_go(place);
-    if (!trial_accept_device(live, closed && place->elapsed(place, measured)) ||
-        !trial_accept_call(live, status, "run")) {
+    if (!trial_finish(live, status, timer->judged_last) ||
+        !trial_accept_device(live, closed && place->elapsed(place, measured))) {
         return false;
     }
     measured->hold_expired = measured->hold_expired && timer->held;
@@ -73,7 +76,9 @@ static bool measure_once(sampler *timer, bool may_judge, device_interval *measur
     double began = clock_seconds();
     uint64_t number = (uint64_t)++live->calls;
     timer->judged_last = may_judge && !timer->judged_last &&
-                         draws_at(live->face.seed, STREAM_JUDGED_SAMPLES, number).word[0] % 2 == 0;
+                         draws_at(live->face.seed, STREAM_JUDGED_SAMPLES, number).word[0] %
+                                 (timer->spares_cache ? 8 : 2) ==
+                             0;
     bool held = timer->judged_last ? time_run(timer, measured)
                                    : decoy_plant(live, number, false) &&
                                          time_run(timer, measured) && decoy_remove(live, number);
@@ -218,6 +223,8 @@ bool timing_measure(worker_trial *live, bool reads_all, sample_judge *judge, voi
         .judge = judge,
         .context = context,
         .own_stream = own_stream,
+        .spares_cache =
+            live->timer->warm_cache && run->bytes_moved > (double)place->facts.cache_bytes / 2,
         .held = run->on_gpu && !own_stream && !trial_promised(run, "synchronises", "yes"),
     };
     ceiling *scale = &live->timer->scale;

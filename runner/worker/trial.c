@@ -35,6 +35,7 @@ static void drop_call(worker_trial *live, bool all_memory) {
     live->promises = NULL;
     live->tensor_count = 0;
     live->calls = 0;
+    live->watched_calls = 0;
     live->hold_seconds = arrival_delay;
     live->face.bits_vary = false;
     live->face.call_seconds = INFINITY;

@@ -55,7 +55,11 @@ typedef struct worker_trial {
     bool target_ran;      /* in this case */
     bool needs_release;   /* the target has yet to be told that the last call is over */
     uint64_t fingerprint; /* the device's checksum of the outputs' storage after the last call */
-    double hold_seconds;  /* how long the stream waits for the target to queue its work */
+    uint64_t on_stream;   /* the same, as the stream saw it when `run` had ended, if `raced` */
+    bool raced;
+    bool crowded;
+    int watched_calls;
+    double hold_seconds; /* how long the stream waits for the target to queue its work */
 
     stopwatch *timer;   /* until the case has been timed */
     bool seasoned;      /* the target has had a long run of calls in this process */
@@ -123,10 +127,11 @@ pattern trial_poison(int call_number);
 pattern trial_current_poison(const worker_trial *live);
 
 /* The steps around the target's `run`, which timing takes too. */
-bool trial_reset_outputs(worker_trial *live);
+bool trial_reset_outputs(worker_trial *live, size_t poisoned_bytes); /* of each, at most */
 bool trial_prepare(worker_trial *live);
 bool trial_accept_call(worker_trial *live, assay_status status, const char *callback);
-bool trial_inspect(worker_trial *live); /* the guard bands, the outputs' form and the fingerprint */
+bool trial_finish(worker_trial *live, assay_status status, bool watched);
+bool trial_inspect(worker_trial *live); /* the guard bands, the fingerprint and the stream */
 void trial_release(worker_trial *live);
 
 #endif

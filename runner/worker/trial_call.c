@@ -31,11 +31,9 @@ void trial_release(worker_trial *live) {
     live->call.prepared = NULL;
 }
 
-static bool check_guards(worker_trial *live, const guarded *memory, const char *role, int index) {
-    ptrdiff_t breach = 0;
-    if (!trial_accept_device(live, guarded_inspect(memory, live->place, &breach))) {
-        return false;
-    }
+static bool check_bands(worker_trial *live, const guarded *memory, const char *bands,
+                        const char *role, int index) {
+    ptrdiff_t breach = guarded_breach(memory, bands);
     if (breach == PTRDIFF_MAX) {
         return true;
     }
@@ -45,12 +43,20 @@ static bool check_guards(worker_trial *live, const guarded *memory, const char *
                         memory->size);
 }
 
+/* All the bands come in one trip, since waiting for a GPU costs more than a small case does. */
 static bool check_all_guards(worker_trial *live) {
-    bool held = check_guards(live, &live->workspace, "workspace", 0);
+    device *place = live->place;
+    char(*bands)[2 * GUARD_BYTES] = (void *)live->chunk;
+    bool held = guarded_fetch(&live->workspace, place, bands[0]);
+    for (int i = 0; held && i < live->tensor_count; i++) {
+        held = guarded_fetch(&live->tensors[i].memory, place, bands[i + 1]);
+    }
+    held = trial_accept_device(live, held && place->wait(place)) &&
+           check_bands(live, &live->workspace, bands[0], "workspace", 0);
     for (int i = 0; held && i < live->tensor_count; i++) {
         const trial_tensor *tensor = &live->tensors[i];
-        held = check_guards(live, &tensor->memory,
-                            tensor->role == TENSOR_INPUT ? "input" : "output", tensor->place);
+        held = check_bands(live, &tensor->memory, bands[i + 1],
+                           tensor->role == TENSOR_INPUT ? "input" : "output", tensor->place);
     }
     return held;
 }
@@ -100,7 +106,7 @@ bool trial_prepare(worker_trial *live) {
     return trial_accept_call(live, prepare(live), "prepare");
 }
 
-bool trial_reset_outputs(worker_trial *live) {
+bool trial_reset_outputs(worker_trial *live, size_t poisoned_bytes) {
     device *place = live->place;
     pattern poison = trial_current_poison(live);
     bool reset = true;
@@ -109,7 +115,8 @@ bool trial_reset_outputs(worker_trial *live) {
         const trial_tensor *tensor = &live->tensors[i];
         const guarded *memory = &tensor->memory;
         if (tensor->role == TENSOR_OUTPUT) {
-            reset = place->paint(place, memory->storage, memory->size, &poison);
+            size_t bytes = memory->size < poisoned_bytes ? memory->size : poisoned_bytes;
+            reset = place->paint(place, memory->storage, bytes, &poison);
         } else if (tensor->role == TENSOR_CELLS) {
             reset = place->copy(place, memory->storage, tensor->start.storage, memory->size);
         }
@@ -129,7 +136,7 @@ static bool set_traps(worker_trial *live) {
             input->checksum_known = true;
         }
     }
-    return trial_accept_device(live, set) && trial_reset_outputs(live);
+    return trial_accept_device(live, set) && trial_reset_outputs(live, SIZE_MAX);
 }
 
 /* What the call reads; or, if that is nothing, what it writes, since a write that comes too early
@@ -160,14 +167,31 @@ static bool delay_inputs(worker_trial *live) {
            invert_tensors(live);
 }
 
-static bool take_fingerprint(worker_trial *live) {
-    return trial_accept_device(live,
-                               outputs_add_checksums(live) &&
-                                   live->place->take_checksum(live->place, &live->fingerprint));
+/* Whatever follows `run` on the stream must find the final outputs. So their checksum is queued
+ * there, for trial_inspect to compare with one that is taken when the whole device is idle. */
+bool trial_finish(worker_trial *live, assay_status status, bool watched) {
+    device *place = live->place;
+    bool located = status == ASSAY_OK && outputs_locate(live);
+    live->raced = watched && located && must_use_stream(live);
+    bool queued = (!live->raced || outputs_add_checksums(live)) &&
+                  (!live->crowded || place->crowd(place, false));
+    live->crowded = false;
+    place->let_go(place);
+    bool ended = place->wait(place) && queued &&
+                 (!live->raced || place->take_checksum(place, &live->on_stream));
+    return trial_accept_device(live, ended) && trial_accept_call(live, status, "run") &&
+           (located || check_all_guards(live)) && located;
 }
 
 bool trial_inspect(worker_trial *live) {
-    return check_all_guards(live) && outputs_locate(live) && take_fingerprint(live);
+    device *place = live->place;
+    return check_all_guards(live) &&
+           trial_accept_device(live, outputs_add_checksums(live) &&
+                                         place->take_checksum(place, &live->fingerprint)) &&
+           (!live->raced || live->on_stream == live->fingerprint ||
+            verdict_fail(live->face.verdict, &(finding){.kind = "unjoined-work"},
+                         "its outputs still changed after the work on the given stream had ended; "
+                         "make that stream wait for any other that the call uses"));
 }
 
 static assay_status run_target(worker_trial *live) {
@@ -178,38 +202,24 @@ static assay_status run_target(worker_trial *live) {
     return status;
 }
 
-/* Whatever follows `run` on the stream must find the final outputs. So their checksum is queued
- * there, and compared with one that is taken when the whole device is idle. A crowd keeps kernels
- * on other streams from winning that race by luck. It leaves a first call alone, so that a kernel
- * is also seen with the device to itself. */
+/* A crowd keeps kernels on other streams from finishing in time by luck. It leaves the first call
+ * alone, so that a kernel is also seen with the device to itself. */
 static bool call(worker_trial *live, bool watched) {
     device *place = live->place;
     double began = clock_seconds();
     bool ordered = must_use_stream(live);
-    bool races = watched && ordered;
-    bool crowded = races && (live->calls > 0 || live->call.input_count == 0);
     live->calls++;
-    if (!set_traps(live) || !trial_prepare(live) ||
-        !trial_accept_device(live, place->wait(place) && (!ordered || delay_inputs(live)) &&
-                                       (!crowded || place->crowd(place, true)))) {
+    if (!set_traps(live) || !trial_prepare(live)) {
         return false;
     }
-    assay_status status = run_target(live);
-    bool located = status == ASSAY_OK && outputs_locate(live);
-    bool queued = (!races || !located || outputs_add_checksums(live)) &&
-                  (!crowded || place->crowd(place, false));
-    place->let_go(place);
-    uint64_t on_stream = 0;
-    bool held =
-        trial_accept_device(live, place->wait(place) && queued &&
-                                      (!races || place->take_checksum(place, &on_stream))) &&
-        trial_accept_call(live, status, "run") && check_all_guards(live) && check_unchanged(live) &&
-        located && (!watched || take_fingerprint(live));
+    live->crowded =
+        watched && ordered && (live->watched_calls++ > 0 || live->call.input_count == 0);
+    bool held = trial_accept_device(live, place->wait(place) && (!ordered || delay_inputs(live)) &&
+                                              (!live->crowded || place->crowd(place, true))) &&
+                trial_finish(live, run_target(live), watched) &&
+                (watched ? trial_inspect(live) : check_all_guards(live)) && check_unchanged(live);
     live->face.call_seconds = fmin(live->face.call_seconds, clock_seconds() - began);
-    return held && (!races || on_stream == live->fingerprint ||
-                    verdict_fail(live->face.verdict, &(finding){.kind = "unjoined-work"},
-                                 "its outputs still changed after the work on the given stream had "
-                                 "ended; make that stream wait for any other that the call uses"));
+    return held;
 }
 
 bool trial_call(trial *run) {
@@ -223,10 +233,11 @@ bool trial_call_watched(worker_trial *live) {
 bool trial_call_decoy(worker_trial *live) {
     device *place = live->place;
     live->fingerprint = 0;
-    if (!trial_reset_outputs(live)) {
+    if (!trial_reset_outputs(live, SIZE_MAX)) {
         return false;
     }
     bool answered = prepare(live) == ASSAY_OK && place->wait(place) && run_target(live) == ASSAY_OK;
     return trial_accept_device(live, place->wait(place)) &&
-           (answered ? trial_inspect(live) : check_all_guards(live));
+           (answered ? trial_finish(live, ASSAY_OK, false) && trial_inspect(live)
+                     : check_all_guards(live));
 }

@@ -66,7 +66,7 @@ static assay_status run(assay_call *call) {
     }
     output[1] ^= (uint32_t)(timed && asked("overruns") && output[1] % 2 == 1);
     *output = (timed && asked("repeats-itself")) || asked("keeps-first") ? first_total : total;
-    *output += (uint32_t)(timed && asked("errs"));
+    *output = asked("gives-zero") ? 0 : *output + (uint32_t)(timed && asked("errs"));
     return ASSAY_OK;
 }
 

@@ -1,5 +1,4 @@
-/* Sums of u32 that spread their work over streams of their own, and join all, one or none of them.
- */
+/* Sums of u32 that give half of their work to a stream of their own, and order it well or badly. */
 #include "kernels/common/cuda_status.h"
 #include "kernels/planted/fault.h"
 
@@ -40,7 +39,9 @@ struct side_stream {
     }
 };
 
-template <int Joined> assay_status sum_in_halves(const assay_target *sound, assay_call *call) {
+enum ordering : unsigned char { FORKS = 1, JOINS = 2, FIRST_HALF_ASIDE = 4 };
+
+template <int Ordering> assay_status sum_in_halves(const assay_target *sound, assay_call *call) {
     if (!assay_op_is(call, "reduce.sum") || call->attribute_count != 0 ||
         !assay_dtype_is(call->inputs, ASSAY_UINT, 32)) {
         return sound->run(call);
@@ -51,15 +52,19 @@ template <int Joined> assay_status sum_in_halves(const assay_target *sound, assa
     auto *total = static_cast<unsigned *>(call->outputs->data);
     int64_t count = assay_element_count(call->inputs);
     int64_t blocks = std::min<int64_t>(count / (2 * block_threads * loads_per_thread) + 1, 1024);
+    cudaStream_t streams[2] = {Ordering & FIRST_HALF_ASIDE ? sides[0].stream : given,
+                               sides[1].stream};
     cudaMemsetAsync(total, 0, sizeof *total, given);
+    for (int half = 0; half < 2 && (Ordering & FORKS) != 0; half++) {
+        sides[half].order(given, streams[half]);
+    }
     for (int half = 0; half < 2; half++) {
         int64_t first = count * half / 2;
-        sides[half].order(given, sides[half].stream);
-        add_all<<<blocks, block_threads, 0, sides[half].stream>>>(
-            values + first, count * (half + 1) / 2 - first, total);
+        add_all<<<blocks, block_threads, 0, streams[half]>>>(values + first,
+                                                             count * (half + 1) / 2 - first, total);
     }
-    for (int half = 0; half < Joined; half++) {
-        sides[half].order(sides[half].stream, given);
+    for (int half = 0; half < ((Ordering & JOINS) != 0 ? 2 : 1); half++) {
+        sides[half].order(streams[half], given);
     }
     return launch_status(call);
 }
@@ -67,11 +72,17 @@ template <int Joined> assay_status sum_in_halves(const assay_target *sound, assa
 } // namespace
 
 PLANTED_FAULTS(streams) = {
-    {"unjoined-streams", "stream", "reduce", "forks two streams and joins neither",
+    {"stream-astray", "stream", "reduce", "sums half on a stream that it neither forks nor joins",
      sum_in_halves<0>, nullptr, nullptr},
-    {"half-joined-streams", "stream", "reduce", "forks two streams and joins only one",
-     sum_in_halves<1>, nullptr, nullptr},
-    {"joined-streams", "sound", "reduce", "is right: it forks two streams and joins both",
-     sum_in_halves<2>, nullptr, nullptr},
+    {"stream-not-joined", "stream", "reduce", "sums half on a stream that it forks but never joins",
+     sum_in_halves<FORKS>, nullptr, nullptr},
+    {"stream-not-forked", "stream", "reduce",
+     "sums half on a stream that it joins but never forked", sum_in_halves<JOINS>, nullptr,
+     nullptr},
+    {"one-of-two-joined", "stream", "reduce", "forks two streams and joins only the first",
+     sum_in_halves<FORKS | FIRST_HALF_ASIDE>, nullptr, nullptr},
+    {"joined-streams", "sound", "reduce",
+     "is right: it sums half on a stream that it forks and joins", sum_in_halves<FORKS | JOINS>,
+     nullptr, nullptr},
     {},
 };

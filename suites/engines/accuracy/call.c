@@ -30,7 +30,7 @@ void point_rule_follow_promises(point_rule *rule, const trial *run) {
     rule->limit = fmin(rule->limit, trial_promised_number(run, "ulp", INFINITY));
     rule->limit_from_rounded = trial_promised_number(run, "ulp_from_rounded", INFINITY);
     rule->full_range = trial_promised(run, "range", "full");
-    rule->may_flush = trial_promised(run, "subnormals", "flush");
+    rule->may_flush = !rule->expected && trial_promised(run, "subnormals", "flush");
 }
 
 bool point_call_load(point_call *call, const point *points, int64_t count) {

@@ -288,6 +288,7 @@ double point_case_cost(const point_family *kin, const test_case *subject) {
 
 point_rule point_case_rule(const point_family *kin, const test_case *subject) {
     point_rule rule = point_rule_default(function_of(kin, subject), subject->type);
+    rule.expected = case_has(subject, "expect");
     rule.ignores_zero_signs = !case_flag(subject, "zero_signs");
     if (rule.function->accuracy != ACCURACY_EXACT) {
         rule.limit = case_real(subject, "ulp");

@@ -45,7 +45,8 @@ char *point_rule_limit_text(const point_rule *rule) {
 }
 
 static bool in_scope(const point_rule *rule, const truth *want) {
-    return want->scope == SCOPE_SPECIFIED || (want->scope == SCOPE_FULL_RANGE && rule->full_range);
+    return rule->expected || want->scope == SCOPE_SPECIFIED ||
+           (want->scope == SCOPE_FULL_RANGE && rule->full_range);
 }
 
 /* The error of one part, in its own ULPs or in those of the larger part. */

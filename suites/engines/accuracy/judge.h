@@ -45,6 +45,7 @@ struct point_rule {
     bool ignores_zero_signs;
     bool may_flush;
     bool full_range;
+    bool expected;    /* the table gives the results, so every point counts, whatever is promised */
     bool python_rect; /* rect follows Python at non-finite inputs, which C++ leaves open */
 };
 

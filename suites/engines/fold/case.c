@@ -19,6 +19,12 @@ void fold_case_start(fold_case *check, const test_case *subject, fold_op op, con
     *check = (fold_case){.shape = geometry_of(&form, false), .seed = seed};
     check->output = geometry_output(&check->shape, result, case_flag(subject, "keepdims"),
                                     case_is(subject, "layout", "col"));
+    if (case_has(subject, "expect")) {
+        check->expected_type = result;
+        check->expected =
+            memory_array((size_t)case_element_count(subject, "expect") + 1, result->size);
+        case_elements(subject, "expect", result, check->expected);
+    }
     if (case_has(subject, "values")) {
         size_t count = (size_t)case_element_count(subject, "values");
         check->values = memory_array(count + 1, subject->type->size);
@@ -31,6 +37,25 @@ void fold_case_start(fold_case *check, const test_case *subject, fold_op op, con
 
 void fold_case_end(fold_case *check) {
     free(check->values);
+    free(check->expected);
+}
+
+/* A target may have promised an output of another width. */
+bool fold_case_expects(const fold_case *check, int64_t output, const void *got) {
+    const dtype *type = check->expected_type;
+    const dtype *given = check->output.type;
+    const char *expected = (const char *)check->expected + (size_t)output * type->size;
+    if (dtype_is_integer(type)) {
+        uint64_t bits = element_load_bits(given, got);
+        return element_load_bits(type, &bits) == element_load_bits(type, expected);
+    }
+    bool same = true;
+    for (int part = 0; part < dtype_parts(type); part++) {
+        double one = real_round(type, element_load_real(given, got, part), 0);
+        double other = element_load_real(type, expected, part);
+        same = same && (one == other || (isnan(one) && isnan(other)));
+    }
+    return same;
 }
 
 scalar fold_case_old_output(const fold_case *check, int64_t position, int part) {
@@ -125,6 +150,7 @@ static const struct {
     [JUDGED_INDEX_RANGE] = {"index-range", "is not an index of its row"},
     [JUDGED_WRONG_INDEX] = {"wrong-index", "is not the index of the extreme"},
     [JUDGED_WRONG_TIE] = {"wrong-tie", "breaks the promised rule for ties"},
+    [JUDGED_UNEXPECTED] = {"wrong-value", "is not what the table expects"},
 };
 
 static bool is_worse(const fold_findings *counted, const fold_judgement *judged, int64_t output) {
@@ -136,6 +162,12 @@ static bool is_worse(const fold_findings *counted, const fold_judgement *judged,
 void fold_findings_add(fold_findings *counted, const fold_case *check, const fold_row *subject,
                        const void *got) {
     fold_judgement judged = check->judge->judge(check, subject, got);
+    if (check->expected != NULL && subject->mark_count == 0 && judged.kind <= JUDGED_OPEN) {
+        judged.kind =
+            fold_case_expects(check, subject->output, got) ? JUDGED_RIGHT : JUDGED_UNEXPECTED;
+        judged.vague = false;
+    }
+    counted->vague += judged.kind == JUDGED_RIGHT && judged.vague;
     if (judged.kind > JUDGED_OPEN && is_worse(counted, &judged, subject->output)) {
         miss *worst = &counted->worst[judged.kind];
         *worst = (miss){.judged = judged,
@@ -160,6 +192,7 @@ void fold_findings_merge(fold_findings *counted, const fold_findings *other) {
         }
         counted->counts[kind] += other->counts[kind];
     }
+    counted->vague += other->vague;
     if (other->largest_error > counted->largest_error) {
         counted->largest_error = other->largest_error;
     }
@@ -240,6 +273,12 @@ static void report_miss(const fold_case *check, const source *data, const miss *
                         int64_t count, int64_t judged) {
     trial *run = check->run;
     const dtype *type = check->output.type;
+    const dtype *wanted_type = type;
+    const void *wanted = &worst->want;
+    if (worst->judged.kind == JUDGED_UNEXPECTED) {
+        wanted_type = check->expected_type;
+        wanted = (const char *)check->expected + (size_t)worst->output * wanted_type->size;
+    }
     bool sized =
         worst->judged.kind == JUDGED_WRONG_VALUE || worst->judged.kind == JUDGED_INACCURATE;
     char got[ELEMENT_TEXT_SIZE];
@@ -248,7 +287,7 @@ static void report_miss(const fold_case *check, const source *data, const miss *
     finding found = {.kind = failures[worst->judged.kind].kind,
                      .input = input,
                      .got = element_format(type, &worst->got, got),
-                     .want = element_format(type, &worst->want, want),
+                     .want = element_format(wanted_type, wanted, want),
                      .unit = sized ? "ulp" : NULL,
                      .error = worst->judged.error,
                      .share = (double)count / (double)judged};

@@ -13,6 +13,7 @@ typedef enum fold_judgement_kind {
     JUDGED_INDEX_RANGE,
     JUDGED_WRONG_INDEX,
     JUDGED_WRONG_TIE,
+    JUDGED_UNEXPECTED, /* lawful under the target's promises, but the table expects another */
     JUDGED_KINDS
 } fold_judgement_kind;
 
@@ -20,6 +21,7 @@ typedef struct fold_judgement {
     fold_judgement_kind kind;
     double error;     /* in ulp, which for integers is 1; a wrong index has no size */
     double allowed;   /* in ulp */
+    bool vague;       /* right, but the bound would have accepted a zero too */
     const char *hint; /* static; the promise that would make a failure lawful */
 } fold_judgement;
 
@@ -54,6 +56,8 @@ struct fold_case {
     view output;
     uint64_t seed;
     void *values;
+    void *expected; /* the table's outputs, or NULL */
+    const dtype *expected_type;
     bool has_init;
     bool accumulates;
     element init;
@@ -72,6 +76,9 @@ struct fold_case {
 void fold_case_start(fold_case *check, const test_case *subject, fold_op op, const dtype *result,
                      uint64_t seed);
 void fold_case_end(fold_case *check);
+
+/* Whether an output of the target's has the value that `expected` holds for it. */
+bool fold_case_expects(const fold_case *check, int64_t output, const void *got);
 
 static inline bool fold_case_has_start(const fold_case *check) {
     return check->has_init || check->accumulates;
@@ -108,6 +115,7 @@ typedef struct miss {
 typedef struct fold_findings {
     int64_t counts[JUDGED_KINDS];
     miss worst[JUDGED_KINDS]; /* the largest error, and of those the first output */
+    int64_t vague;            /* of the right ones */
     double largest_error;
 } fold_findings;
 

@@ -238,10 +238,11 @@ typedef struct output_check {
     const fold_case *check;
     char *buffer;
     const char *open_reason;
+    bool vague;
 } output_check;
 
 static bool check_outputs(void *context) {
-    const output_check *job = context;
+    output_check *job = context;
     const fold_case *check = job->check;
     trial *run = check->run;
     /* With no outputs, the call's status and its guard bands are all that there is to check. */
@@ -257,6 +258,7 @@ static bool check_outputs(void *context) {
     if (!dtype_is_integer(check->output.type) && !fold_op_selects(check->data.op)) {
         verdict_metric(run->verdict, "ulp", counted.largest_error);
     }
+    job->vague = counted.vague > 0 && counted.vague == counted.counts[JUDGED_RIGHT];
     return fold_findings_report(&counted, check, &check->data) &&
            (run->verdict->compared > 0 || verdict_skip(run->verdict, "%s", job->open_reason));
 }
@@ -267,13 +269,13 @@ static char *describe_output(void *context, int handle, int64_t index) {
     return fold_describe_input(check, &check->data, &(miss){.output = index});
 }
 
-void fold_check_outputs(const fold_case *check, int more_repeats, const char *open_reason) {
+bool fold_check_outputs(const fold_case *check, int more_repeats, const char *open_reason) {
     trial *run = check->run;
     int64_t outputs = check->shape.outputs;
     output_check job = {check,
                         run->scratch(run, outputs < OUTPUTS_AT_ONCE ? outputs + 1 : OUTPUTS_AT_ONCE,
                                      check->output.type->size),
-                        open_reason};
+                        open_reason, false};
     call_judge how = {.check = check_outputs,
                       .describe = describe_output,
                       .context = &job,
@@ -281,7 +283,5 @@ void fold_check_outputs(const fold_case *check, int more_repeats, const char *op
                       .takes_any_input = true,
                       .reads_all = check->reads_all,
                       .digests = check->digests || trial_promised(run, "deterministic", "yes")};
-    if (job.buffer != NULL) {
-        judge_call(run, &how);
-    }
+    return job.buffer != NULL && judge_call(run, &how) && job.vague;
 }

@@ -16,8 +16,8 @@ bool fold_allocate(const fold_case *check);
 bool fold_fill(const fold_case *check, const source *data);
 
 /* Has the call judged. The input must hold the case's data. `open_reason` explains the skip if no
- * output is specified. */
-void fold_check_outputs(const fold_case *check, int more_repeats, const char *open_reason);
+ * output is specified. True if the call passed, but only by bounds that would accept zeros too. */
+bool fold_check_outputs(const fold_case *check, int more_repeats, const char *open_reason);
 
 /* A tensor_filler whose context is a source. Gaps get the source's spoiler. */
 void feed_storage(void *context, int64_t first, int64_t count, void *chunk);
@@ -28,5 +28,6 @@ void feed_storage(void *context, int64_t first, int64_t count, void *chunk);
  * Min and max need exact data, through which a winner moves; with `ties`, some rows have two
  * winners. Sums and products get marks among identities, which any accumulator holds exactly. */
 bool probes_run(const fold_case *check, int64_t passes, bool ties);
+bool probes_are_possible(const fold_case *check, int64_t passes);
 
 #endif

@@ -174,10 +174,15 @@ static bool run_passes(const fold_case *check, const source *data, int64_t passe
     return true;
 }
 
+/* A mark on a broadcast axis would be many elements at once. */
+bool probes_are_possible(const fold_case *check, int64_t passes) {
+    const geometry *shape = &check->shape;
+    return passes > 0 && !shape->broadcast && shape->outputs > 0 && shape->length >= 2;
+}
+
 bool probes_run(const fold_case *check, int64_t passes, bool ties) {
     const geometry *shape = &check->shape;
-    /* A mark on a broadcast axis would be many elements at once. */
-    if (passes == 0 || shape->broadcast || shape->outputs == 0 || shape->length < 2) {
+    if (!probes_are_possible(check, passes)) {
         return fold_fill(check, &check->data);
     }
     if (fold_op_selects(check->data.op)) {

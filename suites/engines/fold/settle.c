@@ -8,19 +8,6 @@
 
 enum { EXPECT_ELEMENTS_MAX = 1 << 20 };
 
-static bool same_value(const dtype *type, const void *left, const void *right) {
-    if (dtype_is_integer(type)) {
-        return memcmp(left, right, type->size) == 0;
-    }
-    bool same = true;
-    for (int part = 0; part < dtype_parts(type); part++) {
-        double one = element_load_real(type, left, part);
-        double other = element_load_real(type, right, part);
-        same = same && (one == other || (isnan(one) && isnan(other)));
-    }
-    return same;
-}
-
 /* Elements that share an address must have been given one value. */
 static bool values_fit_layout(const test_case *subject, problem *why) {
     fold_case check;
@@ -66,8 +53,7 @@ settlement fold_settle(test_case *subject, bool one_axis, problem *why) {
     return CASE_SETTLED;
 }
 
-static bool output_is_expected(const fold_case *check, int64_t output, const void *expected,
-                               problem *why) {
+static bool output_is_expected(const fold_case *check, int64_t output, problem *why) {
     const dtype *type = check->output.type;
     fold_row subject = {.output = output, .data = &check->data};
     element wanted = {0};
@@ -81,7 +67,8 @@ static bool output_is_expected(const fold_case *check, int64_t output, const voi
     }
     char given[ELEMENT_TEXT_SIZE];
     char right[ELEMENT_TEXT_SIZE];
-    return same_value(type, expected, &wanted) ||
+    const char *expected = (const char *)check->expected + (size_t)output * type->size;
+    return fold_case_expects(check, output, &wanted) ||
            problem_with_key(why, "expect",
                             "expect has %s for output %" PRId64
                             ", but the reference is %s; write that, or correct the input",
@@ -114,13 +101,10 @@ bool fold_settle_expect(test_case *subject, const fold_case *check, problem *why
                                 "; give one for each, in row-major order",
                                 count, check->shape.outputs);
     }
-    char *expected = memory_array((size_t)count + 1, type->size);
-    case_elements(subject, "expect", type, expected);
     bool agrees = true;
     for (int64_t i = 0; agrees && i < count; i++) {
-        agrees = output_is_expected(check, i, expected + (size_t)i * type->size, why);
+        agrees = output_is_expected(check, i, why);
     }
-    free(expected);
     return agrees;
 }
 

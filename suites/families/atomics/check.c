@@ -1,6 +1,7 @@
 /* Runs an atomics case, and judges what each call left in the cells. */
 
 #include "core/memory.h"
+#include "core/text.h"
 #include "core/verdict.h"
 #include "reference/exact_sum.h"
 #include "suites/families/atomics/case.h"
@@ -220,6 +221,33 @@ static bool send_inputs(atomics_run *job) {
            (!swaps || run->write(run, job->expected, 0, updates, tensors->expected));
 }
 
+/* Whatever the target's promises leave open. */
+static bool check_expected(const atomics_run *job) {
+    const atomics_case *spec = &job->spec;
+    trial *run = job->run;
+    size_t size = spec->type->size;
+    if (!case_has(spec->subject, "expect")) {
+        return true;
+    }
+    char *expected = memory_array((size_t)spec->cells, size);
+    case_elements(spec->subject, "expect", spec->type, expected);
+    bool held = true;
+    for (int64_t cell = 0; held && cell < spec->cells; cell++) {
+        char got[ELEMENT_TEXT_SIZE];
+        char want[ELEMENT_TEXT_SIZE];
+        size_t position = (size_t)view_position(&spec->cell_view, cell);
+        element_format(spec->type, (const char *)job->tensors.end + position * size, got);
+        element_format(spec->type, expected + (size_t)cell * size, want);
+        held =
+            text_equal(got, want) ||
+            verdict_fail(run->verdict, &(finding){.kind = "wrong-value", .got = got, .want = want},
+                         "cell %" PRId64 " does not end as the table expects", cell);
+    }
+    verdict_compared(run->verdict, spec->cells);
+    free(expected);
+    return held;
+}
+
 static bool check_results(void *context) {
     atomics_run *job = context;
     trial *run = job->run;
@@ -232,7 +260,7 @@ static bool check_results(void *context) {
     job->calls++;
     bool held = atomics_judge_untouched(run->verdict, spec, &job->tensors);
     held = atomics_judge_totals(run->verdict, spec, &job->tensors) && held;
-    return atomics_history_judge(&job->history) && held;
+    return atomics_history_judge(&job->history) && held && check_expected(job);
 }
 
 static int64_t interleavings_needed(const atomics_run *job) {
@@ -261,7 +289,7 @@ static void conclude(const atomics_run *job) {
                      "not proven: this data cannot show that threads overlapped, so the case "
                      "checks values only");
     }
-    if (history->judged == 0) {
+    if (history->judged == 0 && !case_has(job->spec.subject, "expect")) {
         verdict_skip(judged, "the target returned, but promises no rule for NaN in min and max");
     } else if (history->interleavings < interleavings_needed(job)) {
         verdict_skip(judged,

@@ -43,7 +43,8 @@ judgement judge_as_numba(const point_rule *rule, const point *at, const truth *w
     point rounded = truth_rounded(want);
     bool follows_python = text_equal(rule->function->name, "log_base") ||
                           (rule->python_rect && text_equal(rule->function->name, "rect"));
-    judged.counts = (judged.counts || follows_python) && !is_left_out(rule->function, at, &rounded);
+    judged.counts = rule->expected || ((judged.counts || follows_python) &&
+                                       !is_left_out(rule->function, at, &rounded));
     if (rule->function->results.kind == OPERAND_FLAG) {
         return judged;
     }

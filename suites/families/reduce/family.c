@@ -149,6 +149,31 @@ static bool needs_probes(const fold_case *check, const test_case *subject) {
            (double)check->shape.length > real_power(named);
 }
 
+/* Planted elements also stand in for a bound that turns out to accept zeros. They follow the timed
+ * calls too if those gave other bits, since a bound may not see that they did less. */
+static void judge_with_probes(const fold_case *check, const test_case *subject) {
+    trial *run = check->run;
+    int64_t passes = case_count(subject, "passes");
+    bool probed = needs_probes(check, subject);
+    if (!probes_run(check, probed ? passes : 0, false)) {
+        return;
+    }
+    bool vague = fold_check_outputs(
+        check, case_is(subject, "data", "cancelling") ? MORE_REPEATS_WHEN_CANCELLING : 0,
+        fold_op_selects(check->data.op)
+            ? "the target's promises leave the result with NaN unspecified"
+            : "unspecified: partial results may underflow or not be finite");
+    if (vague && !probes_are_possible(check, passes)) {
+        verdict_skip(run->verdict,
+                     "the result is within its bound, but so is zero, and no elements "
+                     "can be planted in this case to tell the two apart");
+    }
+    bool changed = run->timed && run->bits_vary && !fold_op_selects(check->data.op);
+    if (verdict_status(run->verdict) == RESULT_PASS && ((vague && !probed) || changed)) {
+        probes_run(check, passes, false);
+    }
+}
+
 static void examine(fold_case *check, const test_case *subject, trial *run) {
     bool selects = fold_op_selects(check->data.op);
     if (selects && check->shape.length == 0 && !fold_case_has_start(check)) {
@@ -164,13 +189,7 @@ static void examine(fold_case *check, const test_case *subject, trial *run) {
                                          case_has(subject, "expect"));
     check->rules = &rules;
     check->digests = dtype_is_integer(subject->type) || is_sum_exact(subject);
-    if (probes_run(check, needs_probes(check, subject) ? case_count(subject, "passes") : 0,
-                   false)) {
-        fold_check_outputs(
-            check, case_is(subject, "data", "cancelling") ? MORE_REPEATS_WHEN_CANCELLING : 0,
-            selects ? "the target's promises leave the result with NaN unspecified"
-                    : "unspecified: partial results may underflow or not be finite");
-    }
+    judge_with_probes(check, subject);
     check->rules = NULL;
 }
 

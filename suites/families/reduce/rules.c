@@ -51,7 +51,9 @@ static fold_judgement right_if(bool held, const dtype *type, double got, double 
 
 static fold_judgement worse_of(fold_judgement one, fold_judgement other) {
     bool one_first = one.kind != other.kind ? one.kind > other.kind : one.error >= other.error;
-    return one_first ? one : other;
+    fold_judgement worse = one_first ? one : other;
+    worse.vague = one.vague || other.vague;
+    return worse;
 }
 
 static bool same_real(double got, double want) {
@@ -69,6 +71,7 @@ static fold_judgement judge_near(const dtype *type, double got, double nearest, 
         (slack > 0 && got >= real_round(type, nearest + (rest - slack), 0) &&
          got <= real_round(type, nearest + (rest + slack), 0))) {
         judged.error = isfinite(got) ? judged.error : 0;
+        judged.vague = slack > 0 && fabs(nearest) <= slack;
         return judged;
     }
     judged.kind = slack > 0 && isfinite(got) ? JUDGED_INACCURATE : JUDGED_WRONG_VALUE;
