@@ -81,3 +81,8 @@ def test_planted_elements_stand_in_for_a_bound_that_accepts_zero(tmp_path, keys)
 def test_such_a_bound_alone_is_no_pass(tmp_path):
     done = sum_that_gives_zero(tmp_path, "size: 2^20, data: wide, passes: 0")
     assert done.statuses == ["skip"] and "so is zero" in done.results[0]["reason"]
+
+
+def test_one_part_that_rejects_zero_is_enough(tmp_path):
+    table = write_table(tmp_path, "reduce", "{op: product, dtype: c64, size: 0, init: 3}")
+    assert run(table, "--target", "cpu").statuses == ["pass"]

@@ -52,7 +52,7 @@ static fold_judgement right_if(bool held, const dtype *type, double got, double 
 static fold_judgement worse_of(fold_judgement one, fold_judgement other) {
     bool one_first = one.kind != other.kind ? one.kind > other.kind : one.error >= other.error;
     fold_judgement worse = one_first ? one : other;
-    worse.vague = one.vague || other.vague;
+    worse.vague = one.vague && other.vague;
     return worse;
 }
 
