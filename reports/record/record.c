@@ -69,15 +69,18 @@ bool record_open(record_reader *reader, const char *place, problem *why) {
 /* NULL if there is none, or if the record is a pipe, which can be read only once. */
 static json_t *peek_at_last_line(FILE *file) {
     long start = ftell(file);
-    char *lines[2] = {NULL, NULL};
-    size_t capacities[2] = {0, 0};
-    size_t last = 0;
-    while (start >= 0 && getline(&lines[!last], &capacities[!last], file) > 0) {
-        last = strchr(lines[!last], '{') != NULL ? !last : last;
+    char *line = NULL;
+    char *last = NULL;
+    size_t capacity = 0;
+    while (start >= 0 && getline(&line, &capacity, file) > 0) {
+        if (strchr(line, '{') != NULL) {
+            free(last);
+            last = text_copy(line);
+        }
     }
-    json_t *parsed = lines[last] != NULL ? json_loads(lines[last], 0, NULL) : NULL;
-    free(lines[0]);
-    free(lines[1]);
+    json_t *parsed = last != NULL ? json_loads(last, 0, NULL) : NULL;
+    free(last);
+    free(line);
     if (start >= 0) {
         fseek(file, start, SEEK_SET);
     }

@@ -20,6 +20,9 @@ static void add_check_row(grid *table, const history_series *series, const trend
     bool slower = trend_is_slower(found);
     text notes = {0};
     text_add(&notes, "%s", found->remark != NULL ? found->remark : "");
+    if (found->verdict == TREND_INCONCLUSIVE && series->gap != NULL) {
+        text_add(&notes, ": %.300s", series->gap);
+    }
     if (slower) {
         add_driver_change(&notes, series, found->first_bad);
     }
@@ -57,6 +60,10 @@ void review_print_check(const review *reviewed, bool allow_inconclusive, markup 
     grid_print(&table, style, out);
     if (code == OUTCOME_FINDINGS) {
         fputs("\nIf that is intended, `assay history accept` makes it the new baseline.\n", out);
+    } else if (allow_inconclusive && reviewed->inexcusable > 0) {
+        fputs("\n--allow-inconclusive excuses noise, but not a missing time, a doubtful date or a "
+              "time several times the earlier one.\n",
+              out);
     }
 }
 

@@ -295,3 +295,115 @@ def test_metrics_are_kept_with_the_times(history):
     history.add_cases({"a": 1}, metrics={"bound_used": 0.5, "max_ulp": 3})
     shown = history("show").stdout
     assert re.search(r"bound_used 0\.5", shown) and re.search(r"\bulp 3", shown)
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_a_run_dated_in_the_future_stays_where_it_was_added(history, together):
+    history.add(1, 1)
+    runs = [history.record([timed("a")], started="2999-01-01T00:00:00Z")]
+    runs.append(history.record([timed("a", 1.5e-4)]))
+    batches = [runs] if together else [[run] for run in runs]
+    said = "".join(history("add", *batch, "--commit", "c9").stdout for batch in batches)
+    assert said.count("yet to come") == 1
+    assert history.verdict() == (1, "step", "c9")
+
+
+@pytest.mark.parametrize("started", ["1970-01-01T00:00:00Z", "2026-01-01T00:01:30Z"])
+def test_a_clock_that_is_behind_hides_no_slowdown(history, started):
+    history.add(1, 1)
+    history.add(1, started=started)
+    assert history.verdict() == (0,)
+    history.add(1.5, started=started)
+    assert history.verdict("--allow-inconclusive") == (3, "inconclusive", None)
+    assert "check the clocks" in history("check").stdout
+    history.add(1.5)
+    assert history.verdict()[0] != 0
+    history("accept", "--commit", "c5")
+    assert history.verdict() == (0,)
+
+
+def test_a_slow_run_from_1970_does_not_become_the_baseline(history):
+    history.add(1)
+    history.add(1.5, started="1970-01-01T00:00:00Z")
+    history.add(1.5)
+    assert history.verdict("--allow-inconclusive")[0] != 0
+
+
+def test_a_case_that_only_misdated_runs_have_can_stop_the_gate(history):
+    history.add(1, 1)
+    for second, level in enumerate([1e-4, 2e-4]):
+        run = history.record([timed("new", level)], started=f"1970-01-01T00:00:0{second}Z")
+        assert "before that of a run" in history("add", run).stdout
+    assert history("check").returncode == 1
+
+
+def test_old_runs_may_be_added_together_in_any_order(history):
+    runs = [history.record([timed("a", level * 1e-4)]) for level in (2, 2, 1, 1, 1)]
+    assert "before that" not in history("add", *reversed(runs)).stdout
+    assert history.verdict() == (0, "faster", None)
+
+
+def add_foreign(history, nanoseconds, *options, **context):
+    history.count += 1
+    rows = repetitions("lib/a", nanoseconds) + repetitions("lib/b", 100)
+    path = write_foreign(
+        history.folder / "a.json", rows, date=f"2026-01-{history.count:02}", **context
+    )
+    done = history("add", path, "--commit", f"c{history.count}", *options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+MACHINE = {"host_name": "one", "num_cpus": 8, "caches": [{"size": 32768}], "mhz_per_cpu": 3000}
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "code"),
+    [
+        ({"host_name": HOSTILE}, [], 3),
+        ({"num_cpus": 64}, [], 3),
+        ({"caches": [{"size": 49152}]}, [], 3),
+        ({"mhz_per_cpu": 2871, "load_avg": [3], "executable": "./other"}, [], 1),
+        ({"host_name": "two"}, ["--model", "pool"], 1),
+    ],
+)
+def test_machines_are_told_apart_by_their_context(history, change, options, code):
+    add_foreign(history, 100, *options, **MACHINE)
+    add_foreign(history, 100, *options, **MACHINE)
+    said = add_foreign(history, 200, *options, **{**MACHINE, **change})
+    assert ("a new machine" in said) == (code == 3) and "\x1b" not in said
+    assert history("check").returncode == code
+
+
+def test_the_first_machine_continues_the_series_that_named_none(history):
+    add_foreign(history, 100)
+    add_foreign(history, 100)
+    history.sql("DROP TABLE gaps")
+    assert history.sql("SELECT DISTINCT model FROM series") == [("unknown",)]
+    assert history.verdict() == (0,)
+    assert "now taken to be" in add_foreign(history, 200, **MACHINE)
+    assert history.verdict() == (1, "step", "c3")
+
+
+def test_a_time_that_is_missing_is_no_pass(history):
+    add_foreign(history, 100)
+    add_foreign(history, 100)
+    assert "left out 1 case with no time, first lib/a" in add_foreign(history, 0)
+    done = history("check", "--allow-inconclusive")
+    assert done.returncode == 3 and "not a positive number" in done.stdout
+    add_foreign(history, 100)
+    assert history.verdict() == (0,)
+
+
+@pytest.mark.parametrize(("level", "code"), [(1.5, 0), (1000, 3)])
+def test_inconclusive_is_no_excuse_for_a_huge_slowdown(history, level, code):
+    history.add_cases({"a": 1}, jitter=[1])
+    history.add_cases({"a": level}, jitter=[1])
+    assert history.verdict("--allow-inconclusive") == (code, "inconclusive", None)
+
+
+@pytest.mark.parametrize("latest", [[1] * 5, [1, 2, 2, 2, 2]])
+def test_runs_that_were_set_aside_are_nothing_to_compare_with(history, latest):
+    history.add_cases({"a": 1}, controls=[1, 2, 2, 2, 2])
+    history.add_cases({"a": 1.5}, controls=latest)
+    assert history.verdict("--allow-inconclusive") == (3, "inconclusive", None)

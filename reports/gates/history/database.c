@@ -1,5 +1,6 @@
 #include "reports/gates/history/database.h"
 
+#include "core/memory.h"
 #include "core/text.h"
 
 #include <errno.h>
@@ -23,10 +24,12 @@ static const char schema[] =
     "  disturbed INTEGER NOT NULL, held INTEGER NOT NULL, driver TEXT,"
     "  PRIMARY KEY (series, run)) WITHOUT ROWID;";
 
-/* An earlier assay neither makes nor minds this table, so it needs no new version. */
-static const char metrics_schema[] =
-    "TABLE metrics (series INTEGER NOT NULL, run INTEGER NOT NULL, name TEXT NOT NULL, value REAL,"
-    "  PRIMARY KEY (series, run, name)) WITHOUT ROWID";
+/* An earlier assay neither makes nor minds these tables, so they need no new version. */
+static const char *const later_tables[] = {
+    "metrics (series INTEGER NOT NULL, run INTEGER NOT NULL, name TEXT NOT NULL, value REAL,"
+    "  PRIMARY KEY (series, run, name)) WITHOUT ROWID",
+    "gaps (series INTEGER NOT NULL, run INTEGER NOT NULL, reason TEXT NOT NULL,"
+    "  PRIMARY KEY (series, run)) WITHOUT ROWID"};
 
 static void check(database *file, int code) {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE || file->failed) {
@@ -41,7 +44,7 @@ static void check(database *file, int code) {
     }
 }
 
-static void execute(database *file, const char *sql) {
+void database_execute(database *file, const char *sql) {
     if (!file->failed) {
         check(file, sqlite3_exec(file->handle, sql, NULL, NULL, NULL));
     }
@@ -61,7 +64,7 @@ static void check_schema(database *file, database_use use) {
     if (empty && use == DATABASE_CREATE) {
         char *sql = text_format("%s PRAGMA application_id = %d; PRAGMA user_version = %d", schema,
                                 APPLICATION_ID, SCHEMA_VERSION);
-        execute(file, sql);
+        database_execute(file, sql);
         free(sql);
     } else if (application != APPLICATION_ID) {
         file->failed = !problem_set(file->why, "%s: %s", file->path,
@@ -91,12 +94,18 @@ database database_begin(const char *path, database_use use, problem *why) {
     if (!file.failed) {
         sqlite3_busy_timeout(file.handle, PATIENCE_MS);
     }
-    execute(&file, use == DATABASE_READ ? "BEGIN" : "BEGIN IMMEDIATE");
+    database_execute(&file, use == DATABASE_READ ? "BEGIN" : "BEGIN IMMEDIATE");
     check_schema(&file, use);
-    if (ask(&file, "SELECT count(*) FROM sqlite_master WHERE name = 'metrics'") == 0) {
-        char *sql = text_format("CREATE %s %s", use == DATABASE_READ ? "TEMP" : "", metrics_schema);
-        execute(&file, sql);
-        free(sql);
+    for (size_t i = 0; i < COUNT_OF(later_tables); i++) {
+        const char *table = later_tables[i];
+        char *present = text_format("SELECT count(*) FROM sqlite_master WHERE name = '%.*s'",
+                                    (int)strcspn(table, " "), table);
+        char *create = text_format("CREATE %s TABLE %s", use == DATABASE_READ ? "TEMP" : "", table);
+        if (ask(&file, present) == 0) {
+            database_execute(&file, create);
+        }
+        free(create);
+        free(present);
     }
     return file;
 }
@@ -108,7 +117,7 @@ bool database_end(database *file) {
     for (sqlite3_stmt *next; (next = sqlite3_next_stmt(file->handle, NULL)) != NULL;) {
         sqlite3_finalize(next);
     }
-    execute(file, "COMMIT");
+    database_execute(file, "COMMIT");
     sqlite3_close(file->handle);
     file->handle = NULL;
     return !file->failed;

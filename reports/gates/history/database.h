@@ -22,6 +22,8 @@ database database_begin(const char *path, database_use use, problem *why);
 /* Commits, or after an error rolls back; then closes. */
 bool database_end(database *file);
 
+void database_execute(database *file, const char *sql);
+
 /* The statement lasts until database_end. NULL after an error, which SQLite's calls tolerate. */
 sqlite3_stmt *database_prepare(database *file, const char *sql);
 

@@ -2,13 +2,15 @@
 #ifndef REPORTS_GATES_HISTORY_HISTORY_H
 #define REPORTS_GATES_HISTORY_HISTORY_H
 
+#include "core/text.h"
 #include "reports/gates/compare/snapshot.h"
 
 #include <stdint.h>
 
 /* One case in one run. Its texts belong to the history. */
 typedef struct history_point {
-    int64_t run;
+    int64_t run;   /* rises in the order in which the runs were added */
+    int64_t place; /* rises in the order in which they started */
     const char *label;
     const char *started;
     const char *driver;  /* NULL without a GPU */
@@ -23,7 +25,7 @@ typedef struct history_point {
 typedef enum history_presence {
     PRESENCE_LATEST,    /* it is in the latest run of all */
     PRESENCE_CURRENT,   /* it is in its model's latest run */
-    PRESENCE_UNCERTAIN, /* it is not, but its last run may be another part of the same commit */
+    PRESENCE_UNCERTAIN, /* it is not, but it may be another part of that commit, or misdated */
     PRESENCE_DROPPED
 } history_presence;
 
@@ -35,6 +37,9 @@ typedef struct history_series {
     const char *note; /* given when its baseline was accepted, or NULL */
     bool warm;
     bool on_host;
+    const char *gap; /* why a run later than its last point could not time it, or NULL */
+    int64_t gap_place;
+    bool accepted;
     history_presence presence;
     history_point *points;
     size_t count;
@@ -60,9 +65,10 @@ bool history_driver_changed(const history_series *series, size_t point);
 typedef struct history_addition {
     const snapshot *run;
     const char *label; /* NULL for the start of the run's id */
-    const char *model; /* NULL for the name of each case's device */
+    const char *model; /* NULL for the name of each case's device, or of the machine */
     size_t added;      /* set to the cases stored: 0 if the run was there already */
     char *stored_as;   /* then set to its label and models, for the caller to free */
+    text remarks;      /* lines for the user, for the caller to free */
 } history_addition;
 
 /* Adds all the runs or none, and makes the file if need be. Waits for other writers. */

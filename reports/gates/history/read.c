@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Labels, dates and drivers repeat in every series, so each text is kept once. */
 static const char *shared_text(history *past, sqlite3_stmt *row, int column) {
@@ -28,6 +27,7 @@ static history_point point_of(history *past, sqlite3_stmt *row) {
     double spread = sqlite3_column_double(row, 5);
     size_t processes = (size_t)sqlite3_column_int64(row, 6);
     return (history_point){.run = sqlite3_column_int64(row, 0),
+                           .place = sqlite3_column_int64(row, 11),
                            .label = shared_text(past, row, 1),
                            .started = shared_text(past, row, 2),
                            .driver = shared_text(past, row, 3),
@@ -42,6 +42,8 @@ static history_point point_of(history *past, sqlite3_stmt *row) {
 
 static void read_series(history *past, database *file, sqlite3_stmt *row, sqlite3_stmt *points) {
     history_series series = {.id = sqlite3_column_int64(row, 0),
+                             .accepted = sqlite3_column_type(row, 6) != SQLITE_NULL,
+                             .gap_place = sqlite3_column_int64(row, 7),
                              .name = shared_text(past, row, 1),
                              .model = shared_text(past, row, 2),
                              .note = shared_text(past, row, 3),
@@ -57,23 +59,28 @@ static void read_series(history *past, database *file, sqlite3_stmt *row, sqlite
         series.count++;
     }
     if (series.count > 0) {
+        bool since = series.gap_place > series.points[series.count - 1].place;
+        series.gap = since ? shared_text(past, row, 8) : NULL;
         past->series = memory_grow(past->series, past->count, sizeof series);
         past->series[past->count++] = series;
     }
 }
 
-/* A run's place in the order of runs. */
-typedef struct run_place {
-    char started[32];
-    int64_t id;
-} run_place;
+/* Runs are in the order of their starts. A start that is yet to come is wrong, so such a run goes
+ * after those that were added before it. */
+static const char order_sql[] =
+    "CREATE TEMP TABLE ordered (id INTEGER PRIMARY KEY, place INTEGER, label, of_commit, started);"
+    "INSERT INTO ordered SELECT id, row_number() OVER (ORDER BY coalesce(sound, so_far), id),"
+    "  label, of_commit, started FROM (SELECT *, max(sound) OVER (ORDER BY id) AS so_far FROM"
+    "  (SELECT *, iif(julianday(started) > julianday('now'), NULL, started) AS sound FROM runs))";
 
 /* The runs of one model that have the label of its latest. */
 typedef struct latest_runs {
     char *label;
     bool of_commit;
-    run_place first;
-    run_place last;
+    int64_t first; /* these two are places */
+    int64_t last;
+    int64_t added_last; /* the id of a run, of any label */
 } latest_runs;
 
 typedef struct finder {
@@ -85,33 +92,27 @@ typedef struct finder {
 } finder;
 
 static const char latest_sql[] =
-    "WITH own AS (SELECT * FROM runs WHERE id IN"
+    "WITH own AS (SELECT * FROM ordered WHERE id IN"
     "  (SELECT run FROM series JOIN points ON series = series.id WHERE model = ?))"
-    "SELECT started, id, label, of_commit FROM own WHERE label ="
-    "  (SELECT label FROM own ORDER BY started DESC, id DESC LIMIT 1) ORDER BY started, id";
+    "SELECT place, label, of_commit, (SELECT max(id) FROM own) FROM own WHERE label ="
+    "  (SELECT label FROM own ORDER BY place DESC LIMIT 1) ORDER BY place";
 
 static const char repeated_sql[] =
-    "SELECT 1 FROM series CROSS JOIN points own ON own.series = series.id AND own.run = ?1"
-    "  CROSS JOIN points later ON later.series = series.id CROSS JOIN runs ON runs.id = later.run"
-    "  WHERE (started, runs.id) > (?2, ?1) LIMIT 1";
-
-static bool precedes(const char *started, int64_t id, const run_place *other) {
-    int order = strcmp(started != NULL ? started : "", other->started);
-    return order < 0 || (order == 0 && id < other->id);
-}
+    "SELECT 1 FROM series CROSS JOIN points own ON own.series = series.id AND own.run = ?"
+    "  CROSS JOIN points later ON later.series = series.id"
+    "  CROSS JOIN ordered ON ordered.id = later.run WHERE place > ? LIMIT 1";
 
 static latest_runs latest_of(finder *state, const char *model) {
     latest_runs found = {0};
     sqlite3_stmt *row = state->latest;
     database_bind_text(row, 1, model);
     while (database_step(state->file, row)) {
-        sqlite3_snprintf(sizeof found.last.started, found.last.started, "%s",
-                         sqlite3_column_text(row, 0));
-        found.last.id = sqlite3_column_int64(row, 1);
+        found.last = sqlite3_column_int64(row, 0);
         if (found.label == NULL) {
-            found.label = text_format("%s", (const char *)sqlite3_column_text(row, 2));
-            found.of_commit = sqlite3_column_int(row, 3) != 0;
+            found.label = text_format("%s", (const char *)sqlite3_column_text(row, 1));
+            found.of_commit = sqlite3_column_int(row, 2) != 0;
             found.first = found.last;
+            found.added_last = sqlite3_column_int64(row, 3);
         }
     }
     return found;
@@ -121,7 +122,7 @@ static latest_runs latest_of(finder *state, const char *model) {
 static bool was_repeated(finder *state, const history_point *point) {
     if (state->asked_run != point->run) {
         sqlite3_bind_int64(state->repeated, 1, point->run);
-        database_bind_text(state->repeated, 2, point->started);
+        sqlite3_bind_int64(state->repeated, 2, point->place);
         state->answer = database_integer(state->file, state->repeated) != 0;
         state->asked_run = point->run;
     }
@@ -129,10 +130,16 @@ static bool was_repeated(finder *state, const history_point *point) {
 }
 
 /* The jobs of two commits can overlap, so whatever ran since the label's first run is current. */
-static history_presence presence_of(finder *state, const history_point *last,
+static history_presence presence_of(finder *state, const history_series *series,
                                     const latest_runs *latest) {
-    if (!precedes(last->started, last->run, &latest->first)) {
+    const history_point *last = &series->points[series->count - 1];
+    if (last->place >= latest->first || series->gap_place >= latest->first) {
         return PRESENCE_CURRENT;
+    }
+    for (size_t i = 0; i < series->count; i++) {
+        if (series->points[i].run == latest->added_last) {
+            return PRESENCE_UNCERTAIN;
+        }
     }
     return latest->of_commit || was_repeated(state, last) ? PRESENCE_DROPPED : PRESENCE_UNCERTAIN;
 }
@@ -160,9 +167,9 @@ static void presence_find(history *past, database *file) {
         latest_runs latest = latest_of(&state, model);
         for (; i < past->count && text_equal(past->series[i].model, model); i++) {
             history_series *series = &past->series[i];
-            series->presence = presence_of(&state, &series->points[series->count - 1], &latest);
+            series->presence = presence_of(&state, series, &latest);
         }
-        if (precedes(newest.last.started, newest.last.id, &latest.last)) {
+        if (newest.last < latest.last) {
             free(newest.label);
             newest = latest;
         } else {
@@ -177,15 +184,18 @@ bool history_load(history *past, const char *path, const char *const *globs, siz
                   problem *why) {
     *past = (history){.texts = json_object()};
     database file = database_begin(path, DATABASE_READ, why);
+    database_execute(&file, order_sql);
     sqlite3_stmt *series = database_prepare(
         &file,
-        "SELECT id, name, model, note, warm, on_host, baseline FROM series ORDER BY model, id");
+        "SELECT series.id, name, model, note, warm, on_host, baseline, max(place), reason"
+        "  FROM series LEFT JOIN gaps ON gaps.series = series.id"
+        "  LEFT JOIN ordered ON ordered.id = run GROUP BY series.id ORDER BY model, series.id");
     sqlite3_stmt *points = database_prepare(
         &file, "SELECT run, label, started, driver, seconds, spread, processes, control, disturbed,"
                "  held, (SELECT group_concat(printf('%s %.3g', name, value), ', ') FROM metrics"
-               "    WHERE metrics.series = points.series AND metrics.run = points.run)"
-               "  FROM points JOIN runs ON runs.id = run"
-               "  WHERE series = ? ORDER BY started, run");
+               "    WHERE metrics.series = points.series AND metrics.run = points.run), place"
+               "  FROM points JOIN ordered ON ordered.id = run"
+               "  WHERE series = ? ORDER BY place");
     while (database_step(&file, series)) {
         bool wanted = glob_count == 0;
         for (size_t i = 0; !wanted && i < glob_count; i++) {

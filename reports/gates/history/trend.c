@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The chance that a check finds a change of level in any series that has none. */
 static const double risk = 0.01;
@@ -320,7 +321,7 @@ static bool is_absent(const history_series *series, const trend *found) {
            (series->presence == PRESENCE_UNCERTAIN && !stops);
 }
 
-trend trend_of(const history_series *series, double threshold, size_t series_count) {
+static trend trend_in_order(const history_series *series, double threshold, size_t series_count) {
     quiet_runs runs = {.series = series,
                        .points = memory_array(series->count, sizeof(size_t)),
                        .values = memory_array(series->count, sizeof(double)),
@@ -334,16 +335,83 @@ trend trend_of(const history_series *series, double threshold, size_t series_cou
         .verdict = TREND_INCONCLUSIVE, .before = NAN, .now = NAN, .marks = marks_of(&runs)};
     if (runs.count > runs.baseline) {
         judge(&runs, &found);
-    } else {
-        found.remark = "the control moved in every run";
+    }
+    found.alone = series->count == 1;
+    bool lone_survivor = runs.count == runs.baseline + 1 && series->count > series->baseline + 1 &&
+                         found.verdict != TREND_INCONCLUSIVE;
+    if (runs.count == runs.baseline || lone_survivor) {
+        found.verdict = TREND_INCONCLUSIVE;
+        found.remark = lone_survivor ? "the control moved in every earlier run"
+                                     : "the control moved in every run";
+        found.alone = true;
+        found.before = exp(series->points[series->baseline].times.mean);
+        found.now = exp(series->points[series->count - 1].times.mean);
+    }
+    found.inexcusable =
+        found.verdict == TREND_INCONCLUSIVE && found.now > SPEED_EXCUSABLE_RATIO * found.before;
+    free(runs.points);
+    free(runs.values);
+    free(runs.starts);
+    return found;
+}
+
+static int by_addition(const void *left, const void *right) {
+    int64_t first = ((const history_point *)left)->run;
+    int64_t second = ((const history_point *)right)->run;
+    return (first > second) - (first < second);
+}
+
+/* A run that is dated before one added earlier is an old run, or a new one under a wrong clock.
+ * Nothing tells which, so where that decides which run is the latest or the first, the series has
+ * to hold in the order of adding too. */
+static void doubt_dates(const history_series *series, double threshold, size_t series_count,
+                        trend *found) {
+    bool misplaced = false;
+    for (size_t i = 0; i < series->count; i++) {
+        misplaced = misplaced || series->points[i].run > series->points[series->count - 1].run ||
+                    (!series->accepted && series->points[i].run < series->points[0].run);
+    }
+    if (!misplaced) {
+        return;
+    }
+    history_series added = *series;
+    added.points = memory_array(series->count, sizeof *added.points);
+    memcpy(added.points, series->points, series->count * sizeof *added.points);
+    qsort(added.points, added.count, sizeof *added.points, by_addition);
+    added.baseline = 0;
+    while (series->accepted &&
+           added.points[added.baseline].run != series->points[series->baseline].run) {
+        added.baseline++;
+    }
+    trend other = trend_in_order(&added, threshold, series_count);
+    if (trend_is_slower(&other) || (other.verdict == TREND_INCONCLUSIVE && !found->inexcusable)) {
+        found->verdict = TREND_INCONCLUSIVE;
+        found->remark = other.remark != NULL ? other.remark
+                                             : "slower in the order in which the runs were added, "
+                                               "though not by their dates: check the clocks";
+        found->inexcusable = other.inexcusable || trend_is_slower(&other);
+        found->before = other.before;
+        found->now = other.now;
+    }
+    free(other.marks);
+    free(added.points);
+}
+
+trend trend_of(const history_series *series, double threshold, size_t series_count) {
+    trend found = trend_in_order(series, threshold, series_count);
+    if (!trend_is_slower(&found) && series->gap != NULL) {
+        found.verdict = TREND_INCONCLUSIVE;
+        found.remark = "the latest run could not time it";
+        found.inexcusable = true;
+        found.now = NAN;
+    } else if (!trend_is_slower(&found)) {
+        doubt_dates(series, threshold, series_count, &found);
     }
     if (is_absent(series, &found)) {
         found.verdict = TREND_ABSENT;
         found.remark = NULL;
+        found.inexcusable = false;
     }
-    free(runs.points);
-    free(runs.values);
-    free(runs.starts);
     return found;
 }
 
@@ -363,7 +431,8 @@ review review_make(const history *past, double threshold) {
         reviewed.trends[i] = trend_of(&past->series[i], threshold, past->unfiltered);
         reviewed.counts[reviewed.trends[i].verdict]++;
         reviewed.compared +=
-            past->series[i].presence == PRESENCE_LATEST && past->series[i].count > 1;
+            past->series[i].presence == PRESENCE_LATEST && !reviewed.trends[i].alone;
+        reviewed.inexcusable += reviewed.trends[i].inexcusable;
     }
     return reviewed;
 }
@@ -379,7 +448,8 @@ outcome review_outcome(const review *reviewed, bool allow_inconclusive) {
     if (reviewed->counts[TREND_STEP] + reviewed->counts[TREND_DRIFT] > 0) {
         return OUTCOME_FINDINGS;
     }
-    bool undecided = reviewed->counts[TREND_INCONCLUSIVE] > 0 && !allow_inconclusive;
+    bool undecided =
+        allow_inconclusive ? reviewed->inexcusable > 0 : reviewed->counts[TREND_INCONCLUSIVE] > 0;
     return undecided || reviewed->compared == 0 ? OUTCOME_COULD_NOT : OUTCOME_HELD;
 }
 

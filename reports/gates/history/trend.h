@@ -24,6 +24,8 @@ typedef struct trend_mark {
 typedef struct trend {
     trend_verdict verdict;
     const char *remark; /* static; why it is inconclusive */
+    bool inexcusable;   /* it is, in a way that --allow-inconclusive does not pass */
+    bool alone;         /* it has no two runs that could be compared */
     double before;      /* seconds: the level that the present is compared with */
     double now;
     size_t first_bad;  /* of a step or a drift: a point's index */
@@ -43,6 +45,7 @@ typedef struct review {
     trend *trends; /* one for each series */
     size_t counts[TREND_VERDICT_COUNT];
     size_t compared; /* the series of the latest run that have an earlier one */
+    size_t inexcusable;
 } review;
 
 review review_make(const history *past, double threshold);

@@ -6,6 +6,9 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+#define UNKNOWN_MODEL "unknown"
 
 typedef struct writer {
     database file;
@@ -13,6 +16,7 @@ typedef struct writer {
     sqlite3_stmt *add_series;
     sqlite3_stmt *add_point;
     sqlite3_stmt *add_metric;
+    sqlite3_stmt *add_gap;
     sqlite3_stmt *describe_run;
 } writer;
 
@@ -35,10 +39,80 @@ static uint64_t identity_of(const snapshot *run, size_t *timed) {
     return digest;
 }
 
+/* What a Google Benchmark file's context says of its machine, or NULL; for the caller to free. The
+ * clock rate is left out, as it changes with the load. */
+static char *machine_of(const json_t *header) {
+    const json_t *context = json_object_get(header, "environment");
+    const json_t *caches = json_object_get(context, "caches");
+    const char *host = field_text_or(context, "host_name", "");
+    text name = {0};
+    if (host[0] != '\0') {
+        text_add(&name, "%s", host);
+    }
+    if (field_number(context, "num_cpus") > 0) {
+        text_add(&name, "%s%g CPUs", name.length > 0 ? ", " : "",
+                 field_number(context, "num_cpus"));
+    }
+    for (size_t i = 0; i < json_array_size(caches); i++) {
+        text_add(&name, "%s%g",
+                 i > 0             ? "/"
+                 : name.length > 0 ? ", caches of "
+                                   : "caches of ",
+                 field_number(json_array_get(caches, i), "size") / 1024);
+        text_add(&name, "%s", i + 1 == json_array_size(caches) ? " KiB" : "");
+    }
+    return name.data;
+}
+
+/* Release 0.1.0 filed every such machine as unknown. The first to be named continues those series,
+ * so that a slowdown at that very run is still seen. */
+static void meet_machine(writer *state, const char *machine, text *remarks) {
+    database *file = &state->file;
+    sqlite3_stmt *met = database_prepare(file, "SELECT max(model = ?) - 1 FROM series");
+    database_bind_text(met, 1, machine);
+    if (database_integer(file, met) == 0) {
+        return;
+    }
+    sqlite3_stmt *adopt = database_prepare(
+        file, "UPDATE series SET model = ? WHERE model = '" UNKNOWN_MODEL "' RETURNING id");
+    database_bind_text(adopt, 1, machine);
+    text_add(remarks,
+             database_integer(file, adopt) != 0
+                 ? "the runs on '" UNKNOWN_MODEL "' are now taken to be on this machine, '%s'\n"
+                 : "'%s' is a new machine, whose times are kept apart; to treat machines as one, "
+                   "give them the same --model\n",
+             machine);
+}
+
+static void remark_on_date(writer *state, sqlite3_int64 run, text *remarks) {
+    sqlite3_stmt *row = database_prepare(
+        &state->file,
+        "SELECT started, julianday(started) > julianday('now'), EXISTS (SELECT 1 FROM runs other"
+        "  WHERE other.started > runs.started AND julianday(other.started) <= julianday('now'))"
+        "  FROM runs WHERE id = ?");
+    sqlite3_bind_int64(row, 1, run);
+    while (database_step(&state->file, row)) {
+        if (sqlite3_column_int(row, 1) != 0 || sqlite3_column_int(row, 2) != 0) {
+            text_add(remarks, "its start, %s, is %s\n", (const char *)sqlite3_column_text(row, 0),
+                     sqlite3_column_int(row, 1) != 0
+                         ? "yet to come, so it goes after the runs that are stored"
+                         : "before that of a run which is already stored");
+        }
+    }
+}
+
+static void add_gap(writer *state, sqlite3_int64 run, const char *model,
+                    const snapshot_case *entry) {
+    sqlite3_bind_int64(state->add_gap, 1, run);
+    database_bind_text(state->add_gap, 2, entry->result.reason != NULL ? entry->result.reason : "");
+    database_bind_text(state->add_gap, 3, model);
+    database_bind_text(state->add_gap, 4, entry->name);
+    database_integer(&state->file, state->add_gap);
+}
+
 static void add_case(writer *state, sqlite3_int64 run, const char *model,
                      const snapshot_case *entry) {
-    database_bind_text(state->add_series, 1,
-                       model != NULL ? model : field_text_or(entry->device, "name", "unknown"));
+    database_bind_text(state->add_series, 1, model);
     database_bind_text(state->add_series, 2, entry->name);
     sqlite3_bind_int(state->add_series, 3, entry->timed.warm);
     sqlite3_bind_int(state->add_series, 4, entry->timed.on_host);
@@ -80,6 +154,37 @@ static char *describe_run(writer *state, const char *digest) {
     return text_take(&place);
 }
 
+static void add_cases(writer *state, sqlite3_int64 id, history_addition *addition) {
+    const snapshot *run = addition->run;
+    char *machine = addition->model == NULL ? machine_of(run->header) : NULL;
+    if (machine != NULL) {
+        meet_machine(state, machine, &addition->remarks);
+    }
+    const snapshot_case *first = NULL;
+    size_t left_out = 0;
+    for (size_t i = 0; i < run->count; i++) {
+        const snapshot_case *entry = &run->cases[i];
+        const char *model =
+            addition->model != NULL
+                ? addition->model
+                : field_text_or(entry->device, "name", machine != NULL ? machine : UNKNOWN_MODEL);
+        if (timings_exist(&entry->timed)) {
+            add_case(state, id, model, entry);
+        } else if (entry->result.status == RESULT_ERROR) {
+            add_gap(state, id, model, entry);
+        }
+        if (entry->result.status == RESULT_ERROR || result_failed(&entry->result)) {
+            first = left_out++ == 0 ? entry : first;
+        }
+    }
+    if (first != NULL) {
+        text_add(&addition->remarks, "left out %zu case%s with no time, first %s: %s\n", left_out,
+                 plural(left_out), first->name,
+                 first->result.reason != NULL ? first->result.reason : "it failed");
+    }
+    free(machine);
+}
+
 static void add_run(writer *state, history_addition *addition) {
     const snapshot *run = addition->run;
     char digest[DIGEST_TEXT_SIZE];
@@ -93,11 +198,31 @@ static void add_run(writer *state, history_addition *addition) {
     sqlite3_int64 id = database_integer(&state->file, state->add_run);
     addition->added = id != 0 ? addition->added : 0;
     addition->stored_as = id != 0 ? NULL : describe_run(state, digest);
-    for (size_t i = 0; id != 0 && i < run->count; i++) {
-        if (timings_exist(&run->cases[i].timed)) {
-            add_case(state, id, addition->model, &run->cases[i]);
-        }
+    if (id != 0) {
+        add_cases(state, id, addition);
+        remark_on_date(state, id, &addition->remarks);
     }
+}
+
+/* Runs that come together are added oldest first, unless a date among them cannot be true. */
+static void add_in_order(writer *state, history_addition *runs, size_t count) {
+    json_t *starts = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(starts,
+                              json_string(field_text_or(runs[i].run->header, "started", "")));
+    }
+    char *written = json_dumps(starts, JSON_COMPACT);
+    sqlite3_stmt *row =
+        database_prepare(&state->file, "WITH given AS (SELECT key, coalesce(julianday(value), "
+                                       "julianday('now')) AS day FROM json_each(?))"
+                                       "SELECT key FROM given ORDER BY iif((SELECT max(day) FROM "
+                                       "given) > julianday('now'), 0, day), key");
+    database_bind_text(row, 1, written);
+    while (database_step(&state->file, row)) {
+        add_run(state, &runs[sqlite3_column_int64(row, 0)]);
+    }
+    free(written);
+    json_decref(starts);
 }
 
 bool history_add(const char *path, history_addition *runs, size_t count, problem *why) {
@@ -124,12 +249,12 @@ bool history_add(const char *path, history_addition *runs, size_t count, problem
         "INSERT INTO points (series, run, seconds, spread, control, processes, disturbed, driver,"
         "  held) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
     state.add_metric = database_prepare(&state.file, "INSERT INTO metrics VALUES (?, ?, ?, ?)");
+    state.add_gap = database_prepare(
+        &state.file, "INSERT INTO gaps SELECT id, ?, ? FROM series WHERE model = ? AND name = ?");
     state.describe_run = database_prepare(
         &state.file, "SELECT DISTINCT label, model FROM runs JOIN points ON run = runs.id"
                      "  JOIN series ON series.id = series WHERE digest = ? ORDER BY model");
-    for (size_t i = 0; i < count; i++) {
-        add_run(&state, &runs[i]);
-    }
+    add_in_order(&state, runs, count);
     return database_end(&state.file);
 }
 

@@ -2,6 +2,7 @@
 #include "core/text.h"
 #include "reports/gates/compare/load.h"
 #include "reports/gates/compare/speed.h"
+#include "reports/render/escape.h"
 #include "reports/render/history_table.h"
 #include "reports/render/html.h"
 #include "runner/cli/command.h"
@@ -25,7 +26,7 @@ static const option options[] = {
     {"commit", OPTION_TEXT, offsetof(history_settings, commit), "LABEL", NULL, NULL,
      "add: the run's label; accept: the run that becomes the baseline"},
     {"model", OPTION_TEXT, offsetof(history_settings, model), "NAME", NULL, NULL,
-     "add: file the run under this device model, as a foreign file names none"},
+     "add: file the run under this name, in place of its device's or machine's"},
     {"note", OPTION_TEXT, offsetof(history_settings, note), "TEXT", NULL, NULL,
      "accept: why the change is intended"},
     {"filter", OPTION_LIST, offsetof(history_settings, filters), "GLOB", NULL, NULL,
@@ -61,6 +62,10 @@ static bool add_runs(const history_settings *settings, word_list places, problem
             print_literal(additions[i].stored_as, MARKUP_TEXT, stdout);
             puts("; nothing changed");
         }
+        if (added && additions[i].remarks.length > 0) {
+            write_terminal_text(stdout, "  ", additions[i].remarks.data);
+        }
+        free(additions[i].remarks.data);
         free(additions[i].stored_as);
         snapshot_free(&runs[i]);
     }
