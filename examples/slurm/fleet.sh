@@ -6,28 +6,51 @@
 # Running it again finishes what is missing. A node that is down is waited for: scancel its task.
 set -euo pipefail
 
+# A folder may hold an earlier run, so a task leaves a receipt once assay has written fresh reports.
 if [ "${1:-}" = --task ]; then
-    exec "$ASSAY" qualify --device all "${@:3}" --out "$2/nodes/$SLURMD_NODENAME" --resume
+    receipts=$2 folder=$3/nodes/$SLURMD_NODENAME code=0
+    stamp() { stat -c '%i %y' "$folder/report.html" 2>/dev/null || true; }
+    before=$(stamp)
+    "$ASSAY" qualify --device all "${@:4}" --out "$folder" --resume || code=$?
+    [ ! -e "$folder/report.html" ] || [ "$(stamp)" = "$before" ] || touch "$receipts/$SLURMD_NODENAME"
+    exit "$code"
 fi
 
-[ $# -ge 2 ] || { sed -n '2,6s/^# //p' "$0" >&2; exit 2; }
+[[ $# -ge 2 && -n $2 ]] || { sed -n '2,6s/^# //p' "$0" >&2; exit 2; }
 ASSAY=$(command -v "${ASSAY:-assay}") || { echo "Set ASSAY to assay's executable." >&2; exit 2; }
 export ASSAY
+out=$2
+trap 'exit 3' ERR
+mkdir -p "$out/logs"
+rm -f "$out"/report/{results.jsonl,results.tap,junit.xml,benchmark.json,report.html,verdict.md}
 mapfile -t nodes < <(scontrol show hostnames "$1")
 [ ${#nodes[@]} -gt 0 ] || { echo "'$1' names no node." >&2; exit 2; }
-out=$2
-mkdir -p "$out/logs"
+receipts=$(mktemp -d "$out/logs/receipts.XXXXXX")
 
 # An array cannot give each task its own node, so the tasks are held until each has been told.
 job=$(sbatch --parsable --hold --exclusive --job-name=assay --array="0-$((${#nodes[@]} - 1))" \
-    --output="$out/logs/%N.log" "$0" --task "${@:2}")
+    --output="$out/logs/%N.log" "$0" --task "$receipts" "${@:2}")
 job=${job%%;*}
-trap 'scancel "$job"; exit 3' ERR INT TERM
+trap 'scancel "$job" || true; exit 3' ERR INT TERM
 for task in "${!nodes[@]}"; do
-    # If the task never runs, its empty folder is a row of the report.
-    mkdir -p "$out/nodes/${nodes[task]}"
     scontrol update JobId="${job}_$task" ReqNodeList="${nodes[task]}"
 done
 scontrol release "$job"
 sbatch --wait --quiet --job-name=assay-wait --dependency="afterany:$job" --output=/dev/null --wrap true
-exec "$ASSAY" report "$out/nodes" --out "$out/report" --overwrite ${AGAINST:+--against "$AGAINST/nodes"}
+trap 'exit 3' ERR INT TERM
+
+# A node without a receipt is a row of the report, for which an empty folder stands.
+folders=() finished=0
+for node in "${nodes[@]}"; do
+    if [ -e "$receipts/$node" ]; then
+        folders+=("$out/nodes/$node")
+        finished=$((finished + 1))
+    else
+        echo "$node did not run to its end. See $out/logs." >&2
+        folders+=("$out/logs/unfinished/$node")
+        mkdir -p "${folders[-1]}"
+    fi
+done
+rm -r "$receipts"
+[ "$finished" -gt 0 ] || exit 3
+exec "$ASSAY" report "${folders[@]}" --out "$out/report" --overwrite ${AGAINST:+--against "$AGAINST/nodes"}

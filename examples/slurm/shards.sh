@@ -6,18 +6,36 @@
 # Running it again finishes what is missing.
 set -euo pipefail
 
+# A folder may hold an earlier run, so a task leaves a receipt once assay has written fresh reports.
 if [ "${1:-}" = --task ]; then
-    count=$2 out=$3
-    exec "$ASSAY" "${@:4}" --shard "$SLURM_ARRAY_TASK_ID/$count" \
-        --out "$out/shards/$SLURM_ARRAY_TASK_ID" --resume
+    receipts=$2 count=$3 folder=$4/shards/$SLURM_ARRAY_TASK_ID code=0
+    stamp() { stat -c '%i %y' "$folder/report.html" 2>/dev/null || true; }
+    before=$(stamp)
+    "$ASSAY" "${@:5}" --shard "$SLURM_ARRAY_TASK_ID/$count" --out "$folder" --resume || code=$?
+    [ ! -e "$folder/report.html" ] || [ "$(stamp)" = "$before" ] || touch "$receipts/$SLURM_ARRAY_TASK_ID"
+    exit "$code"
 fi
 
-[ $# -ge 3 ] || { sed -n '2,6s/^# //p' "$0" >&2; exit 2; }
+[[ $# -ge 3 && $1 =~ ^[1-9][0-9]*$ && -n $2 ]] || { sed -n '2,6s/^# //p' "$0" >&2; exit 2; }
 ASSAY=$(command -v "${ASSAY:-assay}") || { echo "Set ASSAY to assay's executable." >&2; exit 2; }
 export ASSAY
 out=$2
+trap 'exit 3' ERR
 mkdir -p "$out/logs" "$out/shards"
+rm -f "$out"/report/{results.jsonl,results.tap,junit.xml,benchmark.json,report.html,verdict.md}
+receipts=$(mktemp -d "$out/logs/receipts.XXXXXX")
 
-# A shard with findings exits 1, and so does sbatch; the report has the verdict.
-sbatch --wait --job-name=assay --array="1-$1" --output="$out/logs/%a.log" "$0" --task "$@" || true
-exec "$ASSAY" report "$out/shards" --out "$out/report" --overwrite
+# A shard with findings exits 1, and so does sbatch, just as when it refuses the job.
+sbatch --wait --job-name=assay --array="1-$1" --output="$out/logs/%a.log" \
+    "$0" --task "$receipts" "$@" || true
+folders=() missing=()
+for ((shard = 1; shard <= $1; shard++)); do
+    folders+=("$out/shards/$shard")
+    [ -e "$receipts/$shard" ] || missing+=("$shard")
+done
+rm -r "$receipts"
+if [ ${#missing[@]} -gt 0 ]; then
+    echo "No report: these shards did not run to their end: ${missing[*]}. See $out/logs." >&2
+    exit 3
+fi
+exec "$ASSAY" report "${folders[@]}" --out "$out/report" --overwrite
