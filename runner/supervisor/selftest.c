@@ -13,6 +13,8 @@
 /* A fault of the process shows in the first call, so a planted hang need not be waited out. */
 static const double process_fault_timeout = 1;
 
+enum { MOST_TIMED = 20 };
+
 typedef struct ordered_case {
     const listed_case *listed;
     tier least_tier;
@@ -131,10 +133,11 @@ static const ordered_case *next_candidate(const testbed *bed, const json_t *faul
 }
 
 static case_result check(const testbed *bed, worker_link *link, const ordered_case *tried,
-                         const json_t *fault) {
+                         const json_t *fault, bool timed) {
     double timeout =
         is_of_class(fault, "process") ? process_fault_timeout : link_default_timeout(tried->cost);
-    return link_check(link, &tried->listed->subject, bed->settings->seed, timeout);
+    return (timed ? link_time : link_check)(link, &tried->listed->subject, bed->settings->seed,
+                                            timeout);
 }
 
 static void leave_undecided(json_t *fault, const char *reason) {
@@ -144,8 +147,8 @@ static void leave_undecided(json_t *fault, const char *reason) {
 
 /* A failure counts only if the same case does not fail without the fault. */
 static void confirm(const testbed *bed, const ordered_case *tried, const case_result *result,
-                    json_t *fault) {
-    case_result control = check(bed, bed->sound, tried, NULL);
+                    json_t *fault, bool timed) {
+    case_result control = check(bed, bed->sound, tried, NULL, timed);
     const case_result *shown = result_failed(&control) ? &control : result;
     json_object_del(fault, "reason");
     field_set_text(fault, "status", result_failed(&control) ? "false-alarm" : "caught");
@@ -169,12 +172,77 @@ static bool upstream_catches(const testbed *bed, worker_link *link, const json_t
     const ordered_case *tried = NULL;
     while (!caught && (tried = next_candidate(bed, fault, &position)) != NULL) {
         if (tried->upstream) {
-            case_result result = check(bed, link, tried, fault);
+            case_result result = check(bed, link, tried, fault, false);
             caught = result_failed(&result);
             result_free(&result);
         }
     }
     return caught;
+}
+
+/* A fault that wins time must not get one. The case that caught it goes first, in a fresh worker.
+ */
+static void search_under_bench(const testbed *bed, worker_link *link, json_t *fault,
+                               size_t position) {
+    link_stop(link);
+    bool failed = false;
+    const ordered_case *tried = NULL;
+    for (int i = 0;
+         !failed && i < MOST_TIMED && (tried = next_candidate(bed, fault, &position)) != NULL;
+         i++) {
+        case_result result = check(bed, link, tried, fault, true);
+        failed = result_failed(&result);
+        if (failed) {
+            confirm(bed, tried, &result, fault, true);
+        }
+        result_free(&result);
+    }
+    json_object_set_new(fault, "bench", json_boolean(failed));
+    if (!failed) {
+        field_set_text(fault, "status", "survived");
+        field_set_text(fault, "reason", "caught by run, but not by bench");
+    }
+}
+
+static bool holds(const testbed *bed, worker_link *link, const ordered_case *tried, json_t *control,
+                  bool timed) {
+    case_result result = check(bed, link, tried, control, timed);
+    bool passed = result.status == RESULT_PASS;
+    if (result_failed(&result)) {
+        field_set_text(control, "status", "false-alarm");
+        field_set_text(control, "case", tried->listed->name);
+        field_set_text(control, "kind", result_first_finding(&result).kind);
+    } else if (result.status == RESULT_ERROR && json_object_get(control, "status") == NULL) {
+        leave_undecided(control, result.reason);
+    }
+    result_free(&result);
+    return passed;
+}
+
+/* A control looks like a fault and is right, so it must pass the smoke tier. Of its family's first
+ * operation, each dtype's costliest case is timed as well. */
+static void try_control(const testbed *bed, worker_link *link, json_t *control) {
+    json_t *costliest = json_object();
+    size_t position = 0;
+    for (const ordered_case *tried; (tried = next_candidate(bed, control, &position)) != NULL;) {
+        const test_case *subject = &tried->listed->subject;
+        if (tried->least_tier == TIER_SMOKE && holds(bed, link, tried, control, false) &&
+            !tried->pinned && text_starts_with(subject->family->operations, subject->op)) {
+            field_set_integer(costliest, subject->type->name, tried - bed->cases.first);
+        }
+    }
+    bool timed = false;
+    const char *type = NULL;
+    json_t *place = NULL;
+    json_object_foreach(costliest, type, place) {
+        timed |= holds(bed, link, &bed->cases.first[json_integer_value(place)], control, true);
+    }
+    json_decref(costliest);
+    if (json_object_get(control, "status") == NULL && timed) {
+        field_set_text(control, "status", "passed");
+    } else if (json_object_get(control, "status") == NULL) {
+        leave_undecided(control, "no case of it could be timed");
+    }
 }
 
 static void search(const testbed *bed, worker_link *link, json_t *fault) {
@@ -186,10 +254,10 @@ static void search(const testbed *bed, worker_link *link, json_t *fault) {
     bool failed = false;
     const ordered_case *tried = NULL;
     while (!failed && (tried = next_candidate(bed, fault, &position)) != NULL) {
-        case_result result = check(bed, link, tried, fault);
+        case_result result = check(bed, link, tried, fault, false);
         failed = result_failed(&result);
         if (failed) {
-            confirm(bed, tried, &result, fault);
+            confirm(bed, tried, &result, fault, false);
         } else if (result.status == RESULT_ERROR) {
             leave_undecided(fault, result.reason);
         }
@@ -198,6 +266,10 @@ static void search(const testbed *bed, worker_link *link, json_t *fault) {
     if (failed && bed->settings->upstream && text_equal(field_text(fault, "status"), "caught")) {
         bool caught = tried->upstream || upstream_catches(bed, link, fault, position);
         json_object_set_new(fault, "upstream", json_boolean(caught));
+    }
+    if (text_equal(field_text(fault, "status"), "caught") &&
+        (bed->settings->bench || is_of_class(fault, "shortcut") || is_of_class(fault, "stream"))) {
+        search_under_bench(bed, link, fault, position - 1);
     }
 }
 
@@ -208,7 +280,7 @@ static bool try_fault(const testbed *bed, json_t *fault, problem *why) {
         target_spec_parse(written, &spec, why) ? link_create(&spec, &bed->options) : NULL;
     bool opened = link != NULL && link_open(link, why) != NULL;
     if (opened) {
-        search(bed, link, fault);
+        (is_of_class(fault, "sound") ? try_control : search)(bed, link, fault);
     }
     link_destroy(link);
     target_spec_free(&spec);
@@ -284,7 +356,7 @@ outcome selftest_outcome(const json_t *planted) {
     if (selftest_count(planted, "survived") + selftest_count(planted, "false-alarm") > 0) {
         return OUTCOME_FINDINGS;
     }
-    bool decided =
-        selftest_count(planted, "undecided") == 0 && selftest_count(planted, "caught") > 0;
+    bool decided = selftest_count(planted, "undecided") == 0 &&
+                   selftest_count(planted, "caught") + selftest_count(planted, "passed") > 0;
     return decided ? OUTCOME_HELD : OUTCOME_COULD_NOT;
 }

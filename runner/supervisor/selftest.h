@@ -13,6 +13,7 @@ typedef struct selftest_settings {
     uint64_t seed;
     int device;
     bool upstream; /* also try each fault on the five upstream tables alone */
+    bool bench;    /* demand of every fault, not only shortcuts and streams, that timing catch it */
     /* Optional. Told of each fault before it is planted. */
     void (*announce)(const char *target, const char *fault);
 } selftest_settings;
@@ -20,11 +21,11 @@ typedef struct selftest_settings {
 /* Appends an object to `planted` for each chosen fault of `target`, "planted" or "planted-gpu":
  *
  *     target, fault, class, family, summary
- *     status     caught, survived, left-out, undecided, or false-alarm: the sound target failed too
- *     case       the id, less its target, of the case that caught it or raised the false alarm
- *     kind       that case's first kind of failure
- *     reason     of left-out and undecided
- *     upstream   true if an upstream table catches it
+ *     status     caught, survived, left-out, undecided, or false-alarm: the sound target failed
+ * too; or passed, for the class "sound", which is right and must not be caught case       the id,
+ * less its target, of the case that caught it or raised the false alarm kind       that case's
+ * first kind of failure reason     of left-out and undecided bench      if it was tried: true if a
+ * timed case catches it too upstream   true if an upstream table catches it
  *
  * False if the target or the tables cannot be opened. */
 bool selftest_run(const char *target, const selftest_settings *settings, json_t *planted,
@@ -35,7 +36,7 @@ bool selftest_names(const char *glob, const json_t *fault);
 
 size_t selftest_count(const json_t *planted, const char *status);
 
-/* Findings for a survivor or a false alarm. Could-not for an undecided fault, or none caught. */
+/* Findings for a survivor or a false alarm. Could-not for an undecided fault, or none tried. */
 outcome selftest_outcome(const json_t *planted);
 
 #endif

@@ -61,10 +61,23 @@ def test_a_case_that_fails_without_the_fault_catches_nothing(tmp_path):
     copy = shutil.copy(ASSAY, tmp_path)
     write_table(home / "tables/cmath", "cmath", "{op: abs, dtype: c128, values: [1+1i], ulp: 0.01}")
     done = subprocess.run(
-        [copy, "selftest", "--part", "cpu", "tanh-near-poles"], capture_output=True, text=True
+        [copy, "selftest", "--part", "cpu", "tanh-near-poles", "works-twice"],
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 1
-    assert "1 false-alarm" in done.stdout
+    assert "2 false-alarm" in done.stdout
+
+
+def test_a_fault_is_held_to_bench_too_and_a_sound_control_passes():
+    faults = ["halves-work", "polar-sqrt", "works-twice", "--no-upstream", "--tier", "smoke"]
+    done = selftest(*faults)
+    assert done.returncode == 0, done.stdout
+    assert "PASS 2 of 2 planted faults caught, and 1 sound control passed" in done.stdout
+    assert re.findall(r"(\S+) +\w+ +caught +caught", done.stdout) == ["halves-work"]
+    assert re.search(
+        r"polar-sqrt .* caught +caught", selftest("polar-sqrt", "--no-upstream", "--bench").stdout
+    )
 
 
 def test_an_unknown_fault_is_bad_usage():

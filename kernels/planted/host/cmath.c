@@ -216,7 +216,13 @@ static assay_status flush_inputs(const assay_target *sound, assay_call *call) {
     return spoil(sound, call, "log", log_of_flushed_input);
 }
 
+static assay_status work_twice(const assay_target *sound, assay_call *call) {
+    assay_status status = sound->run(call);
+    return status == ASSAY_OK ? sound->run(call) : status;
+}
+
 PLANTED_FAULTS(cmath) = {
+    {"works-twice", "sound", "cmath", "is right: it writes every result twice", .run = work_twice},
     {"plain-modulus", "complex range", "cmath", "abs is the root of plain squares",
      .run = plain_modulus},
     {"textbook-division", "complex range", "cmath", "div squares the divisor without scaling it",

@@ -16,6 +16,7 @@ typedef struct arguments {
     uint64_t seed;
     uint64_t device;
     bool no_upstream;
+    bool bench;
 } arguments;
 
 static const option options[] = {
@@ -27,6 +28,8 @@ static const option options[] = {
     {"device", OPTION_UNSIGNED, offsetof(arguments, device), "N", "0", .help = "the GPU"},
     {"no-upstream", OPTION_FLAG, offsetof(arguments, no_upstream),
      .help = "do not also try the five upstream tables alone"},
+    {"bench", OPTION_FLAG, offsetof(arguments, bench),
+     .help = "demand that every fault be caught under `bench` too"},
     {0},
 };
 
@@ -34,24 +37,25 @@ static void show_progress(const char *target, const char *fault) {
     fprintf(stderr, "\r\033[Kplanting %s:fault=%s", target, fault);
 }
 
+static const char *caught_or_missed(const json_t *flag) {
+    return flag == NULL ? "" : json_is_true(flag) ? "caught" : "missed";
+}
+
 static void print_planted(const json_t *planted) {
-    static const char *const headings[] = {"target",   "fault", "class", "result",
-                                           "upstream", "as",    "by"};
+    static const char *const headings[] = {"target", "fault",    "class", "result",
+                                           "bench",  "upstream", "as",    "by"};
     grid table = {0};
     for (size_t i = 0; i < COUNT_OF(headings); i++) {
         grid_column(&table, headings[i], ALIGN_LEFT);
     }
     for (size_t i = 0; i < json_array_size(planted); i++) {
         const json_t *fault = json_array_get(planted, i);
-        const json_t *upstream = json_object_get(fault, "upstream");
         grid_cell(&table, "%s", field_text(fault, "target"));
         grid_cell(&table, "%s", field_text(fault, "fault"));
         grid_cell(&table, "%s", field_text(fault, "class"));
         grid_cell(&table, "%s", field_text(fault, "status"));
-        grid_cell(&table, "%s",
-                  upstream == NULL         ? ""
-                  : json_is_true(upstream) ? "caught"
-                                           : "missed");
+        grid_cell(&table, "%s", caught_or_missed(json_object_get(fault, "bench")));
+        grid_cell(&table, "%s", caught_or_missed(json_object_get(fault, "upstream")));
         grid_cell(&table, "%s", field_text_or(fault, "kind", ""));
         grid_cell(&table, "%s", field_text_or(fault, "reason", field_text_or(fault, "case", "")));
     }
@@ -60,7 +64,8 @@ static void print_planted(const json_t *planted) {
 
 static void print_summary(const json_t *planted, bool with_upstream) {
     static const char *const others[] = {"survived", "false-alarm", "undecided", "left-out"};
-    size_t tried = json_array_size(planted) - selftest_count(planted, "left-out");
+    size_t controls = selftest_count(planted, "passed");
+    size_t tried = json_array_size(planted) - selftest_count(planted, "left-out") - controls;
     size_t upstream = 0;
     for (size_t i = 0; i < json_array_size(planted); i++) {
         upstream += field_flag(json_array_get(planted, i), "upstream");
@@ -73,7 +78,7 @@ static void print_summary(const json_t *planted, bool with_upstream) {
             printf(", %zu %s", selftest_count(planted, others[i]), others[i]);
         }
     }
-    putchar('\n');
+    printf(controls > 0 ? ", and %zu sound control%s passed\n" : "\n", controls, plural(controls));
     if (with_upstream) {
         printf("The five upstream tables alone catch %zu.\n", upstream);
     }
@@ -118,6 +123,7 @@ static outcome selftest(const void *parsed, word_list faults, problem *why) {
                                   .seed = given->seed,
                                   .device = (int)given->device,
                                   .upstream = !given->no_upstream,
+                                  .bench = given->bench,
                                   .announce = isatty(STDERR_FILENO) ? show_progress : NULL};
     bool with_gpu = false;
     problem absence;
