@@ -3,6 +3,7 @@
 #define RUNNER_SUPERVISOR_JOB_H
 
 #include "runner/supervisor/journal.h"
+#include "runner/tables/known.h"
 
 /* What one thread needs to run its jobs, which are all those of one device. */
 typedef struct scheduler {
@@ -10,7 +11,7 @@ typedef struct scheduler {
     const run_settings *settings;
     const target_set *chosen;
     const plan *work;
-    const json_t *known;
+    const known_set *known;
     journal *log;
     struct replayer *replays;
 } scheduler;

@@ -9,10 +9,10 @@
 #include "reports/render/bench_table.h"
 #include "reports/render/escape.h"
 #include "reports/render/folder.h"
-#include "reports/render/known_file.h"
 #include "reports/render/tap.h"
 #include "reports/render/terminal.h"
 #include "runner/supervisor/record_file.h"
+#include "runner/tables/known.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -47,11 +47,14 @@ bool journal_check_outputs(const run_settings *settings, problem *why) {
     if (settings->resume && (settings->out == NULL || settings->overwrite)) {
         return problem_set(why, "--resume needs --out DIR, and does not go with --overwrite");
     }
+    if (settings->pin_version && settings->write_known == NULL) {
+        return problem_set(why, "--pin-version goes with --write-known FILE");
+    }
     if (settings->overwrite) {
-        return true;
+        return settings->write_known == NULL || known_check_replaceable(settings->write_known, why);
     }
     if (settings->write_known != NULL && record_file_exists(settings->write_known)) {
-        return problem_set(why, "%s exists; name another file, or replace it with --overwrite",
+        return problem_set(why, "%s exists; name another file, or update it with --overwrite",
                            settings->write_known);
     }
     char *path = text_format("%s/" RECORD_FILE, settings->out != NULL ? settings->out : "");
@@ -88,7 +91,7 @@ static void show(journal *log, case_result *result) {
     } else {
         terminal_result(&log->screen, log->header, result);
     }
-    if (log->settings->timed || (log->settings->write_known != NULL && result_failed(result))) {
+    if (log->settings->timed || log->settings->write_known != NULL) {
         log->retained = memory_grow(log->retained, log->retained_count, sizeof *result);
         log->retained[log->retained_count++] = *result;
         *result = (case_result){0};
@@ -252,11 +255,8 @@ static void show_timings(journal *log) {
 
 static void write_known(journal *log) {
     problem why;
-    whole_file file;
-    if (whole_file_begin(&file, log->settings->write_known, &why)) {
-        known_file_write(file.out, log->header, log->retained, log->retained_count);
-    }
-    if (!whole_file_end(&file, true, &why)) {
+    if (!known_write(log->settings->write_known, log->header, log->retained, log->retained_count,
+                     log->settings->pin_version, &why)) {
         add_trouble(log, &why);
     }
 }

@@ -12,15 +12,15 @@
 
 enum { REPEATS_MAX = 1000 };
 
-static bool load_known(json_t *rows, const run_settings *settings, problem *why) {
+static bool load_known(known_set *known, const run_settings *settings, problem *why) {
     bool bundled_wanted = settings->targets.count == 0;
     for (size_t i = 0; i < settings->known.count; i++) {
         bundled_wanted = bundled_wanted && !text_equal(settings->known.words[i], "bundled");
-        if (!known_load(rows, settings->known.words[i], why)) {
+        if (!known_load(known, settings->known.words[i], why)) {
             return false;
         }
     }
-    return !bundled_wanted || known_load(rows, "bundled", why);
+    return !bundled_wanted || known_load(known, "bundled", why);
 }
 
 static bool check_bench_settings(const run_settings *settings, const target_set *chosen,
@@ -59,8 +59,8 @@ static double total_effort(const scheduler *shared) {
 }
 
 /* Of what the rows say, not of where they stand, so that a run is not resumed under other rows. */
-static void set_known_digest(json_t *header, const json_t *known) {
-    json_t *rows = json_deep_copy(known);
+static void set_known_digest(json_t *header, const known_set *known) {
+    json_t *rows = known->rows != NULL ? json_deep_copy(known->rows) : json_array();
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_object_del(json_array_get(rows, i), "origin");
     }
@@ -109,8 +109,8 @@ static outcome prepare(const run_settings *settings, const char *path, const jso
                        problem *why) {
     plan work = {0};
     target_set chosen = {0};
-    json_t *known = json_array();
-    bool ready = plan_load(&work, settings, why) && load_known(known, settings, why) &&
+    known_set known = {0};
+    bool ready = plan_load(&work, settings, why) && load_known(&known, settings, why) &&
                  journal_check_outputs(settings, why) && targets_choose(&chosen, settings, why) &&
                  (!settings->timed || check_bench_settings(settings, &chosen, why)) &&
                  plan_assign(&work, &chosen, settings, why) &&
@@ -118,10 +118,10 @@ static outcome prepare(const run_settings *settings, const char *path, const jso
     outcome code = ready ? carry_out(&(scheduler){.settings = settings,
                                                   .chosen = &chosen,
                                                   .work = &work,
-                                                  .known = known},
+                                                  .known = &known},
                                      path, stored, why)
                          : problem_outcome(why);
-    json_decref(known);
+    known_free(&known);
     targets_free(&chosen);
     plan_free(&work);
     return code;

@@ -24,6 +24,7 @@ typedef struct run_settings {
     bool require_gpu;
     bool resume;
     bool overwrite;
+    bool pin_version;
     bool no_guards;
     bool no_shrink;
 

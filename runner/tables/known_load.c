@@ -1,7 +1,6 @@
 #include "core/fields.h"
 #include "core/number.h"
 #include "core/text.h"
-#include "reports/render/known_file.h"
 #include "runner/home.h"
 #include "runner/tables/document.h"
 #include "runner/tables/known.h"
@@ -87,7 +86,7 @@ static bool read_row(const known_row_reader *read) {
            read_text(read, "witness", NULL) && read_text(read, "reason", NULL) && check_row(read);
 }
 
-static bool read_root(json_t *rows, const document *file, const node *root, bool bundled,
+static bool read_root(known_set *known, const document *file, const node *root, bool bundled,
                       problem *why) {
     if (!document_check_version(file, root, KNOWN_FILE_VERSION, why) ||
         !document_check_keys(file, root, "a known-findings file", "version define findings", why)) {
@@ -103,32 +102,37 @@ static bool read_root(json_t *rows, const document *file, const node *root, bool
         char *origin = text_format("%s:%zu", file->path, list->items[i]->line);
         field_set_text(read.row, "origin", origin);
         free(origin);
-        json_array_append_new(rows, read.row);
         if (!read_row(&read)) {
+            json_decref(read.row);
             return false;
         }
+        known_add(known, read.row);
     }
     return true;
 }
 
-static bool load_file(json_t *rows, const char *path, bool bundled, problem *why) {
+static bool load_file(known_set *known, const char *path, bool bundled, problem *why) {
     document file;
     bool loaded = document_read(&file, path, why);
     for (size_t i = 0; loaded && i < file.roots.count; i++) {
-        loaded = read_root(rows, &file, file.roots.items[i], bundled, why);
+        loaded = read_root(known, &file, file.roots.items[i], bundled, why);
     }
     document_free(&file);
     return loaded;
 }
 
-bool known_load(json_t *rows, const char *source, problem *why) {
+bool known_load_file(known_set *known, const char *path, problem *why) {
+    return load_file(known, path, false, why);
+}
+
+bool known_load(known_set *known, const char *source, problem *why) {
     if (!text_equal(source, "bundled")) {
-        return load_file(rows, source, false, why);
+        return load_file(known, source, false, why);
     }
     char **paths = home_glob("known/*.yaml");
     bool loaded = true;
     for (size_t i = 0; loaded && paths[i] != NULL; i++) {
-        loaded = load_file(rows, paths[i], true, why);
+        loaded = load_file(known, paths[i], true, why);
     }
     home_glob_free(paths);
     return loaded;

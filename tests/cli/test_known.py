@@ -1,6 +1,11 @@
 """Known findings excuse exactly what they name."""
 
+import resource
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+import yaml
 from harness import assay, plugin, run, write_table
 
 UNRULY = plugin("unruly")
@@ -119,3 +124,98 @@ def test_an_error_past_its_ceiling_fails(tmp_path):
 def test_a_bad_file(sums, tmp_path, changes, line, hint):
     done = run_known(sums, known_file(tmp_path, **changes))
     assert done.code == 2 and f"known.yaml:{line}: " in done.stderr and hint in done.stderr
+
+
+def update(table, path, *options, misbehaviour="assumes-zeros", target=UNRULY, **members):
+    arguments = [table, "--target", target, "--no-shrink", "--write-known", path, "--overwrite"]
+    return assay("run", *arguments, *options, env={"UNRULY": misbehaviour}, **members)
+
+
+def rows_of(path):
+    return yaml.safe_load(path.read_text())["findings"] or []
+
+
+@pytest.mark.parametrize(("options", "version"), [([], None), (["--pin-version"], "2.5.1")])
+def test_a_version_is_pinned_only_on_request(sums, tmp_path, options, version):
+    update(sums, tmp_path / "known.yaml", *options)
+    assert [row.get("version") for row in rows_of(tmp_path / "known.yaml")] == [version]
+
+
+BY_HAND = f"""\
+# Ours.
+findings:
+- id: [other/*, another/*]  # elsewhere
+  kind: crash
+  reason: >
+    Two
+    lines.
+# The next one is tracked.
+- id: {WITNESS}
+  kind: wrong-value
+  max_share: 0.5
+  witness: {WITNESS}
+  reason: my own words
+- {{id: unruly/reduce/sum/u32/size=2, kind: timeout, reason: comes and goes}}
+"""
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_an_update_changes_only_what_the_run_has_shown(sums, tmp_path, given):
+    path = tmp_path / "known.yaml"
+    path.write_text(BY_HAND)
+    other, tracked, flaky = rows_of(path)
+    options = ["--known", path] if given else []
+    update(sums, path, *options, "--filter", "*=2")
+    update(sums, path, *options, misbehaviour="hostile-skip")
+    assert path.read_text() == BY_HAND
+    update(sums, path, *options)
+    del tracked["max_share"]
+    assert rows_of(path) == [other, tracked, flaky] and run_known(sums, path).code == 0
+    update(sums, path, *options, misbehaviour="changes-input")
+    assert [row["kind"] for row in rows_of(path)] == ["crash", "timeout", "input-modified"]
+    update(sums, path, *options, misbehaviour="nothing")
+    assert rows_of(path) == [other, flaky] and path.read_text().count("#") == 3
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["findings: [ROW]", "findings:\n  - ROW\nversion: 1", "findings:\r\n  -\r\n    ROW\r\n..."],
+)
+def test_a_row_of_many_cases_outlives_its_witness_in_any_layout(sums, tmp_path, layout):
+    path = tmp_path / "known.yaml"
+    row = "{id: '*/sum/*', kind: crash, witness: unruly/reduce/sum/u32/size=2, reason: r}"
+    path.write_text(layout.replace("ROW", row))
+    assert "the row is kept without it" in update(sums, path).stderr
+    assert rows_of(path)[0] == {"id": "*/sum/*", "kind": "crash", "reason": "r"}
+    assert len(rows_of(path)) == 2 and run_known(sums, path).code == 0
+
+
+def test_a_failed_update_leaves_the_file(sums, tmp_path):
+    def fill_the_disk():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    path = known_file(tmp_path, kind="crash")
+    before = path.read_text()
+    done = update(sums, path, misbehaviour="nothing", preexec_fn=fill_the_disk)
+    assert done.returncode == 3 and "cannot write" in done.stderr and path.read_text() == before
+    path.write_text(before + "  - oops")
+    done = update(sums, path)
+    assert done.returncode == 2 and "known.yaml:6" in done.stderr
+    assert path.read_text() == before + "  - oops" and not list(tmp_path.glob("*.part"))
+
+
+def test_shards_update_one_file_together(tmp_path):
+    table = write_table(tmp_path, "reduce", "{op: max, dtype: [i8, i16, i32, i64], values: [-3]}")
+    path = tmp_path / "known.yaml"
+    target = "planted:fault=max-from-zero"
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: update(table, path, f"--shard={n}/4", target=target), range(1, 5)))
+    assert len(rows_of(path)) == 4
+
+
+@pytest.mark.parametrize(
+    "pattern", ["*", "*3", "un*/sum/*", "*/size=3", "*/sum[/]u32/*", "*/[r]educe/*", "*\\/u32/*"]
+)
+def test_any_glob_is_found(sums, tmp_path, pattern):
+    assert run_known(sums, known_file(tmp_path, id=f"'{pattern}'")).code == 0

@@ -43,11 +43,11 @@ static void check_table(const char *path) {
 }
 
 static void check_known_findings(const char *path) {
-    json_t *rows = json_array();
+    known_set known = {0};
     problem why = {0};
-    require(known_load(rows, path, &why) || strstr(why.text, path) != NULL,
+    require(known_load(&known, path, &why) || strstr(why.text, path) != NULL,
             "a refusal names the file", why.text);
-    json_decref(rows);
+    known_free(&known);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

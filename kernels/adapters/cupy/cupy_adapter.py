@@ -37,7 +37,9 @@ def cast_promises(call: Call) -> str:
     return conventions.cast_promises(call)
 
 
-@offers("cast", "convert", dtypes=DTYPES, attributes="out_dtype", strides="any", promises=cast_promises)
+@offers(
+    "cast", "convert", dtypes=DTYPES, attributes="out_dtype", strides="any", promises=cast_promises
+)
 def cast(x: Any, call: Call) -> Any:
     return x.astype(call.outputs[0].dtype_name)
 

@@ -33,7 +33,9 @@ def reduce(x: Any, call: Call) -> Any:
     return function(x, **conventions.reduce_keywords(call))
 
 
-@offers("cast", "convert", attributes="out_dtype", strides="any", promises=conventions.cast_promises)
+@offers(
+    "cast", "convert", attributes="out_dtype", strides="any", promises=conventions.cast_promises
+)
 def cast(x: Any, call: Call) -> Any:
     return x.astype(call.outputs[0].dtype_name)
 
