@@ -217,8 +217,9 @@ json_t *case_to_json(const test_case *subject) {
     for (size_t i = 0; subject->family->keys[i].name != NULL; i++) {
         field_set_text(settings, subject->family->keys[i].name, subject->settings[i]);
     }
-    return json_pack("{s:s, s:s, s:s, s:o}", "family", subject->family->name, "op", subject->op,
-                     "dtype", subject->type->name, "settings", settings);
+    return json_pack("{s:s, s:s, s:s, s:o, s:s*}", "family", subject->family->name, "op",
+                     subject->op, "dtype", subject->type->name, "settings", settings, "definition",
+                     subject->family->definition);
 }
 
 bool case_from_json(const json_t *source, test_case *subject, problem *why) {
@@ -231,6 +232,15 @@ bool case_from_json(const json_t *source, test_case *subject, problem *why) {
         return false;
     }
     snprintf(subject->op, sizeof subject->op, "%s", field_text_or(source, "op", ""));
+    if (subject->family->define != NULL) {
+        json_t *definition = json_loads(field_text_or(source, "definition", ""), 0, NULL);
+        subject->family = subject->owned =
+            subject->family->define(subject->op, definition, &(definition_fault){0}, why);
+        json_decref(definition);
+        if (subject->family == NULL) {
+            return false;
+        }
+    }
     const json_t *settings = json_object_get(source, "settings");
     for (size_t i = 0; subject->family->keys[i].name != NULL; i++) {
         subject->settings[i] = text_copy(field_text(settings, subject->family->keys[i].name));
@@ -240,6 +250,7 @@ bool case_from_json(const json_t *source, test_case *subject, problem *why) {
 
 test_case case_copy(const test_case *subject) {
     test_case copy = *subject;
+    copy.owned = NULL;
     for (size_t i = 0; i < CASE_KEYS_MAX; i++) {
         copy.settings[i] = text_copy(subject->settings[i]);
     }
@@ -250,5 +261,9 @@ void case_free(test_case *subject) {
     for (size_t i = 0; i < CASE_KEYS_MAX; i++) {
         free(subject->settings[i]);
         subject->settings[i] = NULL;
+    }
+    if (subject->owned != NULL) {
+        subject->owned->release(subject->owned);
+        subject->owned = NULL;
     }
 }

@@ -5,11 +5,13 @@
 
 #include "suites/case.h"
 #include "suites/dice.h"
+#include "suites/tier.h"
 #include "suites/trial.h"
 
 typedef enum key_type {
     KEY_COUNT,    /* 0 to 2^63-1 */
     KEY_UNSIGNED, /* 0 to 2^64-1 */
+    KEY_SIGNED,   /* -2^53 to 2^53, which a double holds */
     KEY_REAL,
     KEY_FLAG,  /* "true" or "false" */
     KEY_WORD,  /* one of `choices` */
@@ -43,6 +45,20 @@ typedef enum settlement {
     CASE_UNDEFINED,
     CASE_BAD
 } settlement;
+
+/* The part of an operation's definition that is at fault. */
+typedef struct definition_fault {
+    const json_t *value; /* NULL for the operation's name */
+    bool in_key;         /* it is the key under which `value` stands */
+    int line, column;    /* within a text, from 1; 0 for all of it */
+} definition_fault;
+
+/* Takes over a case of a default sweep, which is not settled yet, with the smallest tiers that have
+ * it. */
+typedef void sweep_taker(void *context, test_case *made, tier on_gpu, tier on_host);
+
+/* No default sweep has more cases. */
+enum { SWEEP_CASES_MAX = 1000 };
 
 typedef struct family {
     const char *name;
@@ -79,6 +95,21 @@ typedef struct family {
     /* Optional. Serves a request that is not a case, such as points to evaluate, with a new JSON
      * value; or NULL, with the cause in run->verdict. */
     json_t *(*answer)(const json_t *question, trial *run);
+
+    /* Optional, for a family whose operations are defined in tables, and which lists none itself.
+     * An operation has keys of its own, so each definition gives a new family: one with this name,
+     * that operation alone, and the members below. Scalars in `definition` are all strings. */
+    struct family *(*define)(const char *op, const json_t *definition, definition_fault *fault,
+                             problem *why);
+
+    const char *definition; /* as JSON, in one spelling */
+    void (*release)(struct family *defined);
+
+    /* Space-separated. A row that has none of these keys stands for the default sweep. */
+    const char *size_keys;
+
+    /* Gives the default sweep: cases to check or, if `timed`, only those among them to time. */
+    void (*sweep)(const struct family *defined, bool timed, sweep_taker *take, void *context);
 } family;
 
 /* Ends in NULL. */

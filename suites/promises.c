@@ -65,7 +65,8 @@ static bool refuse_unknown(const family *asked, const char *name, problem *why) 
     text choices = {0};
     add_names(&choices, shared_promises);
     for (size_t i = 0; families[i] != NULL; i++) {
-        add_names(&choices, asked == NULL || asked == families[i] ? families[i]->promises : NULL);
+        bool applies = asked == NULL || text_equal(asked->name, families[i]->name);
+        add_names(&choices, applies ? families[i]->promises : NULL);
     }
     text_unknown(why, "promise", name, choices.data);
     free(choices.data);

@@ -17,6 +17,14 @@ static char *spell_integer(const table_key *key, const char *written, problem *w
     return read ? text_format("%" PRIu64, (uint64_t)value) : NULL;
 }
 
+static char *spell_signed(const table_key *key, const char *written, problem *why) {
+    (void)key;
+    wide_integer most = (wide_integer)1 << 53;
+    wide_integer value = 0;
+    bool read = number_parse_integer(written, -most, most, &value, why);
+    return read ? text_format("%" PRId64, (int64_t)value) : NULL;
+}
+
 static char *spell_real(const table_key *key, const char *written, problem *why) {
     (void)key;
     char buffer[NUMBER_TEXT_SIZE];
@@ -97,6 +105,7 @@ char *spelling_settle(const table_key *key, const char *written, problem *why) {
         [KEY_WORD] = spell_word,       [KEY_DTYPE] = spell_dtype,
         [KEY_SHAPE] = spell_shape,     [KEY_TEXT] = spell_as_written,
         [KEY_DATA] = spell_as_written, [KEY_EXPECT] = spell_as_written,
+        [KEY_SIGNED] = spell_signed,
     };
     return spellers[key->type](key, written, why);
 }

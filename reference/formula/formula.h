@@ -65,6 +65,7 @@ typedef struct formula_case {
     int64_t batch;            /* the product of the batch axes; 1 if there are none */
     const int64_t *extents;   /* in the order of formula_extent_name; each may be 0 */
     const double *attributes; /* in the definition's order; a flag is 0 or 1 */
+    const dtype *out_type;    /* of the outputs that state none; NULL for `type` */
 } formula_case;
 
 typedef struct formula_shape {

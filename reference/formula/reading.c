@@ -154,7 +154,9 @@ static bool lower_formula(const formula *read, const formula_case *chosen, formu
     for (int i = 0; i < read->output_count && !graph->failed; i++) {
         const declared_tensor *output = &read->outputs[i];
         plan->outputs[i] = lower_output(&state, read, output->name, &shapes[read->input_count + i]);
-        plan->output_types[i] = output->type != NULL ? output->type : chosen->type;
+        plan->output_types[i] = output->type != NULL       ? output->type
+                                : chosen->out_type != NULL ? chosen->out_type
+                                                           : chosen->type;
         plan->outputs[i]->in_integers |=
             plan->outputs[i]->is_integer && dtype_is_integer(plan->output_types[i]);
     }

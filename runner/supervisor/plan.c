@@ -26,7 +26,7 @@ static bool read_shard(plan *work, const char *written, problem *why) {
 }
 
 bool plan_load(plan *work, const run_settings *settings, problem *why) {
-    *work = (plan){0};
+    *work = (plan){.list.timed = settings->timed};
     return read_shard(work, settings->shard, why) &&
            catalog_load(&work->list, settings->suites, why);
 }

@@ -13,7 +13,6 @@
 
 typedef struct builder {
     document *file;
-    text source;
     yaml_parser_t parser;
     json_t *anchors; /* name to index in file->all */
     node *open[DOCUMENT_DEPTH_MAX + 1];
@@ -31,14 +30,14 @@ static bool read_source(builder *build) {
     size_t count = 0;
     do {
         count = fread(piece, 1, sizeof piece, stream);
-        text_add_bytes(&build->source, piece, count);
-    } while (count == sizeof piece && build->source.length <= DOCUMENT_BYTES_MAX);
+        text_add_bytes(&build->file->source, piece, count);
+    } while (count == sizeof piece && build->file->source.length <= DOCUMENT_BYTES_MAX);
     int error = ferror(stream) ? errno : 0;
     fclose(stream);
     if (error != 0) {
         return problem_set(build->why, "%s: %s", path, strerror(error));
     }
-    return build->source.length <= DOCUMENT_BYTES_MAX ||
+    return build->file->source.length <= DOCUMENT_BYTES_MAX ||
            problem_set(build->why, "%s:1: the file is over the limit of %d MiB; split it", path,
                        DOCUMENT_BYTES_MAX >> 20);
 }
@@ -72,7 +71,10 @@ static node *create(builder *build, node_kind kind, const yaml_event_t *event,
                     const yaml_char_t *anchor) {
     document *file = build->file;
     node *made = memory_array(1, sizeof *made);
-    *made = (node){.kind = kind, .line = event->start_mark.line + 1, .weight = 1};
+    *made = (node){.kind = kind,
+                   .line = event->start_mark.line + 1,
+                   .column = event->start_mark.column + 1,
+                   .weight = 1};
     if (anchor != NULL) {
         json_object_set_new(build->anchors, (const char *)anchor,
                             json_integer((json_int_t)file->all_count));
@@ -224,7 +226,7 @@ static bool parse(builder *build) {
     while (sound && !ended) {
         yaml_event_t event;
         if (!yaml_parser_parse(&build->parser, &event)) {
-            return yaml_explain_error(&build->parser, build->file->path, &build->source,
+            return yaml_explain_error(&build->parser, build->file->path, &build->file->source,
                                       build->why);
         }
         sound = handle(build, &event);
@@ -240,13 +242,13 @@ bool document_read(document *file, const char *path, problem *why) {
     bool read = read_source(&build) && (yaml_parser_initialize(&build.parser) ||
                                         problem_environment(why, "out of memory"));
     if (read) {
-        yaml_parser_set_input_string(&build.parser, (const unsigned char *)build.source.data,
-                                     build.source.length);
+        yaml_parser_set_input_string(&build.parser, (const unsigned char *)file->source.data,
+                                     file->source.length);
         read = parse(&build);
+        file->encoding = (int)build.parser.encoding;
         yaml_parser_delete(&build.parser);
     }
     json_decref(build.anchors);
-    free(build.source.data);
     return read;
 }
 
@@ -257,6 +259,7 @@ void document_free(document *file) {
         free(file->all[i]);
     }
     free(file->all);
+    free(file->source.data);
     free(file->roots.items);
     *file = (document){0};
 }

@@ -3,7 +3,7 @@
 #ifndef RUNNER_TABLES_DOCUMENT_H
 #define RUNNER_TABLES_DOCUMENT_H
 
-#include "core/problem.h"
+#include "core/text.h"
 
 #include <stddef.h>
 
@@ -14,7 +14,7 @@ typedef enum node_kind { NODE_EMPTY, NODE_SCALAR, NODE_LIST, NODE_MAPPING } node
 typedef struct node {
     node_kind kind;
     int height;
-    size_t line;
+    size_t line, column;
     char *scalar;
     const struct node **items; /* a mapping's keys, which are scalars, and values alternate */
     size_t count;
@@ -23,7 +23,9 @@ typedef struct node {
 
 typedef struct document {
     const char *path;
-    node roots; /* a list of the file's YAML documents that are not empty */
+    text source;
+    int encoding; /* libyaml's name for it */
+    node roots;   /* a list of the file's YAML documents that are not empty */
     node **all;
     size_t all_count;
 } document;

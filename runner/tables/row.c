@@ -74,14 +74,28 @@ static bool add_column(row *swept, const char *key, bool is_data, problem *why) 
                            "`%s` is an empty list, so the row has no case; give it a value", key);
 }
 
+static bool gives_no_size(const row *swept) {
+    const char *size_keys = swept->of->size_keys;
+    bool none = size_keys != NULL && size_keys[0] != '\0';
+    for (size_t i = 0; none && i < swept->written->count; i += 2) {
+        none = !text_has_word(size_keys, swept->written->items[i]->scalar);
+    }
+    return none;
+}
+
 bool row_read(row *swept, const document *file, const node *written, const family *of,
               problem *why) {
     *swept = (row){.file = file, .written = written, .of = of, .combinations = 1};
-    if (!check_keys(swept, why) || !add_column(swept, "op", false, why) ||
+    bool defined = of->definition != NULL;
+    if (!check_keys(swept, why) || (!defined && !add_column(swept, "op", false, why)) ||
         !add_column(swept, "dtype", false, why)) {
         return false;
     }
-    if (swept->column_count < 2) {
+    swept->is_outline = gives_no_size(swept);
+    if (defined && !swept->is_outline && swept->column_count == 0) {
+        return document_refuse(file, written, why, "a row that gives a size needs `dtype`");
+    }
+    if (!defined && swept->column_count < 2) {
         return document_refuse(file, written, why,
                                "a row needs `op` and `dtype`; the operations of %s are: %s",
                                of->name, of->operations);
@@ -142,8 +156,10 @@ static settlement settle(const row *swept, test_case *made, problem *why) {
     return settled;
 }
 
-settlement row_make_case(const row *swept, size_t combination, test_case *made, problem *why) {
-    *made = (test_case){.family = swept->of};
+settlement row_apply(const row *swept, size_t combination, test_case *made, problem *why) {
+    if (swept->of->definition != NULL) {
+        snprintf(made->op, sizeof made->op, "%s", swept->of->operations);
+    }
     for (size_t i = swept->column_count; i-- > 0;) {
         const row_column *column = &swept->columns[i];
         const node *chosen = column->written;

@@ -3,7 +3,6 @@
 #define RUNNER_TABLES_ROW_H
 
 #include "runner/tables/document.h"
-#include "runner/tables/tier.h"
 #include "suites/family.h"
 
 typedef struct row_column {
@@ -23,15 +22,17 @@ typedef struct row {
     tier host_tier;
     double combinations;
     double data_bytes; /* in each of them */
+    bool is_outline;   /* it gives no size: each combination is laid over the default sweep */
 } row;
 
-/* Checks the row's form. Free the row even if this fails. */
+/* Checks the row's form. If `of` is one defined operation, the row's `op` is not read. Free the row
+ * even if this fails. */
 bool row_read(row *swept, const document *file, const node *written, const family *of,
               problem *why);
 void row_free(row *swept);
 
-/* Makes and settles one combination; the last column varies fastest. Free the case whatever the
- * outcome. */
-settlement row_make_case(const row *swept, size_t combination, test_case *made, problem *why);
+/* Sets the keys of one combination in a case of the row's family, and settles it. The last column
+ * varies fastest. */
+settlement row_apply(const row *swept, size_t combination, test_case *made, problem *why);
 
 #endif

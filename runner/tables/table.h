@@ -2,8 +2,7 @@
 #ifndef RUNNER_TABLES_TABLE_H
 #define RUNNER_TABLES_TABLE_H
 
-#include "runner/tables/tier.h"
-#include "suites/case.h"
+#include "runner/tables/definitions.h"
 
 enum { TABLE_VERSION = 1, CASES_MAX = 1000000, CASE_DATA_MAX = 64 << 20 };
 
@@ -23,6 +22,8 @@ typedef struct case_list {
     json_t *sharers; /* name to the set of suites that have it, for a case that came twice */
     double expanded; /* cases so far, and the bytes of their data, for the limits */
     double data_bytes;
+    definition_list definitions; /* which the cases borrow */
+    bool timed;                  /* set before loading: default sweeps give cases to time */
 } case_list;
 
 /* Adds the cases of the file at `path`. They borrow `suite`. */

@@ -13,7 +13,11 @@ enum { CASES_RELOADED = 3 };
 
 static void check_row_reloads(const listed_case *listed, const char *path) {
     char *row = case_row(&listed->subject);
-    char *table = text_format("family: %s\ncases:\n  - %s\n", listed->subject.family->name, row);
+    const family *of = listed->subject.family;
+    char *table = of->definition == NULL
+                      ? text_format("family: %s\ncases:\n  - %s\n", of->name, row)
+                      : text_format("family: %s\noperations: {\"%s\": %s}\ncases:\n  - %s\n",
+                                    of->name, of->operations, of->definition, row);
     write_file(path, table, strlen(table));
     case_list again = {0};
     problem why = {0};

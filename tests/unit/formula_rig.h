@@ -53,7 +53,7 @@ static inline bool rig_read(formula_rig *rig, const char *tensors, const char *s
 
 /* With eps at 1e-5 and flag at 1. */
 static inline bool rig_fit(formula_rig *rig, dtype_id type, int64_t batch, const int64_t *extents) {
-    formula_case chosen = {&dtypes[type], batch, extents, (const double[]){1e-5, 1}};
+    formula_case chosen = {&dtypes[type], batch, extents, (const double[]){1e-5, 1}, NULL};
     rig->plan = formula_fit(rig->read, &chosen, &rig->place, &rig->why);
     return rig->plan != NULL;
 }

@@ -102,7 +102,9 @@ def _check_offers(offers: tuple[Offer, ...], operations: dict[str, str]) -> None
         if not offer.ops:
             raise Problem(f"@offers names no operation of {offer.family}")
         for op in offer.ops:
-            _require_known(f"{offer.family} operation", op, operations[offer.family].split())
+            # A family that lists none has those that tables define.
+            if operations[offer.family]:
+                _require_known(f"{offer.family} operation", op, operations[offer.family].split())
     outer = find_outer_decorator({site for offer in offers for site in offer.sites})
     if outer is not None:
         raise Problem(

@@ -1,6 +1,6 @@
 /* How much of the tables a run takes. Each tier includes those before it. */
-#ifndef RUNNER_TABLES_TIER_H
-#define RUNNER_TABLES_TIER_H
+#ifndef SUITES_TIER_H
+#define SUITES_TIER_H
 
 #include "core/text.h"
 
