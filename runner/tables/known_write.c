@@ -213,10 +213,13 @@ static bool replace_file(const char *path, const json_t *rows, FILE *old, proble
     return whole_file_end(&file, sound, why);
 }
 
-static bool load_earlier(known_set *known, const char *path, problem *why) {
+static bool has_content(const char *path) {
     struct stat about;
-    return stat(path, &about) != 0 || !S_ISREG(about.st_mode) ||
-           known_load_file(known, path, why) ||
+    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size > 0;
+}
+
+static bool load_earlier(known_set *known, const char *path, problem *why) {
+    return !has_content(path) || known_load_file(known, path, why) ||
            problem_prefix(why, "--write-known keeps the rows of its file, so mend or remove it: ");
 }
 
@@ -238,7 +241,7 @@ bool known_write(const char *path, const json_t *header, const case_result *resu
     }
     known_set known = {0};
     bool written = load_earlier(&known, path, why);
-    FILE *old = written && known.rows != NULL ? fopen(path, "re") : NULL;
+    FILE *old = written && has_content(path) ? fopen(path, "re") : NULL;
     for (size_t i = 0; written && i < count; i++) {
         for (size_t j = 0; j < results[i].finding_count; j++) {
             const finding *found = &results[i].findings[j];

@@ -190,6 +190,13 @@ def test_a_row_of_many_cases_outlives_its_witness_in_any_layout(sums, tmp_path, 
     assert len(rows_of(path)) == 2 and run_known(sums, path).code == 0
 
 
+def test_a_file_without_rows_keeps_its_comments(sums, tmp_path):
+    path = tmp_path / "known.yaml"
+    path.write_text("# Ours.\nfindings:")
+    update(sums, path)
+    assert path.read_text().startswith("# Ours.\n") and len(rows_of(path)) == 1
+
+
 def test_a_failed_update_leaves_the_file(sums, tmp_path):
     def fill_the_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
