@@ -135,7 +135,7 @@ static bool read_bundled(definition_list *list, const char *path, const family *
         }
     }
     document file;
-    bool read = document_read(&file, path, why);
+    bool read = document_read(&file, path, TABLE_BYTES_MAX, why);
     for (size_t i = 0; read && i < file.roots.count; i++) {
         read = definitions_read(list, &file, file.roots.items[i], base, why);
     }

@@ -20,7 +20,7 @@ typedef struct builder {
     problem *why;
 } builder;
 
-static bool read_source(builder *build) {
+static bool read_source(builder *build, size_t most_bytes) {
     const char *path = build->file->path;
     FILE *stream = fopen(path, "rbe");
     if (stream == NULL) {
@@ -31,15 +31,15 @@ static bool read_source(builder *build) {
     do {
         count = fread(piece, 1, sizeof piece, stream);
         text_add_bytes(&build->file->source, piece, count);
-    } while (count == sizeof piece && build->file->source.length <= DOCUMENT_BYTES_MAX);
+    } while (count == sizeof piece && build->file->source.length <= most_bytes);
     int error = ferror(stream) ? errno : 0;
     fclose(stream);
     if (error != 0) {
         return problem_set(build->why, "%s: %s", path, strerror(error));
     }
-    return build->file->source.length <= DOCUMENT_BYTES_MAX ||
-           problem_set(build->why, "%s:1: the file is over the limit of %d MiB; split it", path,
-                       DOCUMENT_BYTES_MAX >> 20);
+    return build->file->source.length <= most_bytes ||
+           problem_set(build->why, "%s:1: the file is over the limit of %zu MiB; split it", path,
+                       most_bytes >> 20);
 }
 
 void node_add(node *parent, const node *child) {
@@ -236,11 +236,11 @@ static bool parse(builder *build) {
     return sound;
 }
 
-bool document_read(document *file, const char *path, problem *why) {
+bool document_read(document *file, const char *path, size_t most_bytes, problem *why) {
     *file = (document){.path = path, .roots = {.kind = NODE_LIST}};
     builder build = {.file = file, .anchors = json_object(), .open = {&file->roots}, .why = why};
-    bool read = read_source(&build) && (yaml_parser_initialize(&build.parser) ||
-                                        problem_environment(why, "out of memory"));
+    bool read = read_source(&build, most_bytes) && (yaml_parser_initialize(&build.parser) ||
+                                                    problem_environment(why, "out of memory"));
     if (read) {
         yaml_parser_set_input_string(&build.parser, (const unsigned char *)file->source.data,
                                      file->source.length);

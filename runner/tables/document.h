@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-enum { DOCUMENT_BYTES_MAX = 4 << 20, DOCUMENT_DEPTH_MAX = 16, DOCUMENT_NODES_MAX = 2000000 };
+enum { TABLE_BYTES_MAX = 4 << 20, DOCUMENT_DEPTH_MAX = 16, DOCUMENT_NODES_MAX = 2000000 };
 
 typedef enum node_kind { NODE_EMPTY, NODE_SCALAR, NODE_LIST, NODE_MAPPING } node_kind;
 
@@ -31,7 +31,7 @@ typedef struct document {
 } document;
 
 /* Borrows `path`. Free the document even if this fails. */
-bool document_read(document *file, const char *path, problem *why);
+bool document_read(document *file, const char *path, size_t most_bytes, problem *why);
 void document_free(document *file);
 
 /* Puts "file:line: " before the problem's message, or sets a message with it. They return false. */

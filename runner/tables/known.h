@@ -5,7 +5,7 @@
 #include "core/result.h"
 #include "runner/tables/table.h"
 
-enum { KNOWN_FILE_VERSION = 1 };
+enum { KNOWN_FILE_VERSION = 1, KNOWN_FILE_BYTES_MAX = 32 << 20 };
 
 /* The failure of a user's file, not of the target, when a witness passes. */
 #define KIND_STALE_KNOWN_FINDING "stale-known-finding"

@@ -113,7 +113,7 @@ static bool read_root(known_set *known, const document *file, const node *root, 
 
 static bool load_file(known_set *known, const char *path, bool bundled, problem *why) {
     document file;
-    bool loaded = document_read(&file, path, why);
+    bool loaded = document_read(&file, path, KNOWN_FILE_BYTES_MAX, why);
     for (size_t i = 0; loaded && i < file.roots.count; i++) {
         loaded = read_root(known, &file, file.roots.items[i], bundled, why);
     }

@@ -249,8 +249,9 @@ bool table_load(case_list *list, const char *path, const char *suite, problem *w
     document file;
     loading load = {.list = list, .suite = suite, .file = &file};
     /* Counting first refuses a runaway sweep before any of it is made. */
-    bool loaded = document_read(&file, path, why) && visit_tables(&load, read_definitions, why) &&
-                  visit_file(&load, count_row, why) && visit_file(&load, expand_row, why);
+    bool loaded = document_read(&file, path, TABLE_BYTES_MAX, why) &&
+                  visit_tables(&load, read_definitions, why) && visit_file(&load, count_row, why) &&
+                  visit_file(&load, expand_row, why);
     document_free(&file);
     return loaded;
 }

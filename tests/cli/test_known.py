@@ -226,3 +226,19 @@ def test_shards_update_one_file_together(tmp_path):
 )
 def test_any_glob_is_found(sums, tmp_path, pattern):
     assert run_known(sums, known_file(tmp_path, id=f"'{pattern}'")).code == 0
+
+
+def test_a_file_larger_than_any_table_is_updated_and_read(sums, tmp_path):
+    path = tmp_path / "known.yaml"
+    row = "  - {id: unruly/reduce/sum/u32/size=%d, kind: crash, reason: " + "r" * 1000 + "}\n"
+    path.write_text("findings:\n" + "".join(row % size for size in range(5000)))
+    assert update(sums, path).returncode == 1 and run_known(sums, path).code == 0
+    assert path.read_text().count("reason") == 5001
+
+
+def test_a_file_that_would_be_past_the_limit_is_not_written(sums, tmp_path):
+    path = known_file(tmp_path, kind="crash", reason="r" * ((32 << 20) - 100))
+    size = path.stat().st_size
+    done = update(sums, path)
+    assert "could not be read back" in done.stderr and "32 MiB" in done.stderr
+    assert path.stat().st_size == size
