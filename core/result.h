@@ -105,6 +105,8 @@ void result_fail(case_result *result, const finding *found);
 
 /* Says that repeats of a case gave other bits, which nothing forbade. */
 #define NOTE_BITS_VARY "bits_vary"
+/* Lines that the target printed as warnings, for the first time in the run. */
+#define NOTE_WARNINGS "warnings"
 
 /* A later note or measurement replaces an earlier one of its name. */
 void result_note(case_result *result, const char *name, const char *note);

@@ -132,6 +132,12 @@ void terminal_result(terminal *screen, const json_t *header, const case_result *
     result_status status = result->status;
     bool bad = result_is_finding(result) || status == RESULT_ERROR;
     const char *fixed = result->fixed;
+    const char *warnings = field_text(result->notes, NOTE_WARNINGS);
+    if (warnings != NULL) {
+        char *target = text_format("%.*s printed:", (int)strcspn(result->id, "/"), result->id);
+        write_entry(screen, YELLOW, "WARNING", target, warnings);
+        free(target);
+    }
     if (!bad && fixed == NULL) {
         return;
     }

@@ -140,7 +140,7 @@ static void start_output(journal *log, const json_t *earlier) {
 }
 
 journal *journal_open(const run_settings *settings, const plan *work, json_t *header, double effort,
-                      problem *why) {
+                      double began, problem *why) {
     journal *log = memory_array(1, sizeof *log);
     *log = (journal){.settings = settings,
                      .work = work,
@@ -149,7 +149,7 @@ journal *journal_open(const run_settings *settings, const plan *work, json_t *he
                      .earlier_rounds = json_object(),
                      .troubles = json_array(),
                      .effort = effort,
-                     .began = clock_seconds()};
+                     .began = began};
     pthread_mutex_init(&log->lock, NULL);
     json_t *earlier = json_array();
     if (settings->out != NULL) {

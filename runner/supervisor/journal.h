@@ -12,9 +12,10 @@ typedef struct journal journal;
 bool journal_check_outputs(const run_settings *settings, problem *why);
 
 /* Starts the record, or takes up the one to resume. `effort` is the sum of all that will be passed
- * to journal_advance. Borrows the settings and the plan. */
+ * to journal_advance. `began` is when the run did, by clock_seconds. Borrows the settings and the
+ * plan. */
 journal *journal_open(const run_settings *settings, const plan *work, json_t *header, double effort,
-                      problem *why);
+                      double began, problem *why);
 
 /* Whether a resumed record has a result with the same key. */
 bool journal_has(const journal *log, const case_result *result);

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "runner/home.h"
 #include "runner/supervisor/process.h"
+#include "runner/supervisor/warnings.h"
 #include "suites/family.h"
 
 #include <inttypes.h>
@@ -13,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 /* Importing a framework, or having the driver compile every kernel, is no part of a case's time. */
 static const double start_seconds = 120;
@@ -23,7 +25,9 @@ struct worker_link {
     const target_spec *target;
     link_options options;
     process child;
-    enum { LOADED, OPENING, OPENED } progress; /* of the running process */
+    int snapshot; /* the socket on which to ask for a copy of an earlier process, or -1 */
+    warning_set warnings;
+    enum { STARTED, LOADED, OPENING, OPENED } progress; /* of the running process */
     uint64_t starts;
     const char *added_promise;
     json_t *description;
@@ -35,6 +39,7 @@ worker_link *link_create(const target_spec *target, const link_options *options)
     worker_link *link = memory_array(1, sizeof *link);
     link->target = target;
     link->options = *options;
+    link->snapshot = -1;
     return link;
 }
 
@@ -58,9 +63,26 @@ void link_begin_stopping(worker_link *link) {
     process_hang_up(&link->child);
 }
 
+void link_drop_snapshot(worker_link *link) {
+    if (link->snapshot >= 0) {
+        close(link->snapshot);
+    }
+    link->snapshot = -1;
+}
+
+void link_note_warnings(worker_link *link, case_result *result) {
+    if (link->warnings.unshown.length > 0) {
+        char *lines = text_take(&link->warnings.unshown);
+        result_note(result, NOTE_WARNINGS, lines);
+        free(lines);
+    }
+}
+
 void link_destroy(worker_link *link) {
     if (link != NULL) {
         link_stop(link);
+        link_drop_snapshot(link);
+        free(link->warnings.unshown.data);
         json_decref(link->description);
         json_decref(link->entry);
         free(link->broken);
@@ -101,8 +123,13 @@ static bool start(worker_link *link, problem *why) {
         "!CUDA_MODULE_LOADING=EAGER",
         NULL,
     };
-    bool started = process_start(&link->child, adapter ? bridged : direct, settings, why);
-    link->progress = LOADED;
+    bool started = link->snapshot >= 0 && process_start_copy(&link->child, link->snapshot);
+    if (!started) {
+        link_drop_snapshot(link);
+        started = process_start(&link->child, adapter ? bridged : direct, settings,
+                                adapter ? &link->snapshot : NULL, why);
+    }
+    link->progress = STARTED;
     link->starts++;
     if (!started && adapter) {
         problem cause = *why;
@@ -154,6 +181,7 @@ static json_t *set_up(worker_link *link, json_t *request, const char *doing, pro
     double seconds = link->options.driver_compiles ? compile_seconds : start_seconds;
     json_t *reply = NULL;
     exchange_end end = process_exchange(&link->child, request, seconds, &reply);
+    warnings_find(&link->warnings, link->child.output);
     if (end != EXCHANGE_REPLIED) {
         const char *kind = NULL;
         char *how = describe_end(&link->child, end, seconds, &kind);
@@ -194,13 +222,21 @@ bool link_count_gpus(int *count, problem *why) {
     return answered;
 }
 
-const json_t *link_describe(worker_link *link, problem *why) {
-    if (link->child.id != 0) {
-        return link->description;
+void link_begin_loading(worker_link *link) {
+    problem met_again_by_link_describe;
+    if (link->child.id == 0) {
+        start(link, &met_again_by_link_describe);
     }
-    if (!start(link, why)) {
+}
+
+const json_t *link_describe(worker_link *link, problem *why) {
+    if (link->child.id == 0 && !start(link, why)) {
         return NULL;
     }
+    if (link->progress != STARTED) {
+        return link->description;
+    }
+    link->progress = LOADED;
     json_t *request = json_pack("{s:s}", "request", "load");
     field_set_bytes(request, "path", link->target->path);
     json_t *reply = set_up(link, request, "loading", why);
@@ -268,6 +304,7 @@ static case_result exchange(worker_link *link, const json_t *request, double tim
     json_t *reply = NULL;
     double began = clock_seconds();
     exchange_end end = process_exchange(&link->child, request, timeout, &reply);
+    warnings_find(&link->warnings, link->child.output);
     if (end != EXCHANGE_REPLIED) {
         finding found = {0};
         char *how = describe_end(&link->child, end, timeout, &found.kind);

@@ -35,6 +35,9 @@ void link_add_promise(worker_link *link, const char *promise);
  * one is present but unusable. */
 bool link_count_gpus(int *count, problem *why);
 
+/* Starts the process without waiting, so that several can import their frameworks at once. */
+void link_begin_loading(worker_link *link);
+
 /* Loads the target, touching no device, and gives its name, memory and families. The link owns the
  * object. NULL, with the cause, if it cannot be loaded. */
 const json_t *link_describe(worker_link *link, problem *why);
@@ -65,6 +68,13 @@ uint64_t link_libraries(worker_link *link);
 /* Closes the target, if it is open. A crash or a hang there is added to `last`, the result of the
  * case before. link_stop must follow. */
 void link_close(worker_link *link, case_result *last);
+
+/* An adapter's later processes are copies of one that had imported its framework. After this the
+ * next is a new interpreter, with its own addresses and hash seeds. */
+void link_drop_snapshot(worker_link *link);
+
+/* Notes in `result` the warnings that the target has printed and that no result has yet. */
+void link_note_warnings(worker_link *link, case_result *result);
 
 /* Ends the process, so that the next request gets a fresh one. */
 void link_stop(worker_link *link);

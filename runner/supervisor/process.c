@@ -19,7 +19,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_REPLY = 1 << 30, GRACE_SECONDS = 2, SUSPENDED_SECONDS = 1 };
+enum { LONGEST_REPLY = 1 << 30, GRACE_SECONDS = 2, SUSPENDED_SECONDS = 1, COPY_SECONDS = 10 };
+enum { SNAPSHOT_SOCKET = WORKER_CHANNEL + 1 };
 
 /* Google Benchmark reads its settings as it loads, before a worker could overrule them. */
 static bool steers_google_benchmark(const char *variable) {
@@ -61,10 +62,11 @@ static char **environment_with(const char *const *settings) {
 
 /* Runs between fork and exec, so it calls nothing that allocates. Returns only on failure. */
 static void become_worker(const char *const *arguments, char **environment, int channel,
-                          int printed, pid_t parent) {
+                          int printed, int snapshot, pid_t parent) {
     /* Above the descriptors that are about to be replaced. */
-    channel = fcntl(channel, F_DUPFD_CLOEXEC, WORKER_CHANNEL + 1);
-    printed = fcntl(printed, F_DUPFD_CLOEXEC, WORKER_CHANNEL + 1);
+    channel = fcntl(channel, F_DUPFD_CLOEXEC, SNAPSHOT_SOCKET + 1);
+    printed = fcntl(printed, F_DUPFD_CLOEXEC, SNAPSHOT_SOCKET + 1);
+    snapshot = snapshot >= 0 ? fcntl(snapshot, F_DUPFD_CLOEXEC, SNAPSHOT_SOCKET + 1) : -1;
     int nothing = open("/dev/null", O_RDONLY);
     signal(SIGPIPE, SIG_DFL);
     /* A crash is an ordinary result here, and its core would be gigabytes. */
@@ -72,7 +74,8 @@ static void become_worker(const char *const *arguments, char **environment, int 
     if (channel >= 0 && printed >= 0 && nothing >= 0 && setpgid(0, 0) == 0 &&
         prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
         dup2(nothing, STDIN_FILENO) >= 0 && dup2(printed, STDOUT_FILENO) >= 0 &&
-        dup2(printed, STDERR_FILENO) >= 0 && dup2(channel, WORKER_CHANNEL) >= 0) {
+        dup2(printed, STDERR_FILENO) >= 0 && dup2(channel, WORKER_CHANNEL) >= 0 &&
+        (snapshot < 0 || dup2(snapshot, SNAPSHOT_SOCKET) >= 0)) {
         execvpe(arguments[0], (char *const *)arguments, environment);
     }
 }
@@ -85,32 +88,81 @@ static void close_all(const int *descriptors, size_t count) {
     }
 }
 
+static bool plumb(int channel[2], int printed[2]) {
+    return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0 &&
+           pipe2(printed, O_CLOEXEC) == 0 && fcntl(printed[0], F_SETFL, O_NONBLOCK) == 0;
+}
+
 bool process_start(process *child, const char *const *arguments, const char *const *settings,
-                   problem *why) {
+                   int *snapshot, problem *why) {
     int channel[2] = {-1, -1};
     int printed[2] = {-1, -1};
     int failure[2] = {-1, -1}; /* carries errno back from a failed exec */
+    int copies[2] = {-1, -1};
     char **environment = environment_with(settings);
     pid_t parent = getpid();
-    bool plumbed = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0 &&
-                   pipe2(printed, O_CLOEXEC) == 0 && pipe2(failure, O_CLOEXEC) == 0;
+    if (snapshot != NULL) {
+        /* A copy makes itself an orphan, and so becomes a child like any other worker. */
+        prctl(PR_SET_CHILD_SUBREAPER, 1);
+    }
+    bool plumbed =
+        plumb(channel, printed) && pipe2(failure, O_CLOEXEC) == 0 &&
+        (snapshot == NULL || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, copies) == 0);
     pid_t id = plumbed ? fork() : -1;
     if (id == 0) {
-        become_worker(arguments, environment, channel[1], printed[1], parent);
+        become_worker(arguments, environment, channel[1], printed[1], copies[1], parent);
         _exit(write(failure[1], &errno, sizeof errno) > 0 ? 127 : 126);
     }
     int error = id < 0 ? errno : 0;
     free(environment);
-    close_all((int[]){channel[1], printed[1], failure[1]}, 3);
+    close_all((int[]){channel[1], printed[1], failure[1], copies[1]}, 4);
     if (id > 0 && TEMP_FAILURE_RETRY(read(failure[0], &error, sizeof error)) > 0) {
         waitpid(id, NULL, 0);
     }
     close_all(failure, 1);
     if (error != 0) {
-        close_all((int[]){channel[0], printed[0]}, 2);
+        close_all((int[]){channel[0], printed[0], copies[0]}, 3);
         return problem_environment(why, "cannot start %s: %s", arguments[0], strerror(error));
     }
-    fcntl(printed[0], F_SETFL, O_NONBLOCK);
+    if (snapshot != NULL) {
+        *snapshot = copies[0];
+    }
+    *child = (process){.id = id, .channel = channel[0], .printed = printed[0]};
+    return true;
+}
+
+/* Sends our process id with the copy's channel and output, and gives the copy's id or 0. */
+static pid_t ask_for_copy(int snapshot, const int descriptors[2]) {
+    char number[32] = "";
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(2 * sizeof(int))] = {0};
+    struct iovec said = {number, (size_t)snprintf(number, sizeof number, "%d", getpid())};
+    struct msghdr message = {.msg_iov = &said,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+    *rights = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(2 * sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(rights), descriptors, 2 * sizeof(int));
+    char reply[32] = "";
+    bool answered = sendmsg(snapshot, &message, MSG_NOSIGNAL) > 0 &&
+                    TEMP_FAILURE_RETRY(
+                        poll(&(struct pollfd){snapshot, POLLIN, 0}, 1, 1000 * COPY_SECONDS)) > 0 &&
+                    recv(snapshot, reply, sizeof reply - 1, MSG_DONTWAIT) > 0;
+    return answered ? (pid_t)strtol(reply, NULL, 10) : 0;
+}
+
+bool process_start_copy(process *child, int snapshot) {
+    int channel[2] = {-1, -1};
+    int printed[2] = {-1, -1};
+    pid_t id =
+        plumb(channel, printed) ? ask_for_copy(snapshot, (int[]){channel[1], printed[1]}) : 0;
+    close_all((int[]){channel[1], printed[1]}, 2);
+    /* The number comes from a target's process, and is one that we will send signals to. */
+    if (id <= 1 || waitid(P_PID, (id_t)id, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) != 0) {
+        close_all((int[]){channel[0], printed[0]}, 2);
+        return false;
+    }
     *child = (process){.id = id, .channel = channel[0], .printed = printed[0]};
     return true;
 }

@@ -27,9 +27,14 @@ typedef enum exchange_end {
 } exchange_end;
 
 /* Both lists end in NULL. A setting is "NAME=VALUE", and yields to the user's own environment
- * unless it starts with '!'. The process dies with the thread that started it. */
+ * unless it starts with '!'. The process dies with the thread that started it.
+ * Unless `snapshot` is NULL, it gets a socket on which the process may leave a snapshot of itself
+ * (runner/python/assay_bridge/snapshots.py). Closing the socket ends the snapshot. */
 bool process_start(process *child, const char *const *arguments, const char *const *settings,
-                   problem *why);
+                   int *snapshot, problem *why);
+
+/* Starts a copy of the snapshot. False if none was left. */
+bool process_start_copy(process *child, int snapshot);
 
 /* Sends a short request. The exchange that takes its reply is given NULL to send. */
 void process_send_ahead(process *child, const json_t *request);

@@ -91,6 +91,9 @@ static result_status attempt(const replayer *self, const case_job *job, case_seq
     /* A failure in a second process may be that its bits differed from the first's. */
     do {
         link_stop(self->spare);
+        if (again.repeats > 0) {
+            link_drop_snapshot(self->spare);
+        }
         for (size_t i = 0; i < earlier.count; i++) {
             case_result ignored = run_spare(self, earlier.indices[i]);
             result_free(&ignored);

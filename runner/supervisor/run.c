@@ -1,5 +1,6 @@
 #include "runner/supervisor/run.h"
 
+#include "core/clock.h"
 #include "core/digest.h"
 #include "core/fields.h"
 #include "reports/gates/compare/speed.h"
@@ -73,7 +74,8 @@ static void set_known_digest(json_t *header, const known_set *known) {
 }
 
 /* With `stored`, the header of the record `path`, it runs nothing and only compares. */
-static outcome carry_out(scheduler *shared, const char *path, const json_t *stored, problem *why) {
+static outcome carry_out(scheduler *shared, const char *path, const json_t *stored, double began,
+                         problem *why) {
     if (shared->chosen->by_default) {
         json_array_append_new(
             shared->chosen->notices,
@@ -96,7 +98,8 @@ static outcome carry_out(scheduler *shared, const char *path, const json_t *stor
         json_decref(header);
         return same ? OUTCOME_HELD : problem_outcome(why);
     }
-    shared->log = journal_open(shared->settings, shared->work, header, total_effort(shared), why);
+    shared->log =
+        journal_open(shared->settings, shared->work, header, total_effort(shared), began, why);
     json_decref(header);
     if (shared->log == NULL) {
         return problem_outcome(why);
@@ -107,6 +110,7 @@ static outcome carry_out(scheduler *shared, const char *path, const json_t *stor
 
 static outcome prepare(const run_settings *settings, const char *path, const json_t *stored,
                        problem *why) {
+    double began = clock_seconds();
     plan work = {0};
     target_set chosen = {0};
     known_set known = {0};
@@ -119,7 +123,7 @@ static outcome prepare(const run_settings *settings, const char *path, const jso
                                                   .chosen = &chosen,
                                                   .work = &work,
                                                   .known = &known},
-                                     path, stored, why)
+                                     path, stored, began, why)
                          : problem_outcome(why);
     known_free(&known);
     targets_free(&chosen);

@@ -29,6 +29,7 @@ static bool finish(const scheduler *self, case_job *job) {
     if (failed) {
         replayer_explain(self->replays, job);
     }
+    link_note_warnings(job->on->link, &job->result);
     return journal_add(self->log, &job->result);
 }
 
@@ -51,6 +52,7 @@ static void run_checks(scheduler *self) {
             if (job.result.status == RESULT_PASS && !self->chosen->options.driver_compiles &&
                 job_needs_fresh_process(&job)) {
                 link_stop(on->link);
+                link_drop_snapshot(on->link);
                 check(self, &job, 0);
             }
             if (i + 1 == end) {

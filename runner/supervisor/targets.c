@@ -60,7 +60,7 @@ static void drop_last(target_set *chosen) {
 }
 
 /* The worker that describes a target goes on to be its first instance's. */
-static bool add_target(target_set *chosen, const char *written, problem *why) {
+static bool start_target(target_set *chosen, const char *written, problem *why) {
     if (chosen->target_count == TARGETS_MAX) {
         return problem_set(why, "a run takes at most %d targets", TARGETS_MAX);
     }
@@ -69,7 +69,13 @@ static bool add_target(target_set *chosen, const char *written, problem *why) {
     if (!target_spec_parse(written, &added->spec, why)) {
         return false;
     }
-    target_instance *first = add_instance(chosen, index, chosen->options.device, 0);
+    link_begin_loading(add_instance(chosen, index, chosen->options.device, 0)->link);
+    return true;
+}
+
+static bool describe_target(target_set *chosen, size_t index, problem *why) {
+    run_target *added = &chosen->targets[index];
+    target_instance *first = &chosen->instances[index];
     const json_t *description = link_describe(first->link, why);
     if (description == NULL) {
         return false;
@@ -122,7 +128,8 @@ static bool add_defaults(target_set *chosen, const run_settings *settings, probl
     word_list names = targets_default(gpus > 0 ? DEFAULT_ON_GPU : DEFAULT_ON_HOST,
                                       (const char *[TARGETS_MAX]){0});
     for (size_t i = 0; i < names.count; i++) {
-        if (add_target(chosen, names.words[i], why)) {
+        if (start_target(chosen, names.words[i], why) &&
+            describe_target(chosen, chosen->target_count - 1, why)) {
             continue;
         }
         if (gpus > 0 || i == 0) {
@@ -161,7 +168,12 @@ bool targets_choose(target_set *chosen, const run_settings *settings, problem *w
         return false;
     }
     for (size_t i = 0; i < settings->targets.count; i++) {
-        if (!add_target(chosen, settings->targets.words[i], why)) {
+        if (!start_target(chosen, settings->targets.words[i], why)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < settings->targets.count; i++) {
+        if (!describe_target(chosen, i, why)) {
             return false;
         }
     }
@@ -241,7 +253,16 @@ static void finish_opening(worker_link *link) {
 void targets_renew(const target_set *chosen, size_t thread, bool again) {
     each_link(chosen, thread, link_begin_stopping);
     each_link(chosen, thread, link_stop);
+    for (size_t i = 0; i < chosen->instance_count; i++) {
+        const target_instance *each = &chosen->instances[i];
+        /* Where code and data happen to lie moves a time on the host, so rounds must differ in it.
+         */
+        if (each->thread == thread && !chosen->targets[each->target].on_gpu) {
+            link_drop_snapshot(each->link);
+        }
+    }
     if (again) {
+        each_link(chosen, thread, link_begin_loading);
         each_link(chosen, thread, link_begin_opening);
         each_link(chosen, thread, finish_opening);
     }

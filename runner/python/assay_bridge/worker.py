@@ -14,9 +14,9 @@ from pathlib import Path
 from . import abi
 from .adapter import HOME, load_adapter
 from .failures import Problem
+from .snapshots import CHANNEL, taking_snapshots
 from .target import Target
 
-CHANNEL = 3
 BAD_INPUT = 2
 
 
@@ -30,7 +30,8 @@ def main(arguments: list[str]) -> int:
     sys.stdout = open(1, "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
     try:
         # The framework comes first, so that it gets its own libstdc++ and libgomp, not assay's.
-        target = Target(load_adapter(Path(arguments[0]), json.loads(arguments[1])))
+        with taking_snapshots():
+            target = Target(load_adapter(Path(arguments[0]), json.loads(arguments[1])))
         worker = _load_worker()
     except Problem as problem:
         _answer_with(problem)
