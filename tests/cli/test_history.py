@@ -303,7 +303,7 @@ def test_a_run_dated_in_the_future_stays_where_it_was_added(history, together):
     runs = [history.record([timed("a")], started="2999-01-01T00:00:00Z")]
     runs.append(history.record([timed("a", 1.5e-4)]))
     batches = [runs] if together else [[run] for run in runs]
-    said = "".join(history("add", *batch, "--commit", "c9").stdout for batch in batches)
+    said = "".join(history("add", *batch, "--commit", "c9").stderr for batch in batches)
     assert said.count("yet to come") == 1
     assert history.verdict() == (1, "step", "c9")
 
@@ -333,13 +333,13 @@ def test_a_case_that_only_misdated_runs_have_can_stop_the_gate(history):
     history.add(1, 1)
     for second, level in enumerate([1e-4, 2e-4]):
         run = history.record([timed("new", level)], started=f"1970-01-01T00:00:0{second}Z")
-        assert "before that of a run" in history("add", run).stdout
+        assert "before that of a run" in history("add", run).stderr
     assert history("check").returncode == 1
 
 
 def test_old_runs_may_be_added_together_in_any_order(history):
     runs = [history.record([timed("a", level * 1e-4)]) for level in (2, 2, 1, 1, 1)]
-    assert "before that" not in history("add", *reversed(runs)).stdout
+    assert "before that" not in history("add", *reversed(runs)).stderr
     assert history.verdict() == (0, "faster", None)
 
 
@@ -351,7 +351,7 @@ def add_foreign(history, nanoseconds, *options, **context):
     )
     done = history("add", path, "--commit", f"c{history.count}", *options)
     assert done.returncode == 0, done.stderr
-    return done.stdout
+    return done.stderr
 
 
 MACHINE = {"host_name": "one", "num_cpus": 8, "caches": [{"size": 32768}], "mhz_per_cpu": 3000}

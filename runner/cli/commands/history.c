@@ -63,7 +63,10 @@ static bool add_runs(const history_settings *settings, word_list places, problem
             puts("; nothing changed");
         }
         if (added && additions[i].remarks.length > 0) {
-            write_terminal_text(stdout, "  ", additions[i].remarks.data);
+            char *start = text_format("assay: %s: ", places.words[i]);
+            fflush(stdout);
+            write_terminal_text(stderr, start, additions[i].remarks.data);
+            free(start);
         }
         free(additions[i].remarks.data);
         free(additions[i].stored_as);
