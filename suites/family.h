@@ -78,6 +78,9 @@ typedef struct family {
     /* Runs the case and fills in run->verdict. */
     void (*check)(const test_case *subject, trial *run);
 
+    /* Optional. The family whose operation the case calls, if it is another. */
+    const char *(*called_family)(const test_case *subject);
+
     /* Optional. Whether the case is to run again in a fresh process and give the same digest. */
     bool (*repeats_in_fresh_process)(const test_case *subject);
 

@@ -23,6 +23,7 @@ foreach(source IN LISTS plugins)
   assay_add_module(plugin-${name} ${name} "${CMAKE_CURRENT_BINARY_DIR}/plugins" "${source}")
   target_link_libraries(plugin-${name} PRIVATE OpenMP::OpenMP_C)
 endforeach()
+target_link_libraries(plugin-imitating PRIVATE assay-reference)
 
 foreach(label cli gpu)
   file(GLOB scripts CONFIGURE_DEPENDS ${label}/test_*.py)

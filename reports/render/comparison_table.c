@@ -78,10 +78,17 @@ static void fill_metrics(grid *table, const change *shown) {
     free(all);
 }
 
+static void fill_arithmetic(grid *table, const change *shown) {
+    char *all = arithmetic_differences(shown->old, shown->new);
+    grid_cell(table, "%s", all);
+    free(all);
+}
+
 static const section_columns verdicts = {{"old", "new", "detail", "replay"}, 0, fill_verdicts};
 static const section_columns speeds = {
     {"old", "new", "change", "interval", "note"}, 4, fill_speeds};
 static const section_columns digests = {{"old digest", "new digest", "verdict"}, 0, fill_digests};
+static const section_columns arithmetic = {{"change"}, 0, fill_arithmetic};
 static const section_columns metrics = {{"change"}, 0, fill_metrics};
 
 static const struct section {
@@ -96,6 +103,7 @@ static const struct section {
     [CHANGE_LESS_ACCURATE] = {"less-accurate", "Less accurate", &metrics},
     [CHANGE_UNCHECKED] = {"unchecked", "Could not be checked", &verdicts},
     [CHANGE_INCONCLUSIVE] = {"inconclusive", "Inconclusive", &speeds},
+    [CHANGE_ARITHMETIC] = {"arithmetic", "Changed arithmetic", &arithmetic},
     [CHANGE_BITS] = {"bits", "Changed bits", &digests},
     [CHANGE_METRIC] = {NULL, "Changed accuracy", &metrics},
     [CHANGE_FIXED] = {"fixed", "Fixed", &verdicts},
@@ -258,6 +266,9 @@ static char *describe_regression(const change *shown) {
             "the time rose from %s to %s (%s)", figure_seconds(speed->old_seconds).text,
             figure_seconds(speed->new_seconds).text, figure_change(speed->change).text);
     }
+    if (shown->kind == CHANGE_ARITHMETIC) {
+        return arithmetic_differences(shown->old, shown->new);
+    }
     return shown->kind == CHANGE_LESS_ACCURATE
                ? describe_metrics(shown)
                : text_copy(shown->kind == CHANGE_BITS ? "the output's bits changed"
@@ -315,6 +326,7 @@ static json_t *side_to_json(const snapshot_case *entry, double seconds) {
         set_if_known(side, entry->result.metrics[i].metric->name,
                      entry->result.metrics[i].values[0]);
     }
+    json_object_update(side, entry->result.notes);
     set_if_known(side, "seconds", seconds > 0 ? seconds : NAN);
     return side;
 }

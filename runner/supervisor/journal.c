@@ -6,6 +6,7 @@
 #include "core/memory.h"
 #include "reports/gates/compare/speed.h"
 #include "reports/record/record.h"
+#include "reports/render/arithmetic_table.h"
 #include "reports/render/bench_table.h"
 #include "reports/render/escape.h"
 #include "reports/render/folder.h"
@@ -33,7 +34,7 @@ struct journal {
     terminal screen;
     score counted;
     json_t *resumed;       /* the keys of results from before */
-    case_result *retained; /* for the bench table and --write-known */
+    case_result *retained; /* for the tables of bench and probe, and --write-known */
     size_t retained_count;
     json_t *troubles;
     gate_verdict gate; /* of --baseline */
@@ -91,7 +92,7 @@ static void show(journal *log, case_result *result) {
     } else {
         terminal_result(&log->screen, log->header, result);
     }
-    if (log->settings->timed || log->settings->write_known != NULL) {
+    if (log->settings->timed || log->settings->shows_arithmetic || log->settings->write_known != NULL) {
         log->retained = memory_grow(log->retained, log->retained_count, sizeof *result);
         log->retained[log->retained_count++] = *result;
         *result = (case_result){0};
@@ -253,6 +254,14 @@ static void show_timings(journal *log) {
     json_array_extend(log->troubles, log->gate.troubles);
 }
 
+static void show_arithmetic(const journal *log) {
+    char *table = arithmetic_tables(log->header, log->retained, log->retained_count);
+    if (table[0] != '\0') {
+        write_terminal_text(stdout, log->as_tap ? "# " : "", table);
+    }
+    free(table);
+}
+
 static void write_known(journal *log) {
     problem why;
     if (!known_write(log->settings->write_known, log->header, log->retained, log->retained_count,
@@ -284,6 +293,9 @@ outcome journal_close(journal *log, problem *why) {
     score_add_troubles(&log->counted, log->header, log->troubles);
     if (log->settings->timed) {
         show_timings(log);
+    }
+    if (log->settings->shows_arithmetic) {
+        show_arithmetic(log);
     }
     if (log->settings->write_known != NULL && !log->stopped) {
         write_known(log);

@@ -27,6 +27,7 @@ typedef struct run_settings {
     bool pin_version;
     bool no_guards;
     bool no_shrink;
+    bool shows_arithmetic; /* for `probe` */
 
     /* For `qualify`. The variant "ptx" has the driver compile the kernels; NULL is "machine". */
     const char *variant;

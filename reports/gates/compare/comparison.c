@@ -3,6 +3,7 @@
 #include "core/fields.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "core/traits.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -90,6 +91,33 @@ static void compare_outputs(comparison *compared, const snapshot_case *old,
     }
 }
 
+char *arithmetic_differences(const snapshot_case *old, const snapshot_case *new) {
+    text all = {0};
+    for (int i = 0; i < TRAIT_COUNT; i++) {
+        const char *before = field_text(old->result.notes, arithmetic_traits[i].note);
+        const char *after = field_text(new->result.notes, arithmetic_traits[i].note);
+        if (before != NULL && after != NULL && !text_equal(before, after)) {
+            text_add(&all, "%s%s from %s to %s", all.length > 0 ? "; " : "",
+                     arithmetic_traits[i].heading, before, after);
+        }
+    }
+    return text_take(&all);
+}
+
+/* A probe's inputs do not follow the seed. Under --same-bits, its traits stand in for a digest. */
+static void compare_arithmetic(comparison *compared, const snapshot_case *old,
+                               const snapshot_case *new) {
+    if (old->result.notes == NULL || new->result.notes == NULL) {
+        return;
+    }
+    char *differences = arithmetic_differences(old, new);
+    compared->digested++;
+    if (differences[0] != '\0') {
+        note(compared, CHANGE_ARITHMETIC, old, new);
+    }
+    free(differences);
+}
+
 static bool timed_in_both(const snapshot_case *old, const snapshot_case *new) {
     return old != NULL && timings_exist(&old->timed) && timings_exist(&new->timed);
 }
@@ -123,6 +151,7 @@ static void compare_case(comparison *compared, const snapshot_case *new, moments
         return;
     }
     compared->checked++;
+    compare_arithmetic(compared, old, new);
     if (compared->same_inputs) {
         compare_outputs(compared, old, new);
     }
@@ -170,7 +199,7 @@ bool comparison_fails_on(const comparison *compared, change_kind kind) {
     /* Runs with no case in common are a mistake in the arguments, not a loss of every case. */
     return kind == CHANGE_BROKE || kind == CHANGE_NOW_SKIPPED || kind == CHANGE_SLOWER ||
            kind == CHANGE_LESS_ACCURATE || (kind == CHANGE_VANISHED && compared->shared > 0) ||
-           (kind == CHANGE_BITS && compared->rules.same_bits);
+           ((kind == CHANGE_BITS || kind == CHANGE_ARITHMETIC) && compared->rules.same_bits);
 }
 
 /* Whether it has times, or would have if its timed cases had passed. */
@@ -245,7 +274,7 @@ char *comparison_summary(const comparison *compared) {
                                                            "less accurate",
                                                            "unchecked",
                                                            "inconclusive",
-                                                           "with changed bits",
+                                                           "with changed arithmetic", "with changed bits",
                                                            "with changed accuracy",
                                                            "fixed",
                                                            "with another verdict",

@@ -14,6 +14,7 @@ typedef enum change_kind {
     CHANGE_LESS_ACCURATE, /* by more than the rules allow */
     CHANGE_UNCHECKED,     /* assay could not do the job in the new run */
     CHANGE_INCONCLUSIVE,
+    CHANGE_ARITHMETIC, /* a trait that `probe` measures */
     CHANGE_BITS,
     CHANGE_METRIC,
     CHANGE_FIXED,
@@ -66,6 +67,9 @@ typedef struct comparison {
 } comparison;
 
 comparison comparison_make(const snapshot *old, const snapshot *new, const compare_rules *rules);
+
+/* The traits that differ, such as "input bits from 23 to 10", for the caller to free. */
+char *arithmetic_differences(const snapshot_case *old, const snapshot_case *new);
 
 /* Whether a change of this kind gives exit 1. */
 bool comparison_fails_on(const comparison *compared, change_kind kind);

@@ -3,6 +3,7 @@
 #include "core/fields.h"
 #include "core/memory.h"
 #include "core/text.h"
+#include "core/traits.h"
 #include "reports/record/record.h"
 
 #include <stdlib.h>
@@ -43,6 +44,12 @@ void snapshot_add_result(snapshot *run, const char *name, const case_result *res
     for (size_t i = 0; i < result->metric_count; i++) {
         if (result->metrics[i].metric->direction != METRIC_ARRAY) {
             result_measure(kept, result->metrics[i].metric, result->metrics[i].values, 1);
+        }
+    }
+    for (int i = 0; i < TRAIT_COUNT; i++) {
+        const char *trait = field_text(result->notes, arithmetic_traits[i].note);
+        if (trait != NULL) {
+            result_note(kept, arithmetic_traits[i].note, trait);
         }
     }
     kept->known = result_keep(kept, result_failed(result) ? result->known : NULL);

@@ -7,7 +7,7 @@
 typedef struct snapshot_case {
     const char *name;
     const char *kinds;  /* of its findings, space-separated; or NULL */
-    case_result result; /* only its key, verdict, digest, replay and single metrics */
+    case_result result; /* only its key, verdict, digest, replay, traits and single metrics */
     timings timed;
     const json_t *device; /* with `name` and `driver`, as in a record; the snapshot owns it */
 } snapshot_case;
