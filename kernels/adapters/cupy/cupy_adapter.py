@@ -9,6 +9,7 @@ from typing import Any
 import cupy
 from assay_bridge import Call, Unsupported, conventions, offers
 from cupyx import jit
+from cupyx.scipy import special
 
 NAME = "cupy"
 FRAMEWORK = "cupy"
@@ -60,6 +61,23 @@ def cmath(*operands: Any, call: Call) -> Any:
 @offers("rmath", " ".join(conventions.RMATH), dtypes=DTYPES)
 def rmath(*operands: Any, call: Call) -> Any:
     return getattr(cupy, conventions.RMATH[call.op])(*operands)
+
+
+@offers(
+    "tensor", "mean var cumsum", dtypes=DTYPES, attributes="ddof out_dtype in_place", strides="any"
+)
+def along_rows(x: Any, call: Call) -> Any:
+    return conventions.along_rows(cupy, x, call)
+
+
+@offers("tensor", "softmax log_softmax logsumexp sigmoid", dtypes=DTYPES, strides="any")
+def exponential(x: Any, call: Call) -> Any:
+    return special.expit(x) if call.op == "sigmoid" else getattr(special, call.op)(x, axis=-1)
+
+
+@offers("tensor", "index_add", dtypes="i32 f16 f32 f64", strides="any")
+def index_add(x: Any, index: Any, source: Any, in_place: bool = False) -> Any:
+    return conventions.add_at(cupy, x, index, source, in_place)
 
 
 def make_generator(call: Call) -> Any:

@@ -1,7 +1,8 @@
-"""`jax.numpy` and `jax.random`, in 64-bit mode, on JAX's own stream."""
+"""`jax.numpy`, `jax.nn` and `jax.random`, in 64-bit mode, on JAX's own stream."""
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import jax
@@ -44,6 +45,49 @@ def cmath(*operands: Any, call: Call) -> Any:
 @offers("rmath", " ".join(conventions.RMATH))
 def rmath(*operands: Any, call: Call) -> Any:
     return getattr(jax.numpy, conventions.RMATH[call.op])(*operands)
+
+
+@offers("tensor", "mean var cumsum", attributes="ddof out_dtype")
+def along_rows(x: Any, call: Call) -> Any:
+    return conventions.along_rows(jax.numpy, x, call)
+
+
+# Each is compiled whole, as it would be in a model, and not step by step for every new shape.
+NEURAL = {
+    name: jax.jit(function)
+    for name, function in {
+        "softmax": jax.nn.softmax,
+        "log_softmax": jax.nn.log_softmax,
+        "logsumexp": lambda x: jax.nn.logsumexp(x, axis=-1),
+        "layernorm": lambda x, w, b, eps=1e-5: jax.nn.standardize(x, epsilon=eps) * w + b,
+        "gelu": lambda x: jax.nn.gelu(x, approximate=False),
+        "gelu_tanh": jax.nn.gelu,
+        "silu": jax.nn.silu,
+        "sigmoid": jax.nn.sigmoid,
+    }.items()
+}
+
+
+@offers("tensor", " ".join(NEURAL), attributes="eps")
+def neural(*inputs: Any, call: Call) -> Any:
+    return NEURAL[call.op](*inputs, **call.attributes)
+
+
+@offers("tensor", "index_add")
+@jax.jit  # type: ignore[untyped-decorator]
+def index_add(x: Any, index: Any, source: Any) -> Any:
+    return x.at[index].add(source)
+
+
+# JAX documents that a GPU multiplies f32 matrices in TF32 by default. Its softmax here is in f32
+# whatever the dtype, so f64 is not offered.
+@offers("tensor", "attention", dtypes="f32", promises="working=tf32")
+@offers("tensor", "attention", dtypes="f16 bf16")
+@functools.partial(jax.jit, static_argnames="causal")
+def attention(q: Any, k: Any, v: Any, causal: bool = False) -> Any:
+    by_position = (x.reshape(-1, *x.shape[-3:]).swapaxes(1, 2) for x in (q, k, v))
+    result = jax.nn.dot_product_attention(*by_position, is_causal=causal)
+    return result.swapaxes(1, 2).reshape(q.shape)
 
 
 def make_key(call: Call) -> Any:

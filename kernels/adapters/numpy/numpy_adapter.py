@@ -58,6 +58,28 @@ def rmath(*operands: Any, call: Call) -> Any:
     return getattr(numpy, conventions.RMATH[call.op])(*operands)
 
 
+def tensor_promises(call: Call) -> str:
+    # NumPy works in the dtype of the result, and documents that `mean` is the exception.
+    narrow = call.outputs[0].dtype == "f16" and call.op != "mean"
+    return "deterministic=yes working=f16" if narrow else "deterministic=yes"
+
+
+@offers(
+    "tensor",
+    "mean var cumsum",
+    attributes="ddof out_dtype in_place",
+    strides="any",
+    promises=tensor_promises,
+)
+def along_rows(x: Any, call: Call) -> Any:
+    return conventions.along_rows(numpy, x, call)
+
+
+@offers("tensor", "index_add", strides="any", promises=tensor_promises)
+def index_add(x: Any, index: Any, source: Any, in_place: bool = False) -> Any:
+    return conventions.add_at(numpy, x, index, source, in_place)
+
+
 def rng_promises(call: Call) -> str:
     standard = call.op != "lognormal" and not {"mean", "stddev"} & set(call.attributes)
     if call.dtype == "f32" and not standard:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Callable
 
 import torch
 from assay_bridge import Call, Unsupported, conventions, offers
+from torch.nn import functional
 
 NAME = "torch"
 FRAMEWORK = "torch"
@@ -78,6 +79,59 @@ def argmax(x: Any, call: Call, axes: tuple[int] | None = None, keepdims: bool = 
 @offers("rmath", " ".join(op for op in conventions.RMATH if FUNCTIONS[op]))
 def evaluate(*operands: Any, call: Call) -> Any:
     return FUNCTIONS[call.op](*operands)
+
+
+@offers("tensor", "softmax log_softmax mean cumsum", attributes="out_dtype", strides="forward")
+def along_rows(x: Any, call: Call) -> Any:
+    return getattr(torch, call.op)(x, -1, dtype=getattr(torch, call.outputs[0].dtype_name))
+
+
+NEURAL: dict[str, Callable[..., Any]] = {
+    "logsumexp": lambda x: torch.logsumexp(x, -1),
+    "var": lambda x, ddof=0: torch.var(x, -1, correction=ddof),
+    "layernorm": lambda x, w, b, eps=1e-5: functional.layer_norm(x, w.shape, w, b, eps),
+    "rmsnorm": lambda x, w, eps=1e-6: functional.rms_norm(x, w.shape, w, eps),
+    "gelu": functional.gelu,
+    "gelu_tanh": lambda x: functional.gelu(x, approximate="tanh"),
+    "silu": functional.silu,
+    "sigmoid": torch.sigmoid,
+    "cross_entropy": lambda logits, target, **options: functional.cross_entropy(
+        logits.reshape(-1, logits.shape[-1]), target.reshape(-1), reduction="none", **options
+    ).reshape(target.shape),
+    "index_add": lambda x, index, source, alpha=1: x.index_add(0, index, source, alpha=alpha),
+    "attention": lambda q, k, v, causal=False: functional.scaled_dot_product_attention(
+        q, k, v, is_causal=bool(causal), enable_gqa=q.shape[-3] != k.shape[-3]
+    ),
+}
+
+
+@offers(
+    "tensor",
+    " ".join(NEURAL),
+    attributes="ddof eps ignore_index label_smoothing alpha causal",
+    strides="forward",
+)
+def neural(*inputs: Any, call: Call) -> Any:
+    return NEURAL[call.op](*inputs, **call.attributes)
+
+
+# These are two kernels, so the first rounds its result to the dtype.
+@offers("tensor", "swiglu", strides="forward", promises=conventions.works_in_dtype)
+def swiglu(gate: Any, up: Any) -> Any:
+    return functional.silu(gate) * up
+
+
+IN_PLACE: dict[str, Callable[..., Any]] = {
+    "cumsum": lambda x: x.cumsum_(-1),
+    "silu": lambda x: functional.silu(x, inplace=True),
+    "sigmoid": torch.sigmoid_,
+    "index_add": lambda x, index, source: x.index_add_(0, index, source),
+}
+
+
+@offers("tensor", " ".join(IN_PLACE), attributes="in_place", strides="forward")
+def in_place(*inputs: Any, call: Call) -> Any:
+    return IN_PLACE[call.op](*inputs)
 
 
 def make_generator(call: Call) -> Any:

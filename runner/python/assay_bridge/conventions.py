@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from typing import Any
 
 from .call import Call
 from .offer import Unsupported
@@ -64,6 +65,31 @@ def cast_promises(call: Call) -> str:
     """The frameworks follow IEEE 754 where it applies, and do not say how FP8 overflows."""
     to_fp8 = call.outputs[0].dtype in ("e4m3", "e5m2")
     return "deterministic=yes" if to_fp8 else "deterministic=yes overflow=inf"
+
+
+def works_in_dtype(call: Call) -> str:
+    """The promise of a tensor operation whose steps round to the dtype by design."""
+    return f"working={call.dtype}" if call.dtype in ("f16", "bf16") else ""
+
+
+def along_rows(library: Any, x: Any, call: Call) -> Any:
+    """tensor's mean, var or cumsum, by the function of that name in NumPy or a library like it."""
+    keywords: dict[str, Any] = {"axis": -1}
+    if "ddof" in call.attributes:
+        keywords["ddof"] = call.attributes["ddof"]
+    if "in_place" in call.attributes:
+        keywords["out"] = x
+    # Integers would otherwise be widened.
+    if "out_dtype" in call.attributes or call.dtype[0] == "i":
+        keywords["dtype"] = call.outputs[0].dtype_name
+    return getattr(library, call.op)(x, **keywords)
+
+
+def add_at(library: Any, x: Any, index: Any, source: Any, in_place: bool) -> Any:
+    """tensor's index_add, by `add.at`."""
+    y = x if in_place else x.copy()
+    library.add.at(y, index, source)
+    return y
 
 
 def atomics_promises(call: Call) -> str:
