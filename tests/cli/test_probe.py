@@ -26,6 +26,7 @@ def traits(options, case):
         ("hopper-wgmma", "f32", "tf32", 8, 25, 23),
         ("hopper-wgmma", "e4m3", "e4m3", 32, 13, 13),
         ("hopper-wgmma", "e5m2", "e5m2", 32, 13, 13),
+        ("hopper-wgmma,takes=scales", "e4m3", "e4m3", 32, 13, 13),
         ("hopper-mma", "e4m3", "e4m3", 16, 25, 23),
         ("hopper-mma,takes=narrow", "f16", "f16", 16, 25, 23),
     ],

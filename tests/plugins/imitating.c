@@ -6,7 +6,7 @@
  *   block=N             terms are added exactly in blocks of N, and then rounded
  *   lanes=N             interleaved partial sums; 0 for as many as there are rows, and -1 for
  *                       another number in each call
- *   products=rounded    flush=inputs|results    wrong=yes    takes=narrow|columns
+ *   products=rounded    flush=inputs|results    wrong=yes    takes=narrow|columns|scales
  *
  * It takes only the kinds of shape that the probe sends. A WAY is even, away, zero, up, down or random. */
 #include "core/element.h"
@@ -66,7 +66,7 @@ static const dtype *type_of(const assay_tensor *tensor) {
 
 static assay_status supports(assay_call *call) {
     const imitation *self = call->state;
-    bool multiplies = call->input_count == 2;
+    bool multiplies = call->input_count >= 2;
     const assay_tensor *left = call->inputs;
     bool is_probed = left->ndim >= 1 && left->ndim <= 2 && left->strides[left->ndim - 1] == 1 &&
                      left->shape[left->ndim - 1] % 512 == 0 && assay_element_count(left) > 0 && assay_element_count(left) < 1 << 21 &&
@@ -74,6 +74,7 @@ static assay_status supports(assay_call *call) {
                      (left->ndim == 1 || call->outputs->shape[0] == left->shape[0]);
     bool declined =
         (is(self->takes, "narrow") && type_of(call->outputs) != type_of(call->inputs)) ||
+        (is(self->takes, "scales") && call->input_count != 4) ||
         (is(self->takes, "columns") && (!multiplies || call->inputs[1].strides[0] != 1 || call->inputs->shape[0] % 16 != 0)) ||
         (self->model[0] != '\0' && tensor_core_find(self->model, type_of(call->inputs)) == NULL);
     return declined || !is_probed ? ASSAY_UNSUPPORTED : ASSAY_OK;
@@ -132,7 +133,7 @@ static bool load(imitation *self, const assay_tensor *tensor, int64_t first, int
 static assay_status run(assay_call *call) {
     imitation *self = call->state;
     const assay_tensor *left = call->inputs;
-    const assay_tensor *right = call->input_count == 2 ? &call->inputs[1] : NULL;
+    const assay_tensor *right = call->input_count >= 2 ? &call->inputs[1] : NULL;
     const dtype *out_type = type_of(call->outputs);
     int64_t k = left->shape[left->ndim - 1];
     int64_t rows = left->ndim == 2 ? left->shape[0] : 1;
@@ -150,6 +151,9 @@ static assay_status run(assay_call *call) {
     for (int64_t column = 0; column < columns; column++) {
         bool zero = right != NULL && load(self, right, column * right->strides[1], right->strides[0], k, b);
         double sum = zero ? 0 : dot(self, type_of(left), a, b, k, lanes);
+        for (int scale = 2; scale < call->input_count; scale++) {
+            sum *= *(const float *)call->inputs[scale].data;
+        }
         sum = is(self->flush, "results") && fabs(sum) < float_smallest_normal(out_type) ? 0 : sum;
         for (int64_t row = 0; row < rows; row++) {
             element_store_real(out_type, (char *)call->outputs->data + (size_t)(row * columns + column) * out_type->size, 0, sum);
@@ -165,7 +169,7 @@ const assay_target *assay_target_entry(void) {
                                        .name = "imitating",
                                        .memory = ASSAY_HOST,
                                        .families = "matmul reduce",
-                                       .attributes = "axes out_dtype strided",
+                                       .attributes = "axes out_dtype scales strided",
                                        .open = read_options,
                                        .close = free,
                                        .supports = supports,

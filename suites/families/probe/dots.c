@@ -15,6 +15,11 @@ static void declare_product(dot_rig *rig) {
     run->begin(run, "matmul", "gemm");
     rig->left = run->declare(run, TENSOR_INPUT, &left, NULL);
     rig->right = run->declare(run, TENSOR_INPUT, &right, NULL);
+    view scale = view_dense(&dtypes[DTYPE_F32], 2, (int64_t[]){1, 1});
+    for (int i = 0; rig->scaled && i < 2; i++) {
+        rig->scales[i] = run->declare(run, TENSOR_INPUT, &scale, NULL);
+        run->set_text(run, "scales", "tensor");
+    }
     rig->output = run->declare(run, TENSOR_OUTPUT, &output, NULL);
     if (rig->out_type != rig->type && !dtype_is_fp8(rig->type)) {
         run->set_text(run, "out_dtype", rig->out_type->name);
@@ -44,6 +49,11 @@ static bool open_shape(dot_rig *rig, int64_t rows, int64_t length, int64_t colum
     if (!run->ask(run) || !run->allocate(run)) {
         return false;
     }
+    for (int i = 0; rig->scaled && i < 2; i++) {
+        if (!run->write(run, rig->scales[i], 0, 1, &(float){1})) {
+            return false;
+        }
+    }
     rig->staged = run->scratch(run, length * rig->columns, rig->type->size);
     return rig->staged != NULL;
 }
@@ -59,17 +69,17 @@ static bool forgive_skip(verdict *judged) {
 
 bool dots_open(dot_rig *rig, int64_t rows, int64_t length, int64_t columns) {
     /* A 16-bit output may let a library keep partial sums in 16 bits, so f32 is tried first. Some
-     * libraries take FP8 in one layout only. */
+     * libraries take FP8 in one layout only, or only with scales. */
     bool widens = rig->multiplies && rig->type->size < 4;
-    int outputs = widens && !dtype_is_fp8(rig->type) ? 2 : 1;
-    int layouts = rig->multiplies ? 2 : 1;
+    int attempts = widens ? 4 : rig->multiplies ? 2 : 1;
     for (int attempt = 0;; attempt++) {
-        rig->out_type = widens && attempt < layouts ? &dtypes[DTYPE_F32] : rig->type;
         rig->by_columns = attempt % 2 == 1;
+        rig->scaled = attempt >= 2 && dtype_is_fp8(rig->type);
+        rig->out_type = widens && (attempt < 2 || rig->scaled) ? &dtypes[DTYPE_F32] : rig->type;
         if (open_shape(rig, rows, length, columns)) {
             return true;
         }
-        if (attempt + 1 == outputs * layouts || !forgive_skip(rig->run->verdict)) {
+        if (attempt + 1 == attempts || !forgive_skip(rig->run->verdict)) {
             rig->broken = true;
             return false;
         }

@@ -13,9 +13,10 @@ typedef struct dot_rig {
 
     const dtype *out_type;
     bool by_columns; /* the right-hand matrix is column-major */
+    bool scaled; /* FP8 operands come with a scale of 1 each */
     bool broken;     /* a call went wrong, with the cause in the verdict, and no more are made */
     int64_t rows, length, columns;
-    int left, right, output;
+    int left, right, scales[2], output;
     char *staged; /* room for a row of the left-hand matrix, or for the whole right-hand one */
 } dot_rig;
 
