@@ -76,7 +76,7 @@ static bool add_column(row *swept, const char *key, bool is_data, problem *why) 
 
 static bool gives_no_size(const row *swept) {
     const char *size_keys = swept->of->size_keys;
-    bool none = size_keys != NULL && size_keys[0] != '\0';
+    bool none = size_keys != NULL;
     for (size_t i = 0; none && i < swept->written->count; i += 2) {
         none = !text_has_word(size_keys, swept->written->items[i]->scalar);
     }

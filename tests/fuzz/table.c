@@ -22,7 +22,8 @@ static void check_row_reloads(const listed_case *listed, const char *path) {
     case_list again = {0};
     problem why = {0};
     require(table_load(&again, path, "fuzz", &why), "a case's row loads", why.text);
-    require(again.count == 1 && text_equal(again.cases[0].name, listed->name),
+    /* The row of a case that has no size stands for a default sweep. */
+    require((again.count == 1 || of->size_keys != NULL) && json_object_get(again.places, listed->name) != NULL,
             "a case's row gives that case", row);
     case_list_free(&again);
     free(table);

@@ -227,9 +227,10 @@ static bool add_extent_keys(definition_reader *reader) {
         op->batched = op->batched || formula_output_is_batched(op->read, i);
     }
     text names = {0};
+    text_add(&names, "values");
     if (op->batched) {
         add_key(reader, (table_key){"batch", KEY_SHAPE, .help = "the leading axes"});
-        text_add(&names, "batch");
+        text_add(&names, " batch");
     }
     bool sound = formula_extent_count(op->read) <= EXTENTS_MAX ||
                  problem_set(reader->why, "name at most %d extents", EXTENTS_MAX);
@@ -238,7 +239,7 @@ static bool add_extent_keys(definition_reader *reader) {
         sound = check_name(name, reader->why) && check_free(reader, name, "extent");
         op->extents[op->extent_count++] = extent_rule_for(name);
         add_key(reader, (table_key){name, KEY_COUNT, .help = "an extent"});
-        text_add(&names, "%s%s", names.length > 0 ? " " : "", name);
+        text_add(&names, " %s", name);
     }
     op->face.size_keys = keep(op, text_take(&names));
     return sound || blame(reader, json_object_get(op->written, "inputs"));
@@ -378,7 +379,7 @@ static bool read_extent_rules(const definition_reader *reader) {
             extent++;
         }
         if (extent == op->extent_count) {
-            const char *names = op->face.size_keys + (op->batched ? strlen("batch") : 0);
+            const char *names = op->face.size_keys + strlen(op->batched ? "values batch" : "values");
             text_unknown(reader->why, "extent", name, names + strspn(names, " "));
             return blame_key(reader, written);
         }
