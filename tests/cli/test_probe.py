@@ -121,7 +121,9 @@ def test_compare_says_what_changed_whatever_the_seed(tmp_path):
 def test_a_qualification_says_so_too(tmp_path):
     def qualify(options, out, *more):
         target = f"{plugin('imitating')}:{options}"
-        return assay("qualify", "--target", target, "--filter=*/sum/f32*", "--out", tmp_path / out, *more)
+        return assay(
+            "qualify", "--target", target, "--filter=*/sum/f32*", "--out", tmp_path / out, *more
+        )
 
     qualify("accumulator=52", "old")
     done = qualify("accumulator=40", "new", "--against", tmp_path / "old")

@@ -23,7 +23,8 @@ static void check_row_reloads(const listed_case *listed, const char *path) {
     problem why = {0};
     require(table_load(&again, path, "fuzz", &why), "a case's row loads", why.text);
     /* The row of a case that has no size stands for a default sweep. */
-    require((again.count == 1 || of->size_keys != NULL) && json_object_get(again.places, listed->name) != NULL,
+    require((again.count == 1 || of->size_keys != NULL) &&
+                json_object_get(again.places, listed->name) != NULL,
             "a case's row gives that case", row);
     case_list_free(&again);
     free(table);

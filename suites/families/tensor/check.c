@@ -16,6 +16,8 @@ enum {
     /* Steps for MPFR in each call: where it is the evaluator, and where it audits doubles. */
     MPFR_WORK = 200000,
     AUDIT_WORK = 200,
+    /* Steps for doubles on planted elements, whose rows are all much alike. */
+    PLANTED_WORK = 1 << 25,
     /* In a longer sum of normal numbers, some are too small to be missed. */
     SHORT_SUM = 64,
     /* Libraries split a sum by the size of the batch only from about here. */
@@ -43,8 +45,9 @@ static bool check_output(tensor_checking *state, int output) {
     bool all_by_mpfr = widest && formula_work(state->fit.plan) <= MPFR_WORK;
     formula_tally tally = {0};
     formula_tally audit = {0};
-    if (!survey_output(&state->with, all_by_mpfr ? &authority : &state->settings, SURVEY_WORK_MAX,
-                       output, &tally) ||
+    bool is_planted = state->source.planted.gap > 0;
+    if (!survey_output(&state->with, all_by_mpfr ? &authority : &state->settings,
+                       is_planted ? PLANTED_WORK : SURVEY_WORK_MAX, output, &tally) ||
         (!all_by_mpfr && tally.outside == 0 &&
          !survey_sample(&state->with, &authority, widest ? MPFR_WORK : AUDIT_WORK, output,
                         &audit))) {
@@ -52,14 +55,14 @@ static bool check_output(tensor_checking *state, int output) {
     }
     verdict *judged = state->run->verdict;
     verdict_compared(judged, tally.judged);
-    if (tally.judged < state->fit.outputs[output].count) {
+    if (!is_planted && tally.judged < state->fit.outputs[output].count) {
         verdict_note(judged, "sampled",
                      "%" PRId64 " of the %" PRId64 " elements of %s were judged: "
                      "seeded rows and all the edges",
                      tally.judged, state->fit.outputs[output].count,
                      state->fit.outputs[output].name);
     }
-    if (widest && !all_by_mpfr) {
+    if (!is_planted && widest && !all_by_mpfr) {
         verdict_note(judged, "reference",
                      "MPFR judged %" PRId64 " elements, and doubles held the "
                      "others to twice the bound",

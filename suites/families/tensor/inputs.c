@@ -109,14 +109,17 @@ WIDE_VECTORS static void round_into(const dtype *type, double least, double most
 }
 
 static void plant(const line_planting *planted, const data_run *run) {
-    for (int64_t i = 0; i < run->count;) {
-        int64_t at = run->position + i;
-        int64_t start = at - at % planted->gap;
-        int64_t end = start + planted->gap < run->length ? start + planted->gap : run->length;
-        int64_t chosen = data_edge(data_word(run->line_key, start), start, end);
-        for (; i < run->count && at < end; i++, at++) {
-            bool tall = at == chosen || at == 0 || at == run->length - 1;
-            run->values[i] = tall ? planted->height : 0;
+    int64_t end = run->position + run->count;
+    memset(run->values, 0, (size_t)run->count * sizeof *run->values);
+    for (int64_t start = run->position - run->position % planted->gap; start < end;
+         start += planted->gap) {
+        int64_t stop = start + planted->gap < run->length ? start + planted->gap : run->length;
+        const int64_t tall[] = {data_edge(data_word(run->line_key, start), start, stop), 0,
+                                run->length - 1};
+        for (size_t i = 0; i < COUNT_OF(tall); i++) {
+            if (tall[i] >= run->position && tall[i] < end) {
+                run->values[tall[i] - run->position] = planted->height;
+            }
         }
     }
 }

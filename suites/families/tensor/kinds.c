@@ -25,8 +25,11 @@ int64_t data_edge(uint64_t word, int64_t start, int64_t end) {
 }
 
 static void stretch(const data_run *run, double scale, double centre) {
-    for (int64_t i = 0; i < run->count; i++) {
-        run->values[i] = run->values[i] * scale + centre;
+    double *values = run->values;
+    int64_t count = run->count;
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++) {
+        values[i] = values[i] * scale + centre;
     }
 }
 

@@ -379,7 +379,8 @@ static bool read_extent_rules(const definition_reader *reader) {
             extent++;
         }
         if (extent == op->extent_count) {
-            const char *names = op->face.size_keys + strlen(op->batched ? "values batch" : "values");
+            const char *names =
+                op->face.size_keys + strlen(op->batched ? "values batch" : "values");
             text_unknown(reader->why, "extent", name, names + strspn(names, " "));
             return blame_key(reader, written);
         }

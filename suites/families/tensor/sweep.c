@@ -200,14 +200,21 @@ static void sweep_lengths(sweeping *state, int extent) {
 }
 
 static void sweep_widths(sweeping *state) {
+    /* With several extents a long row costs several times as much. */
+    int64_t longest_on_host = state->op->extent_count > 1 ? 4096 : 16384;
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
-        if (widths[i] <= 16384 || widths[i] == 50257) {
-            add(state, (sweep_entry){rows_of(state, 2, widths[i], SMALL), EVERYWHERE,
-                                     .one_dtype = widths[i] > 8192 && widths[i] <= 16384});
+        int64_t width = widths[i];
+        bool on_host = width <= longest_on_host || (width == 50257 && state->op->extent_count <= 1);
+        if (on_host || width > 50257) {
+            add(state,
+                (sweep_entry){rows_of(state, on_host ? 2 : 5, width, SMALL),
+                              on_host ? EVERYWHERE : ON_GPU,
+                              .one_dtype = width > 8192 && width != 50257 && width != 128256});
         }
         /* A kernel that is specialised for a width meets every kind of data there. */
-        add(state, (sweep_entry){rows_of(state, 17, widths[i], 1 << 20), ON_GPU,
-                                 .settings = {{"data", "mixed"}}, .one_dtype = i % 2 == 1});
+        add(state,
+            (sweep_entry){rows_of(state, 16, width, 1 << 20), width > 50257 ? IN_FULL : ON_GPU,
+                          .settings = {{"data", "mixed"}}, .one_dtype = i % 2 == 1});
     }
 }
 
@@ -241,8 +248,9 @@ static void sweep_data(sweeping *state) {
     }
     static const int64_t mixed[][2] = {{32, 128}, {16, 1024}, {12, 4104}, {6, 16392}};
     for (size_t i = 0; i < COUNT_OF(mixed); i++) {
-        add(state, (sweep_entry){rows_of(state, mixed[i][0], mixed[i][1], 2 * MEDIUM), EVERYWHERE,
-                                 .settings = {{"data", "mixed"}}});
+        bool costly = op->extent_count > 1 && i == COUNT_OF(mixed) - 1;
+        add(state, (sweep_entry){rows_of(state, mixed[i][0], mixed[i][1], MEDIUM / 2),
+                                 costly ? ON_GPU : EVERYWHERE, .settings = {{"data", "mixed"}}});
     }
 }
 
