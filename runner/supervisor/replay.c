@@ -13,6 +13,7 @@
 /* Seconds. The first failure of each target has a budget of its own, as it is the one most read. */
 static const double replaying_first = 30;
 static const double replaying_per_run = 10;
+static const double replaying_unshown = 2; /* once a terminal no longer shows failures in full */
 static const double promising_per_run = 5;
 static const double shrinking_per_case = 2;
 static const double shrinking_per_run = 10;
@@ -20,7 +21,7 @@ static const double shrinking_per_run = 10;
 /* A worker keeps its memory, so the spare does not outlive a case that costs more than this. */
 static const double large_cost = 0.1;
 
-enum { REPLAYS_PER_TARGET = 20, ATTEMPTS_ALONE = 3, ATTEMPTS_TO_NARROW = 32 };
+enum { SHOWN_IN_FULL = 20, ATTEMPTS_ALONE = 3, ATTEMPTS_TO_NARROW = 32 };
 
 /* What is known of one instance's worker. */
 typedef struct worker_past {
@@ -196,9 +197,10 @@ static char *try_replay(replayer *self, const case_job *job) {
     worker_past *past = past_of(self, job);
     double began = clock_seconds();
     bool first = past->tried == 0;
-    self->deadline = began + (first ? replaying_first : replaying_per_run - self->replaying_spent);
+    double budget = past->tried < SHOWN_IN_FULL ? replaying_per_run : replaying_unshown;
+    self->deadline = began + (first ? replaying_first : budget - self->replaying_spent);
     case_sequence none = {0};
-    if (past->tried >= REPLAYS_PER_TARGET || !can_afford(self, job, none)) {
+    if (!can_afford(self, job, none)) {
         return NULL;
     }
     past->tried++;

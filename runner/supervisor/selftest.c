@@ -204,29 +204,29 @@ static void search_under_bench(const testbed *bed, worker_link *link, json_t *fa
     }
 }
 
-static bool holds(const testbed *bed, worker_link *link, const ordered_case *tried, json_t *control,
-                  bool timed) {
-    case_result result = check(bed, link, tried, control, timed);
+static bool holds(const testbed *bed, worker_link *link, const ordered_case *tried,
+                  json_t *lookalike, bool timed) {
+    case_result result = check(bed, link, tried, lookalike, timed);
     bool passed = result.status == RESULT_PASS;
     if (result_failed(&result)) {
-        field_set_text(control, "status", "false-alarm");
-        field_set_text(control, "case", tried->listed->name);
-        field_set_text(control, "kind", result_first_finding(&result).kind);
-    } else if (result.status == RESULT_ERROR && json_object_get(control, "status") == NULL) {
-        leave_undecided(control, result.reason);
+        field_set_text(lookalike, "status", "false-alarm");
+        field_set_text(lookalike, "case", tried->listed->name);
+        field_set_text(lookalike, "kind", result_first_finding(&result).kind);
+    } else if (result.status == RESULT_ERROR && json_object_get(lookalike, "status") == NULL) {
+        leave_undecided(lookalike, result.reason);
     }
     result_free(&result);
     return passed;
 }
 
-/* A control looks like a fault and is right, so it must pass the smoke tier. Of its family's first
+/* A lookalike resembles a fault but is right, so it must pass the smoke tier. Of its family's first
  * operation, each dtype's costliest case is timed as well. */
-static void try_control(const testbed *bed, worker_link *link, json_t *control) {
+static void try_lookalike(const testbed *bed, worker_link *link, json_t *lookalike) {
     json_t *costliest = json_object();
     size_t position = 0;
-    for (const ordered_case *tried; (tried = next_candidate(bed, control, &position)) != NULL;) {
+    for (const ordered_case *tried; (tried = next_candidate(bed, lookalike, &position)) != NULL;) {
         const test_case *subject = &tried->listed->subject;
-        if (tried->least_tier == TIER_SMOKE && holds(bed, link, tried, control, false) &&
+        if (tried->least_tier == TIER_SMOKE && holds(bed, link, tried, lookalike, false) &&
             !tried->pinned && text_starts_with(subject->family->operations, subject->op)) {
             field_set_integer(costliest, subject->type->name, tried - bed->cases.first);
         }
@@ -235,13 +235,13 @@ static void try_control(const testbed *bed, worker_link *link, json_t *control) 
     const char *type = NULL;
     json_t *place = NULL;
     json_object_foreach(costliest, type, place) {
-        timed |= holds(bed, link, &bed->cases.first[json_integer_value(place)], control, true);
+        timed |= holds(bed, link, &bed->cases.first[json_integer_value(place)], lookalike, true);
     }
     json_decref(costliest);
-    if (json_object_get(control, "status") == NULL && timed) {
-        field_set_text(control, "status", "passed");
-    } else if (json_object_get(control, "status") == NULL) {
-        leave_undecided(control, "no case of it could be timed");
+    if (json_object_get(lookalike, "status") == NULL && timed) {
+        field_set_text(lookalike, "status", "passed");
+    } else if (json_object_get(lookalike, "status") == NULL) {
+        leave_undecided(lookalike, "no case of it could be timed");
     }
 }
 
@@ -280,7 +280,7 @@ static bool try_fault(const testbed *bed, json_t *fault, problem *why) {
         target_spec_parse(written, &spec, why) ? link_create(&spec, &bed->options) : NULL;
     bool opened = link != NULL && link_open(link, why) != NULL;
     if (opened) {
-        (is_of_class(fault, "sound") ? try_control : search)(bed, link, fault);
+        (is_of_class(fault, "sound") ? try_lookalike : search)(bed, link, fault);
     }
     link_destroy(link);
     target_spec_free(&spec);

@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from harness import ASSAY, plugin, run, write_table
+from harness import ASSAY, SANITIZED, plugin, run, write_table
 from replays import replay
 
 UNRULY = plugin("unruly")
@@ -22,13 +22,14 @@ def test_paths_work_from_any_folder(tmp_path, monkeypatch, folder):
     here.mkdir()
     shutil.copy(UNRULY, here / "mine.so")
     sums_of(here, [3]).rename(here / "sums")
-    done = run("sums", "--target", "x=mine.so", "--no-guards", cwd=here)
+    done = run("sums", "--target", "x=mine.so", "--no-guards", "--no-shrink", cwd=here)
     (failure,) = done.results
     assert failure["replay_note"] == "tried in a fresh process, where it failed too"
     assert "--no-guards" in failure["replay"]
     assert replay(failure, tmp_path / "elsewhere")[0]["findings"] == failure["findings"]
 
 
+@pytest.mark.skipif(SANITIZED, reason="Python cannot load a sanitized worker")
 def test_so_do_the_interpreter_and_a_file_named_in_options(tmp_path):
     (tmp_path / "python").write_text(f'#!/bin/sh\nexec {sys.executable} "$@"\n')
     (tmp_path / "python").chmod(0o755)
@@ -98,11 +99,11 @@ def test_every_table_that_has_the_case_is_named_and_no_idle_promise(tmp_path):
     replay(failure, tmp_path / "elsewhere")
 
 
-def test_only_the_first_failures_are_tried(tmp_path):
-    table = sums_of(tmp_path, range(1, 31))
-    done = run(table, "--target", "planted:fault=prints-ok", "--no-shrink")
+def test_only_the_first_of_many_failures_are_tried(tmp_path):
+    table = sums_of(tmp_path, range(1, 61))
+    done = run(table, "--target", UNRULY, "--no-shrink", env={"UNRULY": "slow-and-wrong"})
     notes = [result["replay_note"] for result in done.results]
-    assert notes[0].startswith("tried") and notes[20:] == ["not tried"] * 10
+    assert notes[0].startswith("tried") and notes[45:] == ["not tried"] * 15
 
 
 def test_a_failure_that_a_promise_would_lift_says_so(tmp_path):

@@ -69,11 +69,12 @@ def test_a_case_that_fails_without_the_fault_catches_nothing(tmp_path):
     assert "2 false-alarm" in done.stdout
 
 
-def test_a_fault_is_held_to_bench_too_and_a_sound_control_passes():
+@pytest.mark.skipif(SANITIZED, reason="timing a family is slow")
+def test_a_fault_is_held_to_bench_too_and_a_lookalike_passes():
     faults = ["halves-work", "polar-sqrt", "works-twice", "--no-upstream", "--tier", "smoke"]
     done = selftest(*faults)
     assert done.returncode == 0, done.stdout
-    assert "PASS 2 of 2 planted faults caught, and 1 sound control passed" in done.stdout
+    assert "PASS 2 of 2 planted faults caught, and 1 sound lookalike passed" in done.stdout
     assert re.findall(r"(\S+) +\w+ +caught +caught", done.stdout) == ["halves-work"]
     assert re.search(
         r"polar-sqrt .* caught +caught", selftest("polar-sqrt", "--no-upstream", "--bench").stdout

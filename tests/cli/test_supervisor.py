@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import ASSAY, assay, plugin, read_record, run, write_table
+from harness import ASSAY, SANITIZED, assay, plugin, read_record, run, write_table
 
 UNRULY = plugin("unruly")
 
@@ -162,6 +162,7 @@ def test_resume_refuses_another_build_of_a_library_behind_the_target(sums, tmp_p
     assert "library or module that a target loads" in said
 
 
+@pytest.mark.skipif(SANITIZED, reason="Python cannot load a sanitized worker")
 def test_resume_refuses_another_module_behind_an_adapter(sums, tmp_path):
     module = tmp_path / "my_kernels.py"
     module.write_text("def total(x): return x.sum(dtype=x.dtype)")
@@ -247,12 +248,13 @@ def test_options_that_a_plugin_cannot_read_are_pointed_out(sums):
     assert done.code == 0 and "never sees the options 'fast=1'" in done.stdout
 
 
-def test_a_promise_must_apply_to_a_family_of_the_run():
+def test_a_promise_must_apply_to_a_family_of_the_run(sums, tmp_path):
+    ties = write_table(tmp_path, "argmax", "{op: argmax, dtype: f32, size: 2}", name="ties.yaml")
     arguments = ["--target", "cpu", "--promise", "ties=first"]
-    assert assay("list", "reduce", "argmax", *arguments).returncode == 0
+    assert assay("run", sums, ties, *arguments).returncode == 0
     for command in (
-        ["run", "reduce"],
-        ["run", "--filter", "*/sum/*"],
+        ["run", sums],
+        ["run", sums, ties, "--filter", "*/sum/*"],
         ["hunt", "sqrt", "--dtype=c64"],
     ):
         done = assay(*command, *arguments)

@@ -75,7 +75,7 @@ static int is_worn(int64_t count) {
 
 static assay_status run(assay_call *call) {
     int64_t count = assay_element_count(call->inputs);
-    uint32_t total = (uint32_t)is_worn(count);
+    uint32_t total = (uint32_t)(is_worn(count) || asked("slow-and-wrong"));
     for (int64_t i = 0; i < count; i++) {
         total += ((const uint32_t *)call->inputs->data)[i];
     }
@@ -107,6 +107,7 @@ const assay_target *assay_target_entry(void) {
         .run = asked("no-run") ? NULL : run,
         .release = asked("short-table") ? (void (*)(assay_call *))abort : NULL,
     };
+    usleep(asked("slow-and-wrong") ? 50000 : 0);
     if (asked("crash-on-load")) {
         abort();
     }

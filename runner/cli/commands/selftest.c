@@ -64,8 +64,8 @@ static void print_planted(const json_t *planted) {
 
 static void print_summary(const json_t *planted, bool with_upstream) {
     static const char *const others[] = {"survived", "false-alarm", "undecided", "left-out"};
-    size_t controls = selftest_count(planted, "passed");
-    size_t tried = json_array_size(planted) - selftest_count(planted, "left-out") - controls;
+    size_t lookalikes = selftest_count(planted, "passed");
+    size_t tried = json_array_size(planted) - selftest_count(planted, "left-out") - lookalikes;
     size_t upstream = 0;
     for (size_t i = 0; i < json_array_size(planted); i++) {
         upstream += field_flag(json_array_get(planted, i), "upstream");
@@ -78,7 +78,8 @@ static void print_summary(const json_t *planted, bool with_upstream) {
             printf(", %zu %s", selftest_count(planted, others[i]), others[i]);
         }
     }
-    printf(controls > 0 ? ", and %zu sound control%s passed\n" : "\n", controls, plural(controls));
+    printf(lookalikes > 0 ? ", and %zu sound lookalike%s passed\n" : "\n", lookalikes,
+           plural(lookalikes));
     if (with_upstream) {
         printf("The five upstream tables alone catch %zu.\n", upstream);
     }
