@@ -90,6 +90,24 @@ void scalars_store(const dtype *type, void *elements, int part, const scalar *va
     store_batch(type, (char *)elements + (size_t)part * type->component->size, values, count);
 }
 
+/* Most outputs have one of these dtypes, for which a loop is many times faster than a call each. */
+void scalars_load(const dtype *type, const void *elements, int part, scalar *values, int count) {
+    const any_16_bits *halves = elements;
+    const any_32_bits *words = elements;
+    for (int i = 0; i < count; i++) {
+        if (type->id == DTYPE_F32 || type->id == DTYPE_BF16) {
+            float value = 0;
+            memcpy(&value, &(uint32_t){type->size == 4 ? words[i] : (uint32_t)halves[i] << 16}, 4);
+            values[i].real = value;
+        } else if (type->id == DTYPE_F16 && (uint16_t)((halves[i] & 0x7FFF) - 0x400) < 0x7800) {
+            uint64_t size = (halves[i] & 0x7FFFU) + ((uint64_t)(1023 - 15) << 10);
+            values[i].bits = size << 42 | (uint64_t)(halves[i] >> 15) << 63;
+        } else {
+            values[i] = scalar_load(type, (const char *)elements + (size_t)i * type->size, part);
+        }
+    }
+}
+
 scalar scalar_highest(const dtype *type) {
     if (dtype_is_integer(type)) {
         return (scalar){.bits = UINT64_MAX >> (64 - 8 * type->size + (type->kind == KIND_SIGNED))};

@@ -17,6 +17,9 @@ static inline scalar scalar_load(const dtype *type, const void *source, int part
                                   : (scalar){.real = element_load_real(type, source, part)};
 }
 
+/* scalar_load for one part of `count` packed elements. */
+void scalars_load(const dtype *type, const void *elements, int part, scalar *values, int count);
+
 /* Stores one part of `count` packed elements. Integers wrap; floats must be values of the dtype. */
 void scalars_store(const dtype *type, void *elements, int part, const scalar *values, int count);
 

@@ -38,14 +38,13 @@ static bool choose_function(function_request *asked, const char *name, problem *
     return asked->function != NULL || problem_prefix(why, "for %s, ", asked->type->name);
 }
 
-static bool open_target(function_request *asked, problem *why) {
+bool function_request_open_target(function_request *asked, const family *of, problem *why) {
     const function_settings *settings = asked->settings;
     if (settings->device > INT_MAX) {
         return problem_set(why, "--device is too large; GPUs count from 0");
     }
     asked->promises = promises_of_user(settings->promises, why);
-    const family *of = asked->promises != NULL ? family_find(asked->kin->name, why) : NULL;
-    char *known = of != NULL ? promises_of_family(of, asked->promises) : NULL;
+    char *known = asked->promises != NULL ? promises_of_family(of, asked->promises) : NULL;
     bool apt = known != NULL && promises_require_known(asked->promises, known, why);
     free(known);
     if (!apt || !target_spec_parse(settings->target, &asked->target, why)) {
@@ -56,10 +55,10 @@ static bool open_target(function_request *asked, problem *why) {
     asked->link = link_create(&asked->target, &options);
     const json_t *described = link_describe(asked->link, why);
     const char *served = field_text(described, "families");
-    if (served != NULL && !text_has_word(served, asked->kin->name)) {
-        return problem_environment(why,
-                                   "%s has no functions of %s; `assay targets` shows which have %s",
-                                   settings->target, asked->type->name, asked->kin->name);
+    if (served != NULL && !text_has_word(served, of->name)) {
+        return problem_environment(why, "%s has no %s%s; `assay targets` shows which have %s",
+                                   settings->target, asked->type != NULL ? "functions of " : "",
+                                   asked->type != NULL ? asked->type->name : of->name, of->name);
     }
     return described != NULL && link_open(asked->link, why) != NULL;
 }
@@ -73,7 +72,8 @@ bool function_request_open(function_request *asked, const function_settings *set
                            operands.count == 0 ? "name a function" : "give --dtype", example);
     }
     return choose_function(asked, operands.words[0], why) &&
-           (settings->target == NULL || open_target(asked, why));
+           (settings->target == NULL ||
+            function_request_open_target(asked, family_find(asked->kin->name, why), why));
 }
 
 outcome function_request_ask(function_request *asked, json_t *question, uint64_t seed,

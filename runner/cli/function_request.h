@@ -5,6 +5,7 @@
 #include "runner/cli/command.h"
 #include "runner/supervisor/link.h"
 #include "suites/engines/accuracy/points.h"
+#include "suites/family.h"
 
 /* A command's settings start with this. */
 typedef struct function_settings {
@@ -35,6 +36,9 @@ typedef struct function_request {
  * even if this fails. */
 bool function_request_open(function_request *asked, const function_settings *settings,
                            word_list operands, const char *example, problem *why);
+
+/* Opens the target alone, for a request that has its settings and no function. */
+bool function_request_open_target(function_request *asked, const family *of, problem *why);
 
 /* Takes over `question`. Unless there is a new `answer`, `why` has the cause. */
 outcome function_request_ask(function_request *asked, json_t *question, uint64_t seed,

@@ -351,6 +351,14 @@ case_result link_check(worker_link *link, const test_case *subject, uint64_t see
                  seed, timeout);
 }
 
+case_result link_check_briefly(worker_link *link, const test_case *subject, uint64_t seed,
+                               double timeout) {
+    return serve(link,
+                 json_pack("{s:s, s:o, s:b}", "request", "check", "case", case_to_json(subject),
+                           "brief", true),
+                 seed, timeout);
+}
+
 case_result link_time(worker_link *link, const test_case *subject, uint64_t seed, double timeout) {
     double warm_up = link->options.warm_up;
     return serve(link,

@@ -52,6 +52,10 @@ double link_default_timeout(double cost);
  * worker that will not start is a result too. */
 case_result link_check(worker_link *link, const test_case *subject, uint64_t seed, double timeout);
 
+/* With one call, and of the traps only the guard bands. */
+case_result link_check_briefly(worker_link *link, const test_case *subject, uint64_t seed,
+                               double timeout);
+
 /* Checks, and if the case passes adds a timing with one round. */
 case_result link_time(worker_link *link, const test_case *subject, uint64_t seed, double timeout);
 

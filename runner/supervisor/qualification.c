@@ -93,9 +93,10 @@ static bool run_ptx_stage(qualification *state, problem *why) {
         bool on_gpu = false;
         for (size_t j = 0; j < json_array_size(targets); j++) {
             const json_t *entry = json_array_get(targets, j);
-            on_gpu = on_gpu || (text_equal(field_text(entry, "spec"), spec) &&
-                                text_equal(field_text(entry, "memory"), "cuda") &&
-                                !text_equal(field_text(entry, "name"), "curand"));
+            on_gpu = on_gpu ||
+                     (text_equal(field_text(entry, "spec"), spec) &&
+                      text_equal(field_text(entry, "memory"), "cuda") &&
+                      !text_has_word("curand cublas cublaslt", field_text_or(entry, "name", "")));
         }
         target_spec parsed = {0};
         if (on_gpu && target_spec_parse(spec, &parsed, why) && parsed.bundled && !parsed.adapter) {

@@ -87,27 +87,53 @@ static bool describe_target(target_set *chosen, size_t index, problem *why) {
     return check_label(chosen, added, why);
 }
 
+static bool add_target(target_set *chosen, const char *written, problem *why) {
+    return start_target(chosen, written, why) &&
+           describe_target(chosen, chosen->target_count - 1, why);
+}
+
+typedef struct default_target {
+    const char *name;
+    unsigned uses;
+    bool optional; /* a machine that lacks its library does without it */
+} default_target;
+
+static const default_target defaults[] = {
+    {"native", DEFAULT_ON_GPU | DEFAULT_IN_QUALIFY, false},
+    {"cub", DEFAULT_ON_GPU | DEFAULT_IN_QUALIFY, false},
+    {"thrust", DEFAULT_IN_QUALIFY, false},
+    {"libcudacxx", DEFAULT_IN_QUALIFY, false},
+    {"cudamath", DEFAULT_IN_QUALIFY, false},
+    {"curand", DEFAULT_ON_GPU | DEFAULT_IN_QUALIFY, false},
+    {"cublas", DEFAULT_ON_GPU | DEFAULT_IN_QUALIFY, true},
+    {"cublaslt", DEFAULT_ON_GPU | DEFAULT_IN_QUALIFY, true},
+    {"cpu", DEFAULT_ON_HOST, false},
+    {"curand-host", DEFAULT_ON_HOST, true},
+};
+
+#define LEFT_OUT "%s was left out: this build or machine lacks its library"
+
+static bool can_load(const char *name) {
+    target_set alone = {0};
+    bool loaded = add_target(&alone, name, &(problem){0});
+    targets_free(&alone);
+    return loaded;
+}
+
 word_list targets_default(default_use use, const char **names) {
-    static const struct {
-        const char *name;
-        unsigned uses;
-    } defaults[] = {
-        {"native", DEFAULT_ON_GPU | DEFAULT_IN_QUALIFY},
-        {"cub", DEFAULT_ON_GPU | DEFAULT_IN_QUALIFY},
-        {"thrust", DEFAULT_IN_QUALIFY},
-        {"libcudacxx", DEFAULT_IN_QUALIFY},
-        {"cudamath", DEFAULT_IN_QUALIFY},
-        {"curand", DEFAULT_ON_GPU | DEFAULT_IN_QUALIFY},
-        {"cpu", DEFAULT_ON_HOST},
-        {"curand-host", DEFAULT_ON_HOST},
-    };
     char *bundled = target_spec_bundled_names();
     word_list list = {names, 0};
     for (size_t i = 0; i < COUNT_OF(defaults); i++) {
+        const char *name = defaults[i].name;
         /* `qualify` does without a library that this build lacks, though not without `native`. */
-        if ((defaults[i].uses & use) &&
-            (use != DEFAULT_IN_QUALIFY || i == 0 || text_has_word(bundled, defaults[i].name))) {
-            names[list.count++] = defaults[i].name;
+        if (!(defaults[i].uses & use) ||
+            (use == DEFAULT_IN_QUALIFY && i > 0 && !text_has_word(bundled, name))) {
+            continue;
+        }
+        if (!defaults[i].optional || can_load(name)) {
+            names[list.count++] = name;
+        } else if (use == DEFAULT_IN_QUALIFY) {
+            fprintf(stderr, "assay: " LEFT_OUT "\n", name);
         }
     }
     free(bundled);
@@ -125,21 +151,16 @@ static bool add_defaults(target_set *chosen, const run_settings *settings, probl
         json_array_append_new(chosen->notices,
                               json_sprintf("NO GPU WAS TESTED, only the CPU (%s)", why->text));
     }
-    word_list names = targets_default(gpus > 0 ? DEFAULT_ON_GPU : DEFAULT_ON_HOST,
-                                      (const char *[TARGETS_MAX]){0});
-    for (size_t i = 0; i < names.count; i++) {
-        if (start_target(chosen, names.words[i], why) &&
-            describe_target(chosen, chosen->target_count - 1, why)) {
+    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
+        if (!(defaults[i].uses & (gpus > 0 ? DEFAULT_ON_GPU : DEFAULT_ON_HOST)) ||
+            add_target(chosen, defaults[i].name, why)) {
             continue;
         }
-        if (gpus > 0 || i == 0) {
+        if (!defaults[i].optional) {
             return false;
         }
         drop_last(chosen);
-        json_array_append_new(
-            chosen->notices,
-            json_sprintf("%s was left out: this build or machine lacks its library",
-                         names.words[i]));
+        json_array_append_new(chosen->notices, json_sprintf(LEFT_OUT, defaults[i].name));
     }
     return true;
 }

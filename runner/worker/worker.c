@@ -145,8 +145,10 @@ static json_t *check(worker *self, const json_t *request, problem *why) {
     self->timer.warm_up = json_is_number(warm_up) ? json_number_value(warm_up) : -1;
     live->timer = timed ? &self->timer : NULL;
     double began = clock_seconds();
-    subject.family->check(&subject, trial_enter(live, subject.family, &judged,
-                                                case_seed(&subject, seed_of(request)), timed));
+    trial *run =
+        trial_enter(live, subject.family, &judged, case_seed(&subject, seed_of(request)), timed);
+    run->brief = field_flag(request, "brief");
+    subject.family->check(&subject, run);
     if (live->timer != NULL && verdict_status(&judged) == RESULT_PASS) {
         verdict_skip(&judged, "the case has no call that could be timed");
     }

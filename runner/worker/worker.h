@@ -6,7 +6,7 @@
  *     probe  {cuda_module}                                       -> {gpus, reason}
  *     load   {path}                                              -> {name, memory, families}
  *     open   {cuda_module, device, options, no_guards, promises} -> {version, device}
- *     check  {case, seed, timed, warm_cache, warm_up}            -> a result, "timing" if timed
+ *     check  {case, seed, brief, timed, warm_cache, warm_up}     -> a result, "timing" if timed
  *     ask    {family, question, seed}                            -> a result, and "answer"
  *     libraries {}                                               -> {digest}
  *     close  {}                                                  -> a result

@@ -52,6 +52,11 @@ def argmax(x: Any, call: Call, axes: tuple[int] | None = None, keepdims: bool = 
     return getattr(cupy, call.op)(x, axis=axes[0] if axes else None, keepdims=keepdims)
 
 
+@offers("matmul", "gemm", dtypes="f16 f32 f64 c64 c128", strides="any")
+def gemm(a: Any, b: Any) -> Any:
+    return cupy.matmul(a, b)
+
+
 @offers("cmath", " ".join(conventions.CMATH))
 def cmath(*operands: Any, call: Call) -> Any:
     result = getattr(cupy, conventions.CMATH[call.op])(*operands)

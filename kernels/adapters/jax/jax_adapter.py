@@ -37,6 +37,18 @@ def argmax(x: Any, call: Call, axes: tuple[int] | None = None, keepdims: bool = 
     return getattr(jax.numpy, call.op)(x, axis=axes[0] if axes else None, keepdims=keepdims)
 
 
+def gemm_promises(call: Call) -> str:
+    # JAX documents that its default precision is TF32 on a GPU that has it.
+    precise = jax.config.jax_default_matmul_precision in ("highest", "float32")
+    return "working=tf32" if call.dtype in ("f32", "c64") and not precise else ""
+
+
+@offers("matmul", "gemm", attributes="b_dtype out_dtype", promises=gemm_promises)
+def gemm(a: Any, b: Any, call: Call) -> Any:
+    axes = ((a.ndim - 1,), (a.ndim - 2,)), (tuple(range(a.ndim - 2)),) * 2
+    return jax.lax.dot_general(a, b, axes, preferred_element_type=call.outputs[0].dtype_name)
+
+
 @offers("cmath", " ".join(conventions.CMATH))
 def cmath(*operands: Any, call: Call) -> Any:
     return getattr(jax.numpy, conventions.CMATH[call.op])(*operands)

@@ -74,6 +74,62 @@ def argmax(x: Any, call: Call, axes: tuple[int] | None = None, keepdims: bool = 
     return getattr(torch, call.op)(x, axes[0] if axes else None, keepdims)
 
 
+def gemm_promises(call: Call) -> str:
+    if "out_dtype" in call.attributes and len(call.attributes) > 1:
+        raise Unsupported("takes out_dtype only without alpha and beta")
+    narrow = call.dtype in ("f32", "c64") and torch.backends.cuda.matmul.allow_tf32
+    return "working=tf32" if narrow else ""
+
+
+def add_splits_in_f32(call: Call) -> None:
+    """By default PyTorch lets cuBLAS add up the parts of a split product in 16 bits."""
+    torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
+    torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
+
+
+@offers(
+    "matmul",
+    "gemm",
+    dtypes="f16 bf16 f32 f64 c64 c128",
+    strides="forward",
+    promises=gemm_promises,
+    prepare=add_splits_in_f32,
+)
+def gemm(
+    a: Any, b: Any, out: tuple[Any], alpha: float = 1, beta: float = 0, out_dtype: str = ""
+) -> Any:
+    if out_dtype:
+        return (torch.mm if a.ndim == 2 else torch.bmm)(a, b, out_dtype=out[0].dtype)
+    if (alpha, beta) == (1, 0):
+        return torch.matmul(a, b, out=out[0])
+    return (out[0].addmm_ if a.ndim == 2 else out[0].baddbmm_)(a, b, alpha=alpha, beta=beta)
+
+
+def scaled_gemm_promises(call: Call) -> str:
+    a, b = call.inputs[:2]
+    scales = call.attributes.get("scales")
+    if scales != "tensor" and (scales, call.outputs[0].dtype) != ("row", "bf16"):
+        raise Unsupported("FP8 needs a scale for each tensor, or for each row with a bf16 output")
+    if len(a.shape) > 2 or not a.dense or b.strides != (1, b.shape[0]) or b.dtype != "e4m3":
+        raise Unsupported("FP8 needs one dense a, and one dense column-major b of e4m3")
+    if b.shape[0] % 16 or b.shape[1] % 16:
+        raise Unsupported("FP8 needs n and k to be multiples of 16")
+    return ""
+
+
+@offers(
+    "matmul",
+    "gemm",
+    dtypes="e4m3 e5m2",
+    attributes="b_dtype out_dtype scales",
+    strides="forward",
+    alignment=16,
+    promises=scaled_gemm_promises,
+)
+def scaled_gemm(*operands: Any, call: Call) -> Any:
+    return torch._scaled_mm(*operands, out_dtype=getattr(torch, call.outputs[0].dtype_name))
+
+
 # torch.polar is no `rect`: it is undefined for a negative radius.
 @offers("cmath", " ".join(conventions.CMATH))
 @offers("rmath", " ".join(op for op in conventions.RMATH if FUNCTIONS[op]))

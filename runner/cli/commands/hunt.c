@@ -1,10 +1,11 @@
-/* assay hunt: the worst error of one function of one target. */
+/* assay hunt: the worst error of one function of one target, or the shapes that it gets wrong. */
 #include "runner/cli/command.h"
 
 #include "core/clock.h"
 #include "core/memory.h"
 #include "runner/cli/culprit.h"
 #include "runner/cli/hunt_table.h"
+#include "runner/cli/shape_hunt.h"
 #include "runner/supervisor/interrupt.h"
 #include "runner/tables/catalog.h"
 #include "suites/engines/accuracy/call.h"
@@ -27,7 +28,9 @@ typedef struct hunt_settings {
     function_settings function;
     double seconds;
     double points;
+    double shapes;
     double ulp;
+    const char *table;
     uint64_t seed;
     bool exhaustive;
 } hunt_settings;
@@ -37,6 +40,10 @@ static const option options[] = {
      .help = "stop after this long; without it a search takes 10 and a sweep goes to its end"},
     {"points", OPTION_POSITIVE, offsetof(hunt_settings, points), "N",
      .help = "stop after this many points, which makes a search repeatable"},
+    {"shapes", OPTION_POSITIVE, offsetof(hunt_settings, shapes), "N",
+     .help = "the same for a hunt over shapes"},
+    {"table", OPTION_TEXT, offsetof(hunt_settings, table), "FILE",
+     .help = "the table that defines a tensor operation of your own"},
     {"exhaustive", OPTION_FLAG, offsetof(hunt_settings, exhaustive),
      .help = "try every input however long it takes, or refuse"},
     {"ulp", OPTION_POSITIVE, offsetof(hunt_settings, ulp), "LIMIT", "10",
@@ -214,8 +221,30 @@ static outcome hunt_and_report(pursuit *job, problem *why) {
     return failed ? OUTCOME_FINDINGS : status;
 }
 
+static outcome hunt_shapes(const hunt_settings *settings, word_list operands, problem *why) {
+    if (settings->points > 0 || settings->exhaustive || settings->ulp != DEFAULT_ULP_LIMIT) {
+        problem_set(why, "--points, --exhaustive and --ulp are for a math function, such as sin");
+        return OUTCOME_BAD_INPUT;
+    }
+    shape_hunt_settings wanted = {.target = &settings->function,
+                                  .table = settings->table,
+                                  .seconds = settings->seconds > 0  ? settings->seconds
+                                             : settings->shapes > 0 ? INFINITY
+                                                                    : default_seconds,
+                                  .shapes = settings->shapes > 0 ? settings->shapes : INFINITY,
+                                  .seed = settings->seed};
+    return shape_hunt_run(&wanted, operands, why);
+}
+
 static outcome run(const void *given, word_list operands, problem *why) {
     const hunt_settings *settings = given;
+    if (operands.count > 0 && strchr(operands.words[0], '.') != NULL) {
+        return hunt_shapes(settings, operands, why);
+    }
+    if (settings->shapes > 0 || settings->table != NULL) {
+        problem_set(why, "--shapes and --table are for a FAMILY.OP, such as tensor.softmax");
+        return OUTCOME_BAD_INPUT;
+    }
     pursuit *job = memory_array(1, sizeof *job);
     bool ready = function_request_open(&job->asked, &settings->function, operands, EXAMPLE, why) &&
                  set_goal(job, settings, operands.count, why) && load_starts(job, why);
@@ -228,14 +257,20 @@ static outcome run(const void *given, word_list operands, problem *why) {
 
 const command command_hunt = {
     .name = "hunt",
-    .operands = "FUNCTION",
-    .summary = "Search for the input where a target's function is worst",
+    .operands = "FUNCTION | FAMILY.OP [KEY=VALUE...]",
+    .summary = "Search for a function's worst input, or the shapes that fail an operation",
     .details =
         "Tries every input of a function of one f16, bf16 or f32; otherwise searches, and the\n"
         "result is a lower bound. Prints the worst inputs as a table that `assay run` takes.\n"
         "\n"
         "  assay hunt sin --dtype f32 --target cudamath\n"
-        "  assay hunt log --dtype c64 --target thrust --seconds 5 > worst.yaml\n",
+        "  assay hunt log --dtype c64 --target thrust --seconds 5 > worst.yaml\n"
+        "\n"
+        "For FAMILY.OP, it draws shapes, layouts and alignments at random, but for the keys that\n"
+        "you fix. It prints those that fail as a table, and says what they have in common.\n"
+        "\n"
+        "  assay hunt matmul.gemm --dtype f16 --target cublaslt\n"
+        "  assay hunt tensor.gated_norm --table gated_norm.yaml --dtype bf16 --target mine.py\n",
     .options = {function_options, options},
     .settings_size = sizeof(hunt_settings),
     .run = run,

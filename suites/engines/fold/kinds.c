@@ -9,14 +9,9 @@
 
 enum { STREAM_DATA = 0, DENSITY_BITS = 30 };
 
-/* SplitMix64 (Steele, Lea and Flood, 2014) under a key from Philox. Elements are wanted one at a
- * time and in any order, and a Philox block for each would cost more than the rest of a check. */
 static inline uint64_t word_at(const source *data, spot at) {
     uint64_t counter = (uint64_t)at.row << data->place_bits | (uint64_t)at.place;
-    uint64_t word = data->keys[at.part] + counter * UINT64_C(0x9E3779B97F4A7C15);
-    word = (word ^ word >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
-    word = (word ^ word >> 27) * UINT64_C(0x94D049BB133111EB);
-    return word ^ word >> 31;
+    return draw_quickly(data->keys[at.part], counter);
 }
 
 /* All ones or all zeros. Choices on random bits are masks, which cannot be mispredicted. */

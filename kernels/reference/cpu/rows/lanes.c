@@ -1,5 +1,7 @@
 #include "kernels/reference/cpu/rows/lanes.h"
 
+#include "kernels/common/float_codec.h"
+
 #include <math.h>
 
 static lane from_single(uint64_t bits) {
@@ -49,6 +51,16 @@ static void load_words(int bits, const char *first, int64_t step, int count, lan
     }
 }
 
+static void load_fp8(assay_dtype type, const uint8_t *first, int64_t step, int count,
+                     lane *values) {
+    float_codec from =
+        float_codec_of((assay_dtype){type.code == ASSAY_E4M3 ? ASSAY_E4M3 : ASSAY_E5M2, 8, 1});
+    float_codec to = float_codec_of((assay_dtype){ASSAY_FLOAT, 64, 1});
+    for (int i = 0; i < count; i++) {
+        values[i].bits = float_convert(&from, &to, first[i * step]);
+    }
+}
+
 void lanes_load(assay_dtype type, const void *first, int64_t stride, int count, int part,
                 lane *values) {
     int bits = type.bits / lanes_per_element(type);
@@ -56,6 +68,8 @@ void lanes_load(assay_dtype type, const void *first, int64_t stride, int count, 
     int64_t step = stride * (type.bits / 8);
     if (lanes_are_integers(type) || bits == 64) {
         load_words(bits, start, step, count, values);
+    } else if (bits == 8) {
+        load_fp8(type, (const uint8_t *)start, step, count, values);
     } else if (bits == 32) {
         load_each(from_single, 4, start, step, count, values);
     } else if (type.code == ASSAY_BFLOAT) {
