@@ -55,6 +55,7 @@ def test_an_honest_plugin_passes_the_default_sweep(tmp_path):
     [
         ("slip=eps", "batch: 3, n: 5, eps: [1e-6, 0.5]", "wrong-value"),
         ("slip=scratch", "batch: 3, n: 5, in_place: [false, true]", "wrong-value"),
+        ("slip=strides", "batch: 3, n: 5, layout: pitched, only: [y, gate]", "wrong-value"),
         ("slip=tail", "n: [20000, 200001]", "wrong-value"),
         ("slip=order,promise=batch_invariant=yes", "batch: [1, 20], n: 999", "batch-dependent"),
     ],
@@ -129,11 +130,17 @@ def test_the_full_tier_passes_32_bits(tmp_path):
     assert any(b * n > 2**32 and max(b, n) < 2**24 for b, n in sizes)
 
 
-def test_empty_tensors_and_f64_on_the_cpu(tmp_path):
+def test_an_operation_without_extents_still_has_a_sweep(tmp_path):
+    table = defined(tmp_path, 'inputs: {x: 3}, outputs: {y: ""}, formula: y = sum(x)')
+    assert "cpu/tensor/mine/bf16/data=nan\n" in assay("list", table, "--target=cpu").stdout
+
+
+def test_empty_tensors_f64_and_given_values(tmp_path):
     rows = ["{op: softmax, dtype: f32, batch: 0, n: 3}", "{op: var, dtype: f64, n: [9, 99999]}"]
+    rows.append("{op: softmax, dtype: f32, values: [-inf, 0, 88]}")
     done = run(write_table(tmp_path, "tensor", *rows), "--target=cpu")
-    assert done.statuses == ["pass"] * 3, done
-    assert ["reference" in result.get("notes", {}) for result in done.results] == [0, 0, 1]
+    assert done.statuses == ["pass"] * 4, done
+    assert ["reference" in result.get("notes", {}) for result in done.results] == [0, 0, 1, 0]
 
 
 UNSEEN = {
@@ -206,6 +213,7 @@ def test_a_bad_definition_is_refused_with_its_place(tmp_path, old, new, place, w
         ("{op: softmax, dtype: f32, n: 3, values: [1, 2]}", "3 elements"),
         ("{op: softmax, dtype: f32, batch: 2^40, n: 2^40}", "smaller extents"),
         ("{op: mean, dtype: f32, batch: 2, n: 3, in_place: true}", "one shape"),
+        ("{op: swiglu, dtype: f32, n: 3, offset: 1, only: gat}", "gate"),
         ("{op: var, dtype: f32, n: 3, ddof: 0.5}", "ddof"),
         ("{op: rope, dtype: f32, s: 2, d: 7}", "nearest"),
     ],

@@ -51,6 +51,10 @@ static assay_status run(assay_call *call) {
     float eps = strcmp(slip, "eps") == 0 ? 1e-6F : (float)attribute_real(call, "eps", 1e-6);
     int64_t summed = strcmp(slip, "tail") == 0 && n > 20000 ? n - 1 : n;
     int lanes = strcmp(slip, "order") == 0 && rows > 1 ? 1 : 8;
+    if (strcmp(slip, "strides") == 0) {
+        memcpy(call->inputs[GATE].strides, call->inputs[X].strides,
+               (size_t)call->inputs->ndim * sizeof(int64_t));
+    }
     bool narrow = strcmp(slip, "narrow") == 0;
     bool scribbles = strcmp(slip, "scratch") == 0;
     for (int64_t row = 0; row < rows; row++) {

@@ -42,6 +42,29 @@ static bool complete_extents(test_case *subject, problem *why) {
     return true;
 }
 
+static bool settle_only(test_case *subject, problem *why) {
+    const tensor_operation *op = operation_of(subject);
+    if (!case_has(subject, "only")) {
+        return true;
+    }
+    text names = {0};
+    bool known = false;
+    for (int i = 0; i < op->input_count + op->output_count; i++) {
+        const char *name =
+            (i < op->input_count ? op->inputs[i] : op->outputs[i - op->input_count]).name;
+        text_add(&names, "%s%s", i > 0 ? " " : "", name);
+        known = known || case_is(subject, "only", name);
+    }
+    if (!known) {
+        text_unknown(why, "tensor", case_text(subject, "only"), names.data);
+        why->subject = "only";
+    } else if (!case_has(subject, "layout") && !case_has(subject, op->offset_key)) {
+        case_unset(subject, "only");
+    }
+    free(names.data);
+    return known;
+}
+
 static bool settle_values(test_case *subject, const fitted_case *fit, problem *why) {
     const fitted_tensor *first = &fit->inputs[0];
     if (case_element_count(subject, "values") != first->count || first->period < first->count) {
@@ -91,7 +114,7 @@ static settlement settle(test_case *subject, problem *why) {
     if (result == subject->type || !follows) {
         case_unset(subject, "out_dtype");
     }
-    if (!complete_extents(subject, why)) {
+    if (!complete_extents(subject, why) || !settle_only(subject, why)) {
         return CASE_BAD;
     }
     fitted_case fit;

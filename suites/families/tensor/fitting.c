@@ -47,6 +47,11 @@ static bool make_plan(fitted_case *fit, problem *why) {
     return fit->plan != NULL;
 }
 
+/* Whether the case's layout and offset are for this tensor. */
+static bool is_chosen(const fitted_case *fit, const fitted_tensor *tensor) {
+    return !case_has(fit->subject, "only") || case_is(fit->subject, "only", tensor->name);
+}
+
 /* A formula sees the batch as one axis, and a target as the axes that the case gives. */
 static bool shape_tensor(const fitted_case *fit, const view *batch, const dtype *type,
                          formula_shape seen, fitted_tensor *tensor, problem *why) {
@@ -78,7 +83,8 @@ static bool shape_tensor(const fitted_case *fit, const view *batch, const dtype 
                                 tensor->name, rank, VIEW_RANK_MAX);
     }
     tensor->layout = view_dense(type, rank, shape);
-    tensor->layout.misalignment = case_count(fit->subject, fit->op->offset_key);
+    tensor->layout.misalignment =
+        is_chosen(fit, tensor) ? case_count(fit->subject, fit->op->offset_key) : 0;
     return (view_fits(&tensor->layout) && view_count(&tensor->layout) < INT64_C(1) << 52) ||
            problem_set(why, "%s is too large for any memory", tensor->name);
 }
@@ -122,43 +128,50 @@ static void pad_rows(view *layout) {
     }
 }
 
-/* The first axis of the last input that has several, or failing that of the first input. */
+/* Without `only`, this is for the last input that has several axes, or else for the first. */
 static void broadcast(fitted_case *fit) {
     fitted_tensor *chosen = &fit->inputs[0];
     for (int i = 1; i < fit->op->input_count; i++) {
-        chosen = fit->inputs[i].layout.rank > 1 ? &fit->inputs[i] : chosen;
+        bool suits = fit->inputs[i].layout.rank > 1 || case_has(fit->subject, "only");
+        chosen = suits && is_chosen(fit, &fit->inputs[i]) ? &fit->inputs[i] : chosen;
     }
-    if (chosen->layout.rank > 0 && chosen->count > 0) {
+    if (is_chosen(fit, chosen) && chosen->layout.rank > 0 && chosen->count > 0) {
         chosen->layout.strides[0] = 0;
         chosen->period = chosen->count / chosen->layout.shape[0];
     }
 }
 
+static void rearrange(view *layout, const char *name) {
+    if (text_equal(name, "pitched")) {
+        pad_rows(layout);
+    } else if (text_equal(name, "transposed") || text_equal(name, "permuted")) {
+        swap_axes(layout, layout->rank - (text_equal(name, "transposed") ? 2 : 3));
+    } else if (text_equal(name, "reversed") && layout->rank > 0) {
+        layout->strides[layout->rank - 1] = -1;
+    }
+    for (int axis = 0; text_equal(name, "stepped") && axis < layout->rank; axis++) {
+        layout->strides[axis] *= 2;
+    }
+}
+
 static bool lay_out(fitted_case *fit, problem *why) {
+    const tensor_operation *op = fit->op;
     const char *name = case_text(fit->subject, "layout");
+    bool outputs_too = text_equal(name, "pitched") || case_has(fit->subject, "only");
     bool changed = false;
     if (text_equal(name, "broadcast")) {
         broadcast(fit);
     }
-    for (int i = 0; i < fit->op->input_count; i++) {
-        view *layout = &fit->inputs[i].layout;
-        if (text_equal(name, "pitched")) {
-            pad_rows(layout);
-        } else if (text_equal(name, "transposed") || text_equal(name, "permuted")) {
-            swap_axes(layout, layout->rank - (text_equal(name, "transposed") ? 2 : 3));
-        } else if (text_equal(name, "reversed") && layout->rank > 0) {
-            layout->strides[layout->rank - 1] = -1;
+    for (int i = 0; i < op->input_count + (outputs_too ? op->output_count : 0); i++) {
+        fitted_tensor *tensor =
+            i < op->input_count ? &fit->inputs[i] : &fit->outputs[i - op->input_count];
+        if (is_chosen(fit, tensor)) {
+            rearrange(&tensor->layout, name);
         }
-        for (int axis = 0; text_equal(name, "stepped") && axis < layout->rank; axis++) {
-            layout->strides[axis] *= 2;
-        }
-        changed = changed || !view_is_dense(layout);
-    }
-    for (int i = 0; text_equal(name, "pitched") && i < fit->op->output_count; i++) {
-        pad_rows(&fit->outputs[i].layout);
+        changed = changed || !view_is_dense(&tensor->layout);
     }
     return changed ||
-           problem_with_key(why, "layout", "the layout %s changes no input of these shapes", name);
+           problem_with_key(why, "layout", "the layout %s changes no tensor of these shapes", name);
 }
 
 static bool check_in_place(const fitted_case *fit, problem *why) {
@@ -166,7 +179,7 @@ static bool check_in_place(const fitted_case *fit, problem *why) {
     const view *to = &fit->outputs[0].layout;
     size_t bytes = (size_t)from->rank * sizeof *from->shape;
     return (from->type == to->type && from->rank == to->rank &&
-            memcmp(from->shape, to->shape, bytes) == 0 &&
+            from->misalignment == to->misalignment && memcmp(from->shape, to->shape, bytes) == 0 &&
             memcmp(from->strides, to->strides, bytes) == 0) ||
            problem_with_key(why, "in_place",
                             "in_place needs %s and %s to have one shape, dtype and "

@@ -12,8 +12,9 @@
 
 /* Keys that every row has, and the names under which the Python bridge passes other things. */
 #define TAKEN_NAMES                                                                                \
-    "op dtype tier host_tier out_dtype layout misalignment in_place data values strided call out " \
-    "prepared"
+    "op dtype tier host_tier out_dtype layout misalignment only in_place data values strided "     \
+    "call "                                                                                        \
+    "out prepared"
 
 typedef struct definition_reader {
     tensor_operation *op;
@@ -419,6 +420,7 @@ static void add_shared_keys(definition_reader *reader) {
         {"out_dtype", KEY_DTYPE, NULL, NULL, "of the outputs that state no dtype of their own"},
         {"layout", KEY_WORD, "row", TENSOR_LAYOUTS, "how the tensors lie in memory"},
         {reader->op->offset_key, KEY_COUNT, "0", NULL, "elements from a 256-byte boundary"},
+        {"only", KEY_TEXT, NULL, NULL, "the one tensor that has the layout and the offset"},
         {"in_place", KEY_FLAG, "false", NULL, "the first output is the first input's memory"},
         {"data", KEY_WORD, "normal", TENSOR_DATA_KINDS, "the kind of data"},
         {"values", KEY_DATA, NULL, NULL, "the elements of the first input"},

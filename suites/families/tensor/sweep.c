@@ -273,6 +273,22 @@ static void sweep_attributes(sweeping *state) {
     }
 }
 
+/* A kernel may take one tensor's strides or alignment for those of all. */
+static void sweep_each_tensor(sweeping *state) {
+    const tensor_operation *op = state->op;
+    for (int i = 0; i < op->input_count + op->output_count; i++) {
+        bool is_input = i < op->input_count;
+        const char *name = (is_input ? op->inputs[i] : op->outputs[i - op->input_count]).name;
+        const char *const settings[][2] = {
+            {op->offset_key, "1"}, {"layout", "pitched"}, {"layout", "stepped"}};
+        for (int k = 0; k < (is_input && op->input_count > 1 ? 3 : 2); k++) {
+            add(state,
+                (sweep_entry){rows_of(state, 3, 256, SMALL), EVERYWHERE,
+                              .settings = {{settings[k][0], settings[k][1]}, {"only", name}}});
+        }
+    }
+}
+
 static void sweep_memory(sweeping *state) {
     static const char *const layouts[] = {"pitched", "transposed", "stepped", "broadcast",
                                           "reversed"};
@@ -380,6 +396,7 @@ void tensor_sweep(const family *defined, bool timed, sweep_taker *take, void *co
     sweep_batches(&state);
     sweep_data(&state);
     sweep_memory(&state);
+    sweep_each_tensor(&state);
     for (int i = 0; state.op->extent_count > 1 && i < 10; i++) {
         add(&state, (sweep_entry){tiles(&state), .reach = EVERYWHERE});
     }
