@@ -5,7 +5,7 @@
 #   make test      all tests, then again under ASan and UBSan; needs no GPU
 #   make test-slurm  the job-array scripts, on a one-node Slurm that the test starts
 #   make lint      formatting, clang-tidy, ruff, mypy and the layering of includes
-#   make fuzz      libFuzzer on the table, number and record readers, FUZZ_SECONDS each
+#   make fuzz      libFuzzer on each of the readers, FUZZ_SECONDS each
 #   make bundle    a relocatable folder and tarball in build/bundle; CURAND=1 adds cuRAND
 #   make wheel     a wheel for pip in build/wheel
 #

@@ -20,7 +20,7 @@ static const timed_formula timed[] = {
     {"softmax", SOFTMAX, COUNT / 8, 8},
     {"softmax", SOFTMAX, COUNT / 128, 128},
     {"softmax", SOFTMAX, COUNT / 4096, 4096},
-    {"softmax", SOFTMAX, 1, COUNT},
+    {"softmax", SOFTMAX, 4, COUNT / 4},
     {"layernorm", "d = x - mean(x); y = d * rsqrt(mean(d * d) + 1e-5) * w + w", COUNT / 4096, 4096},
     {"batch norm", "d = x - mean(x, 0); y = d * rsqrt(mean(d * d, 0) + 1e-5)", COUNT / 4096, 4096},
     {"gelu", "y = 0.5 * x * (1 + erf(x / sqrt(2)))", COUNT / 4096, 4096},
@@ -82,7 +82,7 @@ int main(void) {
     for (size_t i = 0; is_sound && i < COUNT_OF(timed); i++) {
         formula_definition definition = {timed[i].source, tensors, tensors + 2, .input_count = 2,
                                          .output_count = 1};
-        formula_case chosen = {&dtypes[DTYPE_F32], timed[i].batch, &timed[i].n, NULL};
+        formula_case chosen = {&dtypes[DTYPE_F32], timed[i].batch, .extents = &timed[i].n};
         formula_place place;
         problem why = {.text = "a right result was accused"};
         formula *read = formula_read(&definition, &place, &why);

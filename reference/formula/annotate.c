@@ -19,8 +19,8 @@ static bool is_sum(const graph_step *at) {
 /* A number that the step's results are never below, whatever the rounding: minus infinity, zero or
  * more. It shows that a variance plus eps has a root however uncertain the variance is. */
 static double least_of(const graph_step *at) {
-    double left = at->operands[0] != NULL ? at->operands[0]->least : 0;
-    double right = at->operands[1] != NULL ? at->operands[1]->least : 0;
+    double left = step_arity(at) > 0 ? at->operands[0]->least : 0;
+    double right = step_arity(at) > 1 ? at->operands[1]->least : 0;
     double sign_only = left >= 0 && right >= 0 ? 0 : -INFINITY;
     switch (at->kind) {
     case STEP_CONSTANT:
@@ -54,28 +54,30 @@ static double least_of(const graph_step *at) {
 }
 
 /* A kernel may start a matrix product's sum from the bias, which then goes through every addition.
- * Returns the number of products in that sum, or 0. */
-static int64_t products_in(graph_step *term, const graph_step *addition) {
+ * Returns the number of products among the terms of `additions` additions in a row. */
+static int64_t products_in(graph_step *term, int additions) {
     term = behind_views(term);
     if (term->kind == STEP_NEGATIVE) {
-        return products_in(term->operands[0], addition);
+        return products_in(term->operands[0], 0);
     }
-    if (term->kind == STEP_MATMUL) {
-        const step_shape *left = &term->operands[0]->shape;
-        return left->axes[left->rank - 1].extent;
+    if (term->kind == STEP_ADD && additions > 0) {
+        int64_t earlier = products_in(term->operands[0], additions - 1);
+        int64_t last = products_in(term->operands[1], 0);
+        return earlier < INT64_MAX - last ? earlier + last : INT64_MAX;
     }
-    return addition->chained > 0 && term->chained > 0 ? term->joined_products : 0;
+    return term->kind == STEP_MATMUL ? term->operands[0]->shape.axes[term->shape.rank - 1].extent
+                                     : 0;
 }
 
 static void look_back(graph_step *at) {
     at->least = least_of(at);
     if (at->kind == STEP_ADD) {
-        at->joined_products = products_in(at->operands[0], at) + products_in(at->operands[1], at);
+        at->joined_products = products_in(at, at->chained + 1);
     }
     /* An online softmax sums exponentials before it knows their maximum, and rescales the sum each
      * time that the maximum grows. */
     at->follows_max = at->kind == STEP_MAX;
-    for (int i = 0; i < 3 && at->operands[i] != NULL; i++) {
+    for (int i = 0; i < step_arity(at); i++) {
         const graph_step *operand = at->operands[i];
         if (!is_sum(operand)) {
             at->follows_max |= operand->follows_max;
@@ -95,6 +97,18 @@ static bool wants_integers(const graph_step *user, int operand) {
            ((user->kind == STEP_GATHER || user->kind == STEP_SCATTER) && operand == 1);
 }
 
+/* The sum behind an operand, if the step divides that by a constant or multiplies it by a fraction.
+ */
+static graph_step *scaled_sum(const graph_step *at, int which) {
+    if (at->kind != STEP_MULTIPLY && (at->kind != STEP_DIVIDE || which == 1)) {
+        return NULL;
+    }
+    graph_step *sum = behind_views(at->operands[which]);
+    const graph_step *factor = behind_views(at->operands[1 - which]);
+    bool scales = factor->is_constant && (at->kind == STEP_DIVIDE || !factor->is_integer);
+    return scales && is_sum(sum) ? sum : NULL;
+}
+
 void graph_annotate(formula_graph *graph, graph_step *const *outputs, int output_count) {
     for (int i = 0; i < graph->count; i++) {
         look_back(graph->steps[i]);
@@ -106,7 +120,7 @@ void graph_annotate(formula_graph *graph, graph_step *const *outputs, int output
     for (int i = graph->count - 1; i >= 0; i--) {
         graph_step *at = graph->steps[i];
         at->in_integers |= at->kind == STEP_FLOOR_DIVIDE;
-        for (int which = 0; at->users > 0 && which < 3 && at->operands[which] != NULL; which++) {
+        for (int which = 0; at->users > 0 && which < step_arity(at); which++) {
             graph_step *operand = at->operands[which];
             operand->users++;
             operand->in_integers |= operand->is_integer && wants_integers(at, which);
@@ -116,12 +130,12 @@ void graph_annotate(formula_graph *graph, graph_step *const *outputs, int output
             at->operands[0]->is_broadcast |=
                 at->view.stride[axis] == 0 && at->shape.axes[axis].extent > 1;
         }
-        /* A mean may be made of partial means. If a variance follows, it may be Welford's. */
-        if (at->users > 0 && at->kind == STEP_DIVIDE &&
-            behind_views(at->operands[1])->is_constant) {
-            graph_step *divided = behind_views(at->operands[0]);
-            divided->is_averaged = divided->kind == STEP_SUM;
-            divided->is_running_mean |= divided->is_averaged && feeds_sum[i];
+        for (int which = 0; at->users > 0 && which < 2; which++) {
+            graph_step *sum = scaled_sum(at, which);
+            if (sum != NULL) {
+                sum->is_scaled = true;
+                sum->is_running_mean |= sum->kind == STEP_SUM && feeds_sum[i];
+            }
         }
     }
     free(feeds_sum);

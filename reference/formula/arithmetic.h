@@ -36,7 +36,7 @@ static inline double roundoffs(const arithmetic *rules, double count) {
 
 /* At least what relative errors that add up to `total` can compound to. */
 static inline double compounded(double total) {
-    return total < 0x1p-4 ? total * (1 + total) : expm1(lesser_of(total, 200));
+    return total < 1 ? total * (1 + 0.72 * total) : expm1(lesser_of(total, 200));
 }
 
 static inline uint64_t bits_of_double(double number) {

@@ -100,7 +100,7 @@ static const builtin of_one_number = {"", "x", ELEMENTWISE(STEP_FUNCTION)};
 
 const builtin *builtin_find(const char *name) {
     for (size_t i = 0; i < COUNT_OF(builtins); i++) {
-        if (strstr(builtins[i].names, name) != NULL && text_has_word(builtins[i].names, name)) {
+        if (text_has_word(builtins[i].names, name)) {
             return &builtins[i];
         }
     }

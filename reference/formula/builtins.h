@@ -7,7 +7,7 @@
 typedef struct builtin {
     const char *names;
     const char *parameters;
-    const char *definition; /* in the language itself; its last assignment is the result */
+    const char *definition; /* in the language itself; it assigns the result to r */
     primitive *build;       /* otherwise */
     step_kind kind;
     const char *listed; /* the parameter whose list may be written without brackets */

@@ -62,10 +62,11 @@ typedef struct operand_lanes {
     int64_t count;
 } operand_lanes;
 
-/* Where additions may be reordered, each may be off by this share of its operands' magnitudes. */
+/* Where terms may be added in another order, the sum may be off by this share of their magnitudes.
+ */
 static double reordering_of(const graph_step *at, const arithmetic *rules) {
     double products = (double)lesser_count(at->joined_products, rules->depth);
-    return (at->chained + 2 * products) * rules->roundoff;
+    return (at->chained + (at->chained > 0) + 2 * products) * rules->roundoff;
 }
 
 WIDE_VECTORS static void add_lanes(operand_lanes in, arithmetic rules, double reordering) {
@@ -76,11 +77,12 @@ WIDE_VECTORS static void add_lanes(operand_lanes in, arithmetic rules, double re
         double sum = in.a[i] + in.b[i];
         double passed = in.a_bound[i] + in.b_bound[i];
         double size = fabs(sum) + passed;
-        double own =
-            rules.roundoff * size + reordering * (a + b + passed) + lesser_of(size, rules.tiny);
-        bool is_exact =
-            ((passed + fraction_of(a) + fraction_of(b) == 0) & (a + b <= rules.whole_limit)) |
-            (a + in.a_bound[i] == 0) | (b + in.b_bound[i] == 0);
+        double earlier = fabs(in.c[i]) + in.c_bound[i];
+        double own = rules.roundoff * size + reordering * (earlier + b + passed) +
+                     lesser_of(size, rules.tiny);
+        double doubt = passed + in.c_bound[i] + fraction_of(a) + fraction_of(b);
+        bool is_exact = ((doubt == 0) & (earlier + b <= rules.whole_limit)) | (earlier == 0) |
+                        ((b + in.b_bound[i] == 0) & (reordering == 0));
         in.value[i] = sum;
         in.bound[i] = greater_of(a, b) == INFINITY ? 0 : is_exact ? passed : passed + own;
     }
@@ -257,8 +259,9 @@ static span result_span(const graph_step *at, const arithmetic *rules, span a, s
         return span_abs(a);
     case STEP_ADD: {
         double reordering = reordering_of(at, rules);
-        return rounded(span_add(a, b), a, b, rules->roundoff,
-                       reordering * finite_size(a) + reordering * finite_size(b) + rules->tiny);
+        span sum = span_widen(span_add(a, b), 0,
+                              reordering * finite_size(c) + reordering * finite_size(b));
+        return rounded(sum, a, b, rules->roundoff, rules->tiny);
     }
     case STEP_MULTIPLY:
         if (at->operands[0] == at->operands[1]) {
@@ -321,11 +324,12 @@ tile *elementwise_apply(const graph_step *at, const arithmetic *rules, tile *con
         elementwise_round(result, rules);
         return result;
     }
+    int arity = step_arity(at);
     const tile *from[3];
     const graph_step *of[3];
     for (int i = 0; i < 3; i++) {
-        from[i] = operands[operands[i] != NULL ? i : 0];
-        of[i] = at->operands[operands[i] != NULL ? i : 0];
+        from[i] = operands[i < arity ? i : 0];
+        of[i] = at->operands[i < arity ? i : 0];
     }
     tile *result = tile_new(from[0]->count, from[0]->precise != NULL);
     apply_lanes(at, rules, from, result);
@@ -350,7 +354,7 @@ tile *elementwise_apply(const graph_step *at, const arithmetic *rules, tile *con
         span spans[3];
         for (int which = 0; which < 3; which++) {
             numbers[which] = from[which]->value[i];
-            spans[which] = which > 0 && operands[which] == NULL
+            spans[which] = which > 0 && which >= arity
                                ? spans[0]
                                : at_least(tile_span(from[which], i), of[which], rules);
         }

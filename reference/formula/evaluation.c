@@ -66,18 +66,36 @@ void formula_evaluator_free(formula_evaluator *evaluator) {
             forget_oldest(memory);
         }
         free(memory->kept);
+        tile_release(memory->archive);
         scan_marks_free(memory->marks);
     }
     free(evaluator->memories);
     free(evaluator);
 }
 
-static void keep(step_memory *memory, const box *part, tile *held) {
+/* A mean over the batch for each of many channels comes round again when the ring has lost it. */
+static void archive_oldest(step_memory *memory, const graph_step *at) {
+    box whole = box_of_step(at);
+    if ((at->kind != STEP_SUM && at->kind != STEP_MAX) || box_size(&whole) > memory->elements_max) {
+        return;
+    }
+    const kept_tile *oldest = kept_at(memory, 0);
+    if (memory->archive == NULL) {
+        memory->archive = tile_new(box_size(&whole), oldest->held->precise != NULL);
+        for (int64_t i = 0; i < memory->archive->count; i++) {
+            memory->archive->bound[i] = -1;
+        }
+    }
+    tile_place(memory->archive, &whole, oldest->held, &oldest->part);
+}
+
+static void keep(step_memory *memory, const graph_step *at, const box *part, tile *held) {
     if (memory->kept == NULL) {
         memory->kept = memory_resize(NULL, (size_t)memory->capacity, sizeof *memory->kept);
     }
     while (memory->count == memory->capacity ||
            (memory->count > 1 && memory->elements + held->count > memory->elements_max)) {
+        archive_oldest(memory, at);
         forget_oldest(memory);
     }
     *kept_at(memory, memory->count++) = (kept_tile){*part, held};
@@ -105,6 +123,21 @@ static tile *part_of(const kept_tile *kept, const box *part) {
     return made;
 }
 
+/* NULL unless all of the part is there. */
+static tile *from_archive(const step_memory *memory, const graph_step *at, const box *part) {
+    if (memory->archive == NULL) {
+        return NULL;
+    }
+    tile *found = part_of(&(kept_tile){box_of_step(at), memory->archive}, part);
+    for (int64_t i = 0; i < found->count; i++) {
+        if (found->bound[i] < 0) {
+            tile_release(found);
+            return NULL;
+        }
+    }
+    return found;
+}
+
 box box_of_step(const graph_step *at) {
     box whole = {.rank = at->shape.rank};
     for (int axis = 0; axis < whole.rank; axis++) {
@@ -116,7 +149,7 @@ box box_of_step(const graph_step *at) {
 static tile *evaluate_elementwise(formula_evaluator *evaluator, const graph_step *at,
                                   const arithmetic *rules, const box *part) {
     tile *operands[3] = {0};
-    for (int i = 0; i < 3 && at->operands[i] != NULL; i++) {
+    for (int i = 0; i < step_arity(at); i++) {
         operands[i] = evaluate(evaluator, at->operands[i], part);
     }
     tile *result = elementwise_apply(at, rules, operands);
@@ -172,9 +205,13 @@ tile *evaluate(formula_evaluator *evaluator, const graph_step *at, const box *pa
             return part_of(kept_at(memory, age), part);
         }
     }
+    tile *archived = from_archive(memory, at, part);
+    if (archived != NULL) {
+        return archived;
+    }
     box computed = at->kind == STEP_MATMUL && !evaluator->settings.with_mpfr
                        ? with_next_rows(at, memory, part)
                        : *part;
-    keep(memory, &computed, compute(evaluator, at, &computed));
+    keep(memory, at, &computed, compute(evaluator, at, &computed));
     return part_of(kept_at(memory, memory->count - 1), part);
 }

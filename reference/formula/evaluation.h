@@ -20,6 +20,9 @@ typedef struct step_memory {
     kept_tile *kept; /* a ring, from the oldest */
     int capacity, oldest, count;
     int64_t elements, elements_max;
+    /* Of a reduction with few results, all that have left the ring; a bound of -1 marks the rest.
+     */
+    tile *archive;
     struct scan_marks *marks;
 } step_memory;
 

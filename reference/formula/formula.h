@@ -88,6 +88,9 @@ formula_shape formula_output_shape(const formula_plan *plan, int output);
 /* The most terms in any one sum, mean, scan or matrix product; 0 if there is none. */
 int64_t formula_longest_sum(const formula_plan *plan);
 
+/* Whether every kernel must read every element of every input. False if in doubt. */
+bool formula_reads_all(const formula_plan *plan);
+
 /* Twice the number of products in all the formula's `@`. */
 double formula_product_flops(const formula_plan *plan);
 

@@ -6,7 +6,7 @@
 #include <float.h>
 
 static double plain_rsqrt(double x) {
-    return 1 / sqrt(fabs(x) == 0 ? 0 : x);
+    return 1 / sqrt(x);
 }
 
 static double plain_sign(double x) {
@@ -19,7 +19,7 @@ static int precise_sign(mpfr_ptr value, mpfr_srcptr x, mpfr_rnd_t rounding) {
 
 #define EXPONENTIAL .of_argument = 2.4, .is_never_negative = true, .is_exponential = true
 #define LOGARITHM 6, .absolute = 8, .from = 0, .to = INFINITY
-#define ROOT 8, .from = 0, .to = INFINITY, .is_never_negative = true
+#define ROOT 8, .from = 0, .to = INFINITY
 #define WAVE 4, .absolute = 8, .of_argument = 4, .steepest = 1, .curve = CURVE_WAVE
 
 /* tanh is often made from exp, and erf from Abramowitz and Stegun's 7.1.26, which is why both have
@@ -32,7 +32,7 @@ const function_rule function_rules[] = {
     {"log2", log2, mpfr_log2, LOGARITHM},
     {"log10", log10, mpfr_log10, LOGARITHM},
     {"log1p", log1p, mpfr_log1p, 8, .from = -1, .to = INFINITY},
-    {"sqrt", sqrt, mpfr_sqrt, ROOT},
+    {"sqrt", sqrt, mpfr_sqrt, ROOT, .is_never_negative = true},
     {"rsqrt", plain_rsqrt, mpfr_rec_sqrt, ROOT},
     {"cbrt", cbrt, mpfr_cbrt, .relative = 8},
     {"sin", sin, mpfr_sin, WAVE},
@@ -169,6 +169,9 @@ span function_span(const function_rule *rule, const arithmetic *rules, span argu
     if (span_is_empty(argument)) {
         return SPAN_NAN;
     }
+    if (rule->plain == plain_rsqrt && argument.low == 0) {
+        return (span){-INFINITY, INFINITY, argument.may_be_nan}; /* a zero may have either sign */
+    }
     if (rule->curve == CURVE_STAIRS) {
         return between_ends(rule, argument);
     }
@@ -207,6 +210,9 @@ span pow_span(const arithmetic *rules, span base, span exponent) {
     result = result.may_be_nan && may_be_one ? span_join(result, span_of(1)) : result;
     if (span_is_empty(base) || span_is_empty(exponent)) {
         return result;
+    }
+    if (span_holds(base, 0) && exponent.low < 0) {
+        result = span_join(result, span_of(-INFINITY));
     }
     if (base.high >= 0) {
         span positive = {base.low > 0 ? base.low : 0, fabs(base.high), false};

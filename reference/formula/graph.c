@@ -75,7 +75,7 @@ static bool gives_integers(const graph_step *made) {
     case STEP_WHERE:
         return operands[1]->is_integer && operands[2]->is_integer;
     default:
-        return operands[0]->is_integer && (operands[1] == NULL || operands[1]->is_integer);
+        return operands[0]->is_integer && (step_arity(made) == 1 || operands[1]->is_integer);
     }
 }
 
@@ -266,7 +266,7 @@ double step_value(const graph_step *at, const double operands[3]) {
 static graph_step *constant_step(formula_graph *graph, graph_step *wanted) {
     double numbers[3] = {0};
     bool are_integers = true;
-    for (int i = 0; i < 3 && wanted->operands[i] != NULL; i++) {
+    for (int i = 0; i < step_arity(wanted); i++) {
         numbers[i] = wanted->operands[i]->number;
         wanted->origin |= wanted->operands[i]->origin;
         are_integers = are_integers && wanted->operands[i]->is_integer;
@@ -284,7 +284,7 @@ static graph_step *constant_step(formula_graph *graph, graph_step *wanted) {
 
 graph_step *step_elementwise(formula_graph *graph, graph_step wanted) {
     bool are_constants = true;
-    for (int i = 0; i < 3 && wanted.operands[i] != NULL; i++) {
+    for (int i = 0; i < step_arity(&wanted); i++) {
         const graph_step *operand = wanted.operands[i];
         are_constants = are_constants && operand->is_constant;
         if (!shapes_broadcast(&wanted.shape, &operand->shape, &wanted.shape)) {
@@ -304,16 +304,8 @@ graph_step *step_elementwise(formula_graph *graph, graph_step wanted) {
     if (are_constants) {
         return constant_step(graph, &wanted);
     }
-    for (int i = 0; i < 3 && wanted.operands[i] != NULL; i++) {
+    for (int i = 0; i < step_arity(&wanted); i++) {
         wanted.operands[i] = step_broadcast(graph, wanted.operands[i], &wanted.shape);
     }
     return graph_add(graph, &wanted);
-}
-
-graph_step *step_binary(formula_graph *graph, step_kind kind, graph_step *left, graph_step *right) {
-    return step_elementwise(graph, (graph_step){.kind = kind, .operands = {left, right}});
-}
-
-graph_step *step_unary(formula_graph *graph, step_kind kind, graph_step *operand) {
-    return step_binary(graph, kind, operand, NULL);
 }

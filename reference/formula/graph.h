@@ -79,7 +79,9 @@ typedef struct graph_step {
     view_map view;
     const dtype *type; /* of an input, or to round to */
     const struct function_rule *function;
-    int chained; /* of an addition: how many of them are written in a row, if several */
+    /* How many additions lead up to this one with no brackets between them. If there are any, the
+     * third operand is the sum of their terms' magnitudes. */
+    int chained;
 
     /* A constant depends on no input. Its number is NaN where a symbolic graph cannot tell. */
     bool is_constant;
@@ -90,12 +92,29 @@ typedef struct graph_step {
     excerpt source;
     bool is_integer;
 
-    /* Set by graph_annotate, and described there. */
-    int users;
-    bool is_broadcast, in_integers, is_averaged, is_running_mean, follows_max, is_rescaled;
-    int64_t joined_products;
-    double least;
+    /* What its surroundings say, from graph_annotate. */
+    int users;         /* 0 if no output depends on it */
+    bool is_broadcast; /* by one of them */
+    bool in_integers;  /* a kernel computes it in integers, whatever its working precision */
+    bool is_scaled;    /* a sum whose terms a kernel may scale, where the formula scales the sum */
+    bool is_running_mean; /* a mean that another sum follows, so that it may be Welford's */
+    bool follows_max;
+    bool is_rescaled;        /* it holds or sums exp(x - max(x)), as an online softmax does */
+    int64_t joined_products; /* of an addition: the terms of the matrix products that it adds */
+    double least;            /* no result is below this */
 } graph_step;
+
+static inline int step_arity(const graph_step *at) {
+    static const int arities[] = {
+        [STEP_VIEW] = 1,     [STEP_RESHAPE] = 1,    [STEP_CONCAT] = 2,       [STEP_GATHER] = 2,
+        [STEP_SUM] = 1,      [STEP_CUMSUM] = 1,     [STEP_MAX] = 1,          [STEP_SCATTER] = 3,
+        [STEP_MATMUL] = 2,   [STEP_NEGATIVE] = 1,   [STEP_ABS] = 1,          [STEP_ADD] = 2,
+        [STEP_MULTIPLY] = 2, [STEP_DIVIDE] = 2,     [STEP_FLOOR_DIVIDE] = 2, [STEP_MAXIMUM] = 2,
+        [STEP_LESS] = 2,     [STEP_LESS_EQUAL] = 2, [STEP_EQUAL] = 2,        [STEP_WHERE] = 3,
+        [STEP_ROUND] = 1,    [STEP_FUNCTION] = 1,   [STEP_POW] = 2,          [STEP_ATAN2] = 2,
+        [STEP_HYPOT] = 2};
+    return at->chained > 0 ? 3 : arities[at->kind];
+}
 
 typedef struct formula_graph {
     graph_step **steps;
@@ -159,7 +178,5 @@ double step_value(const graph_step *at, const double operands[3]);
 
 /* Broadcasts the operands of `wanted` against each other, and folds whole constants. */
 graph_step *step_elementwise(formula_graph *graph, graph_step wanted);
-graph_step *step_binary(formula_graph *graph, step_kind kind, graph_step *left, graph_step *right);
-graph_step *step_unary(formula_graph *graph, step_kind kind, graph_step *operand);
 
 #endif

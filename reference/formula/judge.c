@@ -194,7 +194,7 @@ static tile *results_from(formula_evaluator *evaluator, int output, int64_t firs
 void formula_judge(formula_evaluator *evaluator, int output, int64_t first, int64_t count,
                    const double *got, formula_tally *tally) {
     output_format format = format_of(evaluator->plan, output);
-    double shares[TILE_SIZE];
+    double shares[TILE_SIZE] = {0};
     for (int64_t done = 0; done < count;) {
         tile *results = results_from(evaluator, output, first + done, count - done);
         formula_tally part = {.judged = results->count, .worst = first + done};

@@ -122,52 +122,70 @@ static bool match_arguments(primitive_call *call, const builtin *called,
     return next + keywords == count;
 }
 
-static meaning expand(const primitive_call *call, const char *definition,
-                      const syntax_node *parameters) {
+/* NULL if there is none of that name. */
+static const called_function *function_named(lowering *state, const char *name) {
+    for (const called_function *known = state->functions; known != NULL; known = known->next) {
+        if (strcmp(known->name, name) == 0) {
+            return known;
+        }
+    }
+    const builtin *found = builtin_find(name);
+    if (found == NULL) {
+        return NULL;
+    }
+    called_function *made = memory_array(1, sizeof *made);
+    *made = (called_function){
+        .builtin = found, .rule = function_rule_find(name), .next = state->functions};
+    memcpy(made->name, name, strlen(name));
+    problem ignored;
+    int at = 0;
+    syntax_parse(found->parameters, FORM_ITEMS, &made->parameters, &at, &ignored);
+    syntax_parse(found->build == NULL ? found->definition : "", FORM_ASSIGNMENTS, &made->body, &at,
+                 &ignored);
+    return state->functions = made;
+}
+
+void called_functions_free(called_function *first) {
+    while (first != NULL) {
+        called_function *next = first->next;
+        syntax_free(&first->parameters);
+        syntax_free(&first->body);
+        free(first);
+        first = next;
+    }
+}
+
+static meaning expand(const primitive_call *call, const called_function *called) {
     const meaning *value = call->given;
-    for (const syntax_node *parameter = parameters; parameter != NULL;
+    for (const syntax_node *parameter = called->parameters.first; parameter != NULL;
          parameter = parameter->next) {
         lowering_bind(call->state, parameter->name, *value++);
     }
-    syntax_tree body;
-    problem ignored;
-    int at = 0;
-    syntax_parse(definition, FORM_ASSIGNMENTS, &body, &at, &ignored);
-    lower_assignments(call->state, body.first);
-    syntax_free(&body);
-    return call->state->names->value;
+    lower_assignments(call->state, called->body.first);
+    return lowering_find(call->state, "r")->value;
 }
 
 static meaning call_builtin(lowering *state, const char *name, const call_argument *arguments,
                             int count) {
-    const builtin *called = builtin_find(name);
-    if (called == NULL || state->graph->failed) {
-        return meaning_of(called == NULL ? builtin_refuse(state->graph, name)
-                                         : state->graph->steps[0]);
+    const called_function *called = state->graph->failed ? NULL : function_named(state, name);
+    if (called == NULL) {
+        return meaning_of(state->graph->failed ? state->graph->steps[0]
+                                               : builtin_refuse(state->graph, name));
     }
-    syntax_tree parameters;
-    problem ignored;
-    int at = 0;
-    syntax_parse(called->parameters, FORM_ITEMS, &parameters, &at, &ignored);
-
     const name_binding *outside = state->names;
     state->names = NULL;
     state->calls++;
-    primitive_call call = {state, state->graph, called->kind,
-                           .function =
-                               called->kind == STEP_FUNCTION ? function_rule_find(name) : NULL};
+    primitive_call call = {state, state->graph, called->builtin->kind, .function = called->rule};
     meaning result;
-    if (!match_arguments(&call, called, parameters.first, arguments, count)) {
+    if (!match_arguments(&call, called->builtin, called->parameters.first, arguments, count)) {
         result = meaning_of(graph_refuse(state->graph, "these arguments do not fit; write %s(%s)",
-                                         name, called->parameters));
-    } else if (called->build != NULL) {
-        result = called->build(&call);
+                                         name, called->builtin->parameters));
     } else {
-        result = expand(&call, called->definition, parameters.first);
+        result =
+            called->builtin->build != NULL ? called->builtin->build(&call) : expand(&call, called);
     }
     state->calls--;
     state->names = outside;
-    syntax_free(&parameters);
     return result;
 }
 
@@ -223,32 +241,35 @@ static meaning lower_call(lowering *state, const syntax_node *node, const char *
 }
 
 static bool is_addition(const syntax_node *node) {
-    return node->kind == SYNTAX_OPERATOR && text_has_word("add subtract", node->name);
+    return node->kind == SYNTAX_OPERATOR &&
+           (text_equal(node->name, "add") || text_equal(node->name, "subtract"));
 }
 
 static bool continues_chain(const syntax_node *node) {
     return is_addition(node) && !node->is_bracketed;
 }
 
-/* The terms of `a + b - c` may be added in any order, so each addition is told how many there are.
- * `length` is 0 for the last of them. */
-static graph_step *lower_additions(lowering *state, const syntax_node *node, int length) {
-    if (length == 0) {
-        length = 1;
-        for (const syntax_node *link = node->child; continues_chain(link); link = link->child) {
-            length++;
-        }
-    }
-    graph_step *left = continues_chain(node->child) ? lower_additions(state, node->child, length)
+/* The terms of `a + b - c` may be added in any order, so the last addition is told how many came
+ * before it, and the sum of their terms' magnitudes. `before` gathers both; NULL at the last. */
+static graph_step *lower_additions(lowering *state, const syntax_node *node, graph_step *before) {
+    formula_graph *graph = state->graph;
+    graph_step addition = {.kind = STEP_ADD};
+    graph_step *chain = before != NULL ? before : &addition;
+    graph_step *left = continues_chain(node->child) ? lower_additions(state, node->child, chain)
                                                     : lower_tensor(state, node->child);
     graph_step *right = lower_tensor(state, node->child->next);
     point_at(state, node);
-    if (text_equal(node->name, "subtract")) {
-        right = step_unary(state->graph, STEP_NEGATIVE, right);
+    addition.operands[0] = left;
+    addition.operands[1] =
+        text_equal(node->name, "subtract") ? step_unary(graph, STEP_NEGATIVE, right) : right;
+    graph_step *sum = step_elementwise(graph, addition);
+    if (before != NULL) {
+        graph_step *sizes =
+            before->chained++ > 0 ? before->operands[2] : step_unary(graph, STEP_ABS, left);
+        before->operands[2] =
+            step_binary(graph, STEP_ADD, sizes, step_unary(graph, STEP_ABS, right));
     }
-    return step_elementwise(state->graph, (graph_step){.kind = STEP_ADD,
-                                                       .operands = {left, right},
-                                                       .chained = length > 1 ? length : 0});
+    return sum;
 }
 
 static graph_step *lower_slice(lowering *state, graph_step *tensor, int axis,
@@ -359,7 +380,7 @@ meaning lower_expression(lowering *state, const syntax_node *node) {
     case SYNTAX_ELLIPSIS:
         return (meaning){.kind = MEANING_ELLIPSIS};
     case SYNTAX_OPERATOR:
-        return is_addition(node) ? meaning_of(lower_additions(state, node, 0))
+        return is_addition(node) ? meaning_of(lower_additions(state, node, NULL))
                                  : lower_call(state, node, node->name, NULL, child);
     case SYNTAX_MEMBER:
         return lower_member(state, node);

@@ -4,6 +4,8 @@
 
 #include "reference/formula/meaning.h"
 
+void called_functions_free(called_function *first);
+
 meaning lower_expression(lowering *state, const syntax_node *node);
 void lower_assignments(lowering *state, const syntax_node *first);
 

@@ -52,7 +52,7 @@ step_shape meaning_as_shape(lowering *state, meaning value, int *inferred) {
     step_shape shape = {0};
     for (int i = 0; i < (value.kind == MEANING_TUPLE ? value.count : 1); i++) {
         axis_size size = state->batch;
-        if (items[i].kind != MEANING_ELLIPSIS || i > 0) {
+        if (items[i].kind != MEANING_ELLIPSIS) {
             const graph_step *number = meaning_as_tensor(state, items[i]);
             if (inferred != NULL && *inferred < 0 && number->origin == 0 && number->number == -1 &&
                 i < FORMULA_RANK_MAX) {

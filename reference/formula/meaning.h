@@ -27,9 +27,20 @@ typedef struct name_binding {
     const struct name_binding *earlier;
 } name_binding;
 
+/* A function that a formula calls, parsed. Reading the formula makes a list of these, so that
+ * fitting it, which a sweep does thousands of times, parses nothing. */
+typedef struct called_function {
+    char name[SYNTAX_NAME_MAX];
+    const struct builtin *builtin;
+    const struct function_rule *rule;
+    syntax_tree parameters, body;
+    struct called_function *next;
+} called_function;
+
 typedef struct lowering {
     formula_graph *graph;
-    const dtype *type; /* the case's */
+    called_function *functions; /* grows only while the graph is symbolic */
+    const dtype *type;          /* the case's */
     axis_size batch;
     const name_binding *names; /* the latest first */
     int calls;                 /* how deep inside the definitions of functions */

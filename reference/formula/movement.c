@@ -53,11 +53,9 @@ tile *evaluate_leaf(formula_evaluator *evaluator, const graph_step *at, const ar
     return made;
 }
 
-/* Copies all of `from`, which holds `piece`, into a tile that holds `whole`; then releases it. */
+/* Releases `from`. */
 static void place_piece(tile *to, const box *whole, tile *from, const box *piece) {
-    tile_layout to_layout = tile_layout_of(whole, piece);
-    tile_layout from_layout = tile_layout_of(piece, piece);
-    tile_copy_box(to, &to_layout, from, &from_layout, piece);
+    tile_place(to, whole, from, piece);
     tile_release(from);
 }
 

@@ -59,6 +59,27 @@ double formula_product_flops(const formula_plan *plan) {
     return flops;
 }
 
+static bool skips_elements(const graph_step *at) {
+    if (at->kind == STEP_VIEW) {
+        int64_t seen = 1;
+        for (int axis = 0; axis < at->shape.rank; axis++) {
+            seen *= at->view.stride[axis] != 0 ? at->shape.axes[axis].extent : 1;
+        }
+        return seen < shape_of(at->operands[0]).count;
+    }
+    return at->kind == STEP_GATHER || at->kind == STEP_WHERE;
+}
+
+bool formula_reads_all(const formula_plan *plan) {
+    for (int i = 0; i < plan->graph.count; i++) {
+        const graph_step *at = plan->graph.steps[i];
+        if (at->users > 0 ? skips_elements(at) : at->kind == STEP_INPUT) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* The cost of one of its elements, where a vectorised addition costs 1. */
 static double cost_of(const graph_step *at) {
     switch (at->kind) {
@@ -131,8 +152,7 @@ double formula_element_work(const formula_plan *plan, int output) {
             needs[i].count *= needs[i].extent[axis];
         }
         work += cost_of(at) * (double)needs[i].count;
-        for (int which = 0; needs[i].count > 0 && which < 3 && at->operands[which] != NULL;
-             which++) {
+        for (int which = 0; needs[i].count > 0 && which < step_arity(at); which++) {
             formula_shape part = needed_of(at, which, &needs[i]);
             formula_shape *need = &needs[at->operands[which]->index];
             need->count = 1;

@@ -28,7 +28,8 @@ static int axis_among(const primitive_call *call, meaning value, int rank) {
                      "there is no axis %" PRId64 "; use %d to %d, and count '...' as one axis",
                      axis, -rank, rank - 1);
     }
-    return call->graph->failed ? 0 : (int)(axis < 0 ? axis + rank : axis);
+    axis += axis < 0 ? rank : 0;
+    return axis >= 0 && axis < rank ? (int)axis : 0;
 }
 
 /* A bit for each axis of a tuple, for one axis, or for all if None is given. */
@@ -64,8 +65,8 @@ meaning primitive_elementwise(const primitive_call *call) {
         wanted.operands[i] = tensor_at(call, i);
     }
     const graph_step *first = wanted.operands[0];
-    if (first != NULL && first->kind == STEP_DIVIDE &&
-        call->function == function_rule_find("floor")) {
+    if (first != NULL && first->kind == STEP_DIVIDE && call->kind == STEP_FUNCTION &&
+        call->function->plain == floor) {
         return meaning_of(floor_divide(call->graph, first->operands[0], first->operands[1]));
     }
     return meaning_of(step_elementwise(call->graph, wanted));

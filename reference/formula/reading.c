@@ -23,6 +23,7 @@ struct formula {
     declared_tensor inputs[FORMULA_NAMES_MAX], outputs[FORMULA_NAMES_MAX];
     char attributes[FORMULA_NAMES_MAX][SYNTAX_NAME_MAX];
     const char *extents[FORMULA_NAMES_MAX]; /* borrowed from the shapes */
+    called_function *functions;
     uint64_t reduced;
     bool mixes_batch;
 };
@@ -111,12 +112,12 @@ static graph_step *lower_output(lowering *state, const formula *read, const char
 static void bind_numbers(lowering *state, const formula *read, const formula_case *chosen) {
     formula_graph *graph = state->graph;
     for (int i = 0; i < read->extent_count; i++) {
-        double extent = graph->is_symbolic ? NAN : (double)chosen->extents[i];
+        double extent = (double)chosen->extents[i];
         lowering_bind(state, read->extents[i],
                       meaning_of(step_constant(graph, extent, UINT64_C(1) << i)));
     }
     for (int i = 0; i < read->attribute_count; i++) {
-        double number = graph->is_symbolic ? NAN : chosen->attributes[i];
+        double number = chosen->attributes[i];
         lowering_bind(state, read->attributes[i],
                       meaning_of(step_constant(graph, number, FROM_ARITHMETIC)));
     }
@@ -124,9 +125,12 @@ static void bind_numbers(lowering *state, const formula *read, const formula_cas
 
 /* Fills in a plan whose graph has been started. */
 static bool lower_formula(const formula *read, const formula_case *chosen, formula_plan *plan,
-                          formula_place *place) {
+                          called_function **functions, formula_place *place) {
     formula_graph *graph = &plan->graph;
-    lowering state = {.graph = graph, .type = chosen->type, .batch = {chosen->batch, FROM_BATCH}};
+    lowering state = {.graph = graph,
+                      .functions = read->functions,
+                      .type = chosen->type,
+                      .batch = {chosen->batch, FROM_BATCH}};
     bind_numbers(&state, read, chosen);
 
     /* Inputs are bound last, since one may share its name with an extent, as k does. */
@@ -160,6 +164,9 @@ static bool lower_formula(const formula *read, const formula_case *chosen, formu
         plan->outputs[i]->in_integers |=
             plan->outputs[i]->is_integer && dtype_is_integer(plan->output_types[i]);
     }
+    if (graph->is_symbolic) {
+        *functions = state.functions;
+    }
     lowering_free(&state);
     if (at_fault != NULL) {
         *place = (formula_place){.name = at_fault};
@@ -170,15 +177,16 @@ static bool lower_formula(const formula *read, const formula_case *chosen, formu
     return !graph->failed;
 }
 
-static formula_plan *make_plan(const formula *read, const formula_case *chosen, bool is_symbolic,
-                               formula_place *place, problem *why) {
+/* The plan is symbolic if `functions` is given, which then gets those that the formula calls. */
+static formula_plan *make_plan(const formula *read, const formula_case *chosen,
+                               called_function **functions, formula_place *place, problem *why) {
     formula_plan *plan = memory_array(1, sizeof *plan);
     plan->source = read->source;
     plan->output_count = read->output_count;
     graph_start(&plan->graph, why);
-    plan->graph.is_symbolic = is_symbolic;
+    plan->graph.is_symbolic = functions != NULL;
     plan->graph.extent_names = read->extents;
-    if (!lower_formula(read, chosen, plan, place)) {
+    if (!lower_formula(read, chosen, plan, functions, place)) {
         formula_plan_free(plan);
         return NULL;
     }
@@ -187,7 +195,7 @@ static formula_plan *make_plan(const formula *read, const formula_case *chosen, 
 
 formula_plan *formula_fit(const formula *read, const formula_case *chosen, formula_place *place,
                           problem *why) {
-    formula_plan *plan = make_plan(read, chosen, false, place, why);
+    formula_plan *plan = make_plan(read, chosen, NULL, place, why);
     if (plan != NULL) {
         graph_annotate(&plan->graph, plan->outputs, plan->output_count);
     }
@@ -318,9 +326,12 @@ static const char *name_as_given(const formula *read, const formula_definition *
 formula *formula_read(const formula_definition *definition, formula_place *place, problem *why) {
     formula *read = memory_array(1, sizeof *read);
     *place = (formula_place){0};
-    formula_case unknown = {.type = &dtypes[DTYPE_F32], .batch = EXTENT_UNKNOWN};
+    formula_case unknown = {.type = &dtypes[DTYPE_F32],
+                            .batch = EXTENT_UNKNOWN,
+                            .extents = (const int64_t[FORMULA_NAMES_MAX]){0},
+                            .attributes = (const double[FORMULA_NAMES_MAX]){0}};
     formula_plan *symbolic = read_definition(read, definition, place, why)
-                                 ? make_plan(read, &unknown, true, place, why)
+                                 ? make_plan(read, &unknown, &read->functions, place, why)
                                  : NULL;
     if (symbolic == NULL) {
         place->name = name_as_given(read, definition, place->name);
@@ -341,6 +352,7 @@ void formula_free(formula *read) {
         syntax_free(&read->inputs[i].shape);
         syntax_free(&read->outputs[i].shape);
     }
+    called_functions_free(read->functions);
     syntax_free(&read->tree);
     free(read->source);
     free(read);

@@ -102,18 +102,16 @@ static void fold_max(void *states, int64_t index, const arithmetic *rules, const
                      int64_t first, int64_t stride, int64_t count) {
     (void)rules;
     running_max *state = (running_max *)states + index;
-    if (stride == 1 && count >= 24 && !terms->has_doubts && terms->precise == NULL &&
+    if (stride == 1 && count >= LONG_RUN && !terms->has_doubts && terms->precise == NULL &&
         fold_exact_max(state, terms->value + first, terms->bound + first, count)) {
         return;
     }
     for (int64_t at = first; at < first + count * stride; at += stride) {
         double value = terms->value[at];
-        bool is_out_of_reach = value + 2 * terms->bound[at] < state->range.low;
-        if (is_out_of_reach && tile_doubts(terms, at) == 0) {
-            continue;
-        }
+
         span term = tile_span(terms, at);
-        state->range.low = term.may_be_nan ? state->range.low : fmax(term.low, state->range.low);
+        state->range.low =
+            term.may_be_nan ? state->range.low : greater_of(term.low, state->range.low);
         state->range.high = greater_of(term.high, state->range.high);
         state->range.may_be_nan |= term.may_be_nan;
         mpfr_t views[2];
@@ -238,17 +236,18 @@ tile *evaluate_cumsum(formula_evaluator *evaluator, const graph_step *at, const 
     return made;
 }
 
-/* Adds a slab of terms to the totals of `target`, which is within `part`. */
+/* Adds terms, which lie as `from` says, to the totals of `target`, which is within `part`. */
 static void add_slab(running_total *totals, const arithmetic *rules, const box *part,
-                     const box *target, const tile *terms) {
+                     const box *target, const tile *terms, tile_layout from) {
     tile_layout layout = tile_layout_of(part, target);
     int64_t position[FORMULA_RANK_MAX] = {0};
-    for (int64_t i = 0; i < terms->count; i++) {
-        total_add(&totals[layout.offset], rules, terms, i, 1, 1);
+    for (int64_t left = box_size(target); left > 0; left--) {
+        total_add(&totals[layout.offset], rules, terms, from.offset, 1, 1);
         for (int axis = part->rank - 1; axis >= 0; axis--) {
             int64_t move = position[axis] + 1 < target->count[axis] ? 1 : -position[axis];
             position[axis] += move;
             layout.offset += move * layout.strides[axis];
+            from.offset += move * from.strides[axis];
             if (move == 1) {
                 break;
             }
@@ -275,6 +274,9 @@ static void scatter_piece(formula_evaluator *evaluator, const graph_step *at,
     int64_t end = part->first[axis] + part->count[axis];
     box all_terms = box_along(part, axis, index_box->first[axis], index_box->count[axis]);
     tile *indices = evaluate(evaluator, at->operands[1], index_box);
+    /* Fetching terms one by one pays only if they are many to an index, or few land here. */
+    bool fetches_all = box_size(&all_terms) <= FETCH_MAX && 32 * part->count[axis] >= extent;
+    tile *all = fetches_all ? evaluate(evaluator, at->operands[2], &all_terms) : NULL;
     for (int64_t i = 0; i < indices->count; i++) {
         int64_t position = index_along(indices->value[i], extent);
         bool is_certain = indices->bound[i] < 0.5 && tile_doubts(indices, i) == 0;
@@ -285,13 +287,17 @@ static void scatter_piece(formula_evaluator *evaluator, const graph_step *at,
                 continue;
             }
             box slab = box_of_index(&all_terms, at->operands[1], index_box, i);
-            tile *terms = evaluate(evaluator, at->operands[2], &slab);
+            bool is_fetched = fetches_all && is_certain;
+            tile *terms =
+                is_fetched ? tile_share(all) : evaluate(evaluator, at->operands[2], &slab);
             terms = is_certain ? terms : in_doubt(terms, to == position, rules);
+            tile_layout layout = tile_layout_of(is_fetched ? &all_terms : &slab, &slab);
             slab.first[axis] = to;
-            add_slab(totals, rules, part, &slab, terms);
+            add_slab(totals, rules, part, &slab, terms, layout);
             tile_release(terms);
         }
     }
+    tile_release(all);
     tile_release(indices);
 }
 
@@ -299,7 +305,7 @@ tile *evaluate_scatter(formula_evaluator *evaluator, const graph_step *at, const
                        const box *part) {
     running_total *totals = total_start(box_size(part), evaluator->settings.with_mpfr);
     tile *base = evaluate(evaluator, at->operands[0], part);
-    add_slab(totals, rules, part, part, base);
+    add_slab(totals, rules, part, part, base, tile_layout_of(part, part));
     tile_release(base);
 
     int64_t length = at->operands[1]->shape.axes[at->axis].extent;

@@ -372,3 +372,11 @@ graph_step *step_matmul(formula_graph *graph, graph_step *left, graph_step *righ
     unsigned added = (unsigned)(rows != left) | (unsigned)(columns != right) << 1;
     return step_drop_axes(graph, graph_add(graph, &product), added << shape.rank);
 }
+
+graph_step *step_binary(formula_graph *graph, step_kind kind, graph_step *left, graph_step *right) {
+    return step_elementwise(graph, (graph_step){.kind = kind, .operands = {left, right}});
+}
+
+graph_step *step_unary(formula_graph *graph, step_kind kind, graph_step *operand) {
+    return step_binary(graph, kind, operand, NULL);
+}

@@ -39,4 +39,8 @@ graph_step *step_scatter_add(formula_graph *graph, graph_step *base, graph_step 
 graph_step *step_reduce(formula_graph *graph, step_kind kind, graph_step *operand, unsigned axes);
 graph_step *step_matmul(formula_graph *graph, graph_step *left, graph_step *right);
 
+/* Short forms of step_elementwise. */
+graph_step *step_binary(formula_graph *graph, step_kind kind, graph_step *left, graph_step *right);
+graph_step *step_unary(formula_graph *graph, step_kind kind, graph_step *operand);
+
 #endif

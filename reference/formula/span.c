@@ -1,23 +1,5 @@
 #include "reference/formula/span.h"
 
-#include <float.h>
-
-static double moved_up(double end, double relative, double absolute) {
-    if (isinf(end)) {
-        return end;
-    }
-    double moved = end + (relative * fabs(end) + absolute);
-    return moved + fabs(moved) * DBL_EPSILON;
-}
-
-span span_widen(span range, double relative, double absolute) {
-    if (relative == 0 && absolute == 0) {
-        return range;
-    }
-    return (span){-moved_up(-range.low, relative, absolute),
-                  moved_up(range.high, relative, absolute), range.may_be_nan};
-}
-
 span span_abs(span range) {
     if (span_is_empty(range)) {
         return range;
@@ -81,11 +63,8 @@ span span_divide(span left, span right) {
         (reaches_infinity(left) && reaches_infinity(right))) {
         return SPAN_ANYTHING;
     }
-    if (right.low < 0 && right.high >= 0) {
+    if (span_holds(right, 0)) {
         return (span){-INFINITY, INFINITY, may_be_nan};
-    }
-    if (right.low == 0 && right.high > 0) {
-        right.low = 0; /* not -0 */
     }
     return around((const double[]){left.low / right.low, left.low / right.high,
                                    left.high / right.low, left.high / right.high},

@@ -3,6 +3,7 @@
 #ifndef REFERENCE_FORMULA_SPAN_H
 #define REFERENCE_FORMULA_SPAN_H
 
+#include <float.h>
 #include <math.h>
 #include <stdbool.h>
 
@@ -60,14 +61,30 @@ static inline span span_negate(span range) {
     return (span){-range.high, -range.low, range.may_be_nan};
 }
 
+static inline double moved_up(double end, double relative, double absolute) {
+    if (isinf(end)) {
+        return end;
+    }
+    double moved = end + (relative * fabs(end) + absolute);
+    return moved + fabs(moved) * DBL_EPSILON;
+}
+
 /* Moves each finite end outward by a part of its size and an amount, and rounds outward too. */
-span span_widen(span range, double relative, double absolute);
+static inline span span_widen(span range, double relative, double absolute) {
+    if (relative == 0 && absolute == 0) {
+        return range;
+    }
+    return (span){-moved_up(-range.low, relative, absolute),
+                  moved_up(range.high, relative, absolute), range.may_be_nan};
+}
 
 span span_abs(span range);
 span span_add(span left, span right);
 
 /* An exact zero times an infinity or NaN is zero or NaN, since a kernel may skip the product. */
 span span_multiply(span left, span right);
+
+/* A zero may have either sign. */
 span span_divide(span left, span right);
 
 /* A NaN may be passed on, as in NumPy, or ignored, as by fmax. */

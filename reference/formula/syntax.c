@@ -136,7 +136,9 @@ static void advance(formula_parser *parser) {
             refuse(parser, start, "this quotation is never closed; add %c", *at);
             return;
         }
-    } else if ((length = sign_length(at)) == 0) {
+    } else if (sign_length(at) > 0) {
+        length = sign_length(at);
+    } else {
         refuse_character(parser, at);
         return;
     }
@@ -332,7 +334,7 @@ static syntax_node *parse_postfix(formula_parser *parser) {
 
 /* From the loosest to the tightest. */
 typedef enum binding_power {
-    BINDS_OR = 1,
+    BINDS_OR,
     BINDS_AND,
     BINDS_NOT,
     BINDS_COMPARISON,

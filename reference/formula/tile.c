@@ -120,14 +120,6 @@ static void make_room_for_doubts(tile *to) {
     }
 }
 
-span tile_span(const tile *from, int64_t index) {
-    span range = span_widen(span_of(from->value[index]), 0, from->bound[index]);
-    uint8_t doubts = tile_doubts(from, index);
-    return (span){doubts & DOUBT_BELOW ? -INFINITY : range.low,
-                  doubts & DOUBT_ABOVE ? INFINITY : range.high,
-                  range.may_be_nan || (doubts & DOUBT_NAN)};
-}
-
 /* The number nearest to `value` that can stand for a range. */
 static double representative(double value, span range) {
     if (span_is_empty(range)) {
@@ -150,15 +142,15 @@ void tile_store_span(tile *to, int64_t index, span range, double largest) {
     if (isfinite(value)) {
         double above = range.high - value;
         double below = value - range.low;
-        if (range.high > largest || isinf(above)) {
+        if (range.high > largest || above > DBL_MAX / 2) {
             doubts |= DOUBT_ABOVE;
             above = 0;
         }
-        if (range.low < -largest || isinf(below)) {
+        if (range.low < -largest || below > DBL_MAX / 2) {
             doubts |= DOUBT_BELOW;
             below = 0;
         }
-        bound = greater_of(above, below);
+        bound = greater_of(above, below) * (1 + 2 * DBL_EPSILON); /* rounded outward */
     }
     to->value[index] = value;
     to->bound[index] = bound;
@@ -249,4 +241,10 @@ void tile_copy_box(tile *to, const tile_layout *to_layout, const tile *from,
             }
         }
     }
+}
+
+void tile_place(tile *to, const box *whole, const tile *from, const box *piece) {
+    tile_layout to_layout = tile_layout_of(whole, piece);
+    tile_layout from_layout = tile_layout_of(piece, piece);
+    tile_copy_box(to, &to_layout, from, &from_layout, piece);
 }

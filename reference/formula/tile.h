@@ -13,6 +13,9 @@
 /* The usual size of a tile, at which a few of them fit a core's first caches. */
 enum { TILE_SIZE = 1024 };
 
+/* From this many elements on, reducing them in vectors is the quicker way. */
+enum { LONG_RUN = 24 };
+
 typedef struct box {
     int rank;
     int64_t first[FORMULA_RANK_MAX], count[FORMULA_RANK_MAX];
@@ -85,7 +88,13 @@ static inline uint8_t tile_doubts(const tile *from, int64_t index) {
     return from->has_doubts ? from->doubts[index] : 0;
 }
 
-span tile_span(const tile *from, int64_t index);
+static inline span tile_span(const tile *from, int64_t index) {
+    span range = span_widen(span_of(from->value[index]), 0, from->bound[index]);
+    uint8_t doubts = tile_doubts(from, index);
+    return (span){doubts & DOUBT_BELOW ? -INFINITY : range.low,
+                  doubts & DOUBT_ABOVE ? INFINITY : range.high,
+                  range.may_be_nan || (doubts & DOUBT_NAN)};
+}
 
 /* Bounds an element, whose value is set, to cover `range`, where all beyond `largest` may overflow.
  * A value that is not among the numbers of the range is replaced by one that is. */
@@ -103,5 +112,8 @@ tile_layout tile_layout_of(const box *whole, const box *part);
 void tile_copy_box(tile *to, const tile_layout *to_layout, const tile *from,
                    const tile_layout *from_layout, const box *part);
 void tile_copy(tile *to, int64_t to_first, const tile *from, int64_t from_first, int64_t count);
+
+/* Copies a tile that holds `piece` into one that holds `whole`. */
+void tile_place(tile *to, const box *whole, const tile *from, const box *piece);
 
 #endif

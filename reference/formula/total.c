@@ -11,7 +11,7 @@ running_total *total_start(int64_t count, bool with_mpfr) {
     return totals;
 }
 
-/* Adds consecutive terms, and returns false without adding any unless all are finite. */
+/* Adds consecutive terms, and returns false without adding any unless their sum is finite. */
 WIDE_VECTORS static bool add_finite(running_total *total, double slight_limit, const double *value,
                                     const double *bound, int64_t count) {
     double sum = 0;
@@ -23,11 +23,13 @@ WIDE_VECTORS static bool add_finite(running_total *total, double slight_limit, c
     double fractions = 0;
 #pragma omp simd reduction(+ : sum, passed, above, below, terms, slight, fractions)
     for (int64_t i = 0; i < count; i++) {
-        double size = fabs(value[i]) + bound[i];
-        sum += value[i];
-        passed += bound[i];
-        above += greater_of(bound[i] + value[i], 0);
-        below += greater_of(bound[i] - value[i], 0);
+        double term = value[i];
+        double error = bound[i];
+        double size = fabs(term) + error;
+        sum += term;
+        passed += error;
+        above += greater_of(error + term, 0);
+        below += greater_of(error - term, 0);
         terms += size > slight_limit ? 1 : 0;
         slight += size > slight_limit ? 0 : size;
         fractions += fraction_of(size);
@@ -45,7 +47,8 @@ WIDE_VECTORS static bool add_finite(running_total *total, double slight_limit, c
     return true;
 }
 
-static void add_one(running_total *total, double slight_limit, double value, double bound) {
+static void add_one(running_total *restrict total, double slight_limit, double value,
+                    double bound) {
     double size = fabs(value) + bound;
     if (!isfinite(value)) {
         total->marks |= isnan(value) ? TOTAL_HAS_NAN
@@ -53,22 +56,23 @@ static void add_one(running_total *total, double slight_limit, double value, dou
                                      : TOTAL_HAS_MINUS_INFINITY;
         return;
     }
+    /* Halves of sums take the place of branches on the sign, which could not be predicted. */
     total->value += value;
     total->passed += bound;
-    total->above += greater_of(bound + value, 0);
-    total->below += greater_of(bound - value, 0);
+    total->above += fabs(bound + value) / 2 + (bound + value) / 2;
+    total->below += fabs(bound - value) / 2 + (bound - value) / 2;
     total->terms += size > slight_limit;
     total->slight += size > slight_limit ? 0 : size;
     total->inexact += bound + fraction_of(size);
 }
 
-void total_add(running_total *total, const arithmetic *rules, const tile *terms, int64_t first,
-               int64_t stride, int64_t count) {
+void total_add(running_total *restrict total, const arithmetic *rules, const tile *terms,
+               int64_t first, int64_t stride, int64_t count) {
     const double *value = terms->value + first;
     const double *bound = terms->bound + first;
-    if (stride != 1 || count < 24 || !add_finite(total, rules->slight, value, bound, count)) {
-        for (int64_t i = 0; i < count; i++) {
-            add_one(total, rules->slight, value[i * stride], bound[i * stride]);
+    if (stride != 1 || count < LONG_RUN || !add_finite(total, rules->slight, value, bound, count)) {
+        for (int64_t i = 0; i < count * stride; i += stride) {
+            add_one(total, rules->slight, value[i], bound[i]);
         }
     }
     for (int64_t i = 0; terms->has_doubts && i < count; i++) {
@@ -125,7 +129,7 @@ static double own_error(const running_total *total, const graph_step *at, const 
     }
     bool is_exact =
         total->inexact == 0 && greater_of(total->above, total->below) <= rules->whole_limit;
-    if (is_exact && !at->is_averaged) {
+    if (is_exact && !at->is_scaled) {
         return 0;
     }
     /* Adding a slight term errs by that term at most. */
@@ -134,9 +138,9 @@ static double own_error(const running_total *total, const graph_step *at, const 
         error =
             lesser_of(additions_error(total, at, rules, total->terms) + 2 * total->slight, error);
     }
-    /* A mean's terms may be scaled first, and are then no longer whole. They are allowed as much as
-     * leaves a lost 1 in sight. */
-    error += at->is_averaged ? roundoffs(rules, 2) * size : 0;
+    /* Terms that are scaled first, as a mean's may be, are no longer whole. They are allowed as
+     * much as leaves a lost 1 in sight. */
+    error += at->is_scaled ? roundoffs(rules, 2) * size : 0;
     return is_exact ? lesser_of(error, 0.5) : error;
 }
 

@@ -24,8 +24,8 @@ typedef struct running_total {
 /* `count` totals of nothing, to be freed. */
 running_total *total_start(int64_t count, bool with_mpfr);
 
-void total_add(running_total *total, const arithmetic *rules, const tile *terms, int64_t first,
-               int64_t stride, int64_t count);
+void total_add(running_total *restrict total, const arithmetic *rules, const tile *terms,
+               int64_t first, int64_t stride, int64_t count);
 
 /* Stores the sum of what has been added, which was `length` terms at most. */
 void total_store(const running_total *total, const graph_step *at, const arithmetic *rules,

@@ -14,6 +14,7 @@ function(add_fuzzer reader mutants)
   set_tests_properties(fuzz/${reader} PROPERTIES LABELS fuzz TIMEOUT 600)
 endfunction()
 
+add_fuzzer(formula 3000)
 add_fuzzer(number 2000)
 add_fuzzer(record 1000)
 add_fuzzer(table 1000)

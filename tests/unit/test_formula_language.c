@@ -214,7 +214,15 @@ static void a_plan_knows_its_cost(void **state) {
     assert_true(formula_product_flops(rig.plan) == 2000 * 0x1p40);
     assert_true(formula_work(rig.plan) > 100 * 0x1p40);
     assert_in_range(formula_element_work(rig.plan, 0), 1000, 4000);
+    assert_true(formula_reads_all(rig.plan));
     rig_close(&rig);
+    static const char *const partial[] = {"y = x", "y = x * w[0]", "y = where(x > 0, x, w)"};
+    for (size_t i = 0; i < COUNT_OF(partial); i++) {
+        assert_true(rig_read(&rig, "x:n|w:n>y:n", partial[i]) &&
+                    rig_fit(&rig, DTYPE_F32, 1, (const int64_t[]){2}));
+        assert_false(formula_reads_all(rig.plan));
+        rig_close(&rig);
+    }
 }
 
 int main(void) {
