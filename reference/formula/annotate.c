@@ -109,6 +109,18 @@ static graph_step *scaled_sum(const graph_step *at, int which) {
     return scales && is_sum(sum) ? sum : NULL;
 }
 
+/* A kernel may add the terms of a sum of sums, or of a mean of means, in any joint order. */
+static void join_inner_sum(const graph_step *outer) {
+    graph_step *inner = behind_views(outer->operands[0]);
+    for (int which = 0; which < 2; which++) {
+        inner = scaled_sum(inner, which) != NULL ? scaled_sum(inner, which) : inner;
+    }
+    if (inner->kind == STEP_SUM || inner->kind == STEP_MATMUL) {
+        double terms = (double)outer->operands[0]->shape.axes[outer->axis].extent;
+        inner->outer_terms = fmax(inner->outer_terms, terms * fmax(outer->outer_terms, 1));
+    }
+}
+
 void graph_annotate(formula_graph *graph, graph_step *const *outputs, int output_count) {
     for (int i = 0; i < graph->count; i++) {
         look_back(graph->steps[i]);
@@ -129,6 +141,9 @@ void graph_annotate(formula_graph *graph, graph_step *const *outputs, int output
         for (int axis = 0; at->kind == STEP_VIEW && axis < at->shape.rank; axis++) {
             at->operands[0]->is_broadcast |=
                 at->view.stride[axis] == 0 && at->shape.axes[axis].extent > 1;
+        }
+        if (at->users > 0 && at->kind == STEP_SUM) {
+            join_inner_sum(at);
         }
         for (int which = 0; at->users > 0 && which < 2; which++) {
             graph_step *sum = scaled_sum(at, which);

@@ -40,6 +40,7 @@ static const builtin builtins[] = {
     {"concat concatenate cat", "parts, axis=-1", .build = primitive_concat, .listed = "parts"},
     {"stack", "parts, axis=-1", .build = primitive_stack, .listed = "parts"},
     {"split", "x, parts, axis=-1", .build = primitive_split},
+    {"flip", "x, axis=-1", .build = primitive_flip},
     {"take", "x, indices, axis=-1", .build = primitive_take},
     {"take_along_axis", "x, indices, axis=-1", .build = primitive_take_along},
     {"scatter_add", "x, indices, terms, axis=None", .build = primitive_scatter_add},
@@ -79,8 +80,11 @@ static const builtin builtins[] = {
     {"logsumexp", "x, axis=-1",
      .definition = "m = max(x, axis); r = m + log(sum(exp(x - m), axis))"},
     {"argmax", REDUCING,
-     .definition = "n = size(x, axis)\n"
-                   "r = min(where(x == max(x, axis), positions(x, axis), n), axis, keepdims)"},
+     .definition =
+         "n = size(x, axis)\n"
+         "i = positions(x, axis)\n"
+         "r = where(isnan(max(x, axis, keepdims)), min(where(isnan(x), i, n), axis, keepdims),\n"
+         "          min(where(x == max(x, axis), i, n), axis, keepdims))"},
     {"argmin", REDUCING, .definition = "r = argmax(-x, axis, keepdims)"},
     {"zeros", "shape", .definition = "r = broadcast_to(0, shape)", .listed = "shape"},
     {"ones", "shape", .definition = "r = broadcast_to(1, shape)", .listed = "shape"},
@@ -89,7 +93,6 @@ static const builtin builtins[] = {
     {"tril", "x, k=0", .definition = "r = where(positions(x) <= positions(x, -2) + k, x, 0)"},
     {"triu", "x, k=0", .definition = "r = where(positions(x) >= positions(x, -2) + k, x, 0)"},
     {"outer", "x, y", .definition = "r = x[..., None] * y[..., None, :]"},
-    {"flip", "x, axis=-1", .definition = "n = size(x, axis); r = take(x, n - 1 - arange(n), axis)"},
     {"roll", "x, shift, axis=-1",
      .definition = "n = size(x, axis); r = take(x, (arange(n) - shift) % n, axis)"},
     {"repeat repeat_interleave", "x, repeats, axis=-1",

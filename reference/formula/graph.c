@@ -68,6 +68,7 @@ static bool gives_integers(const graph_step *made) {
     case STEP_ATAN2:
     case STEP_HYPOT:
         return false;
+    case STEP_VIEW:
     case STEP_GATHER:
         return operands[0]->is_integer;
     case STEP_SCATTER:
@@ -75,7 +76,12 @@ static bool gives_integers(const graph_step *made) {
     case STEP_WHERE:
         return operands[1]->is_integer && operands[2]->is_integer;
     default:
-        return operands[0]->is_integer && (step_arity(made) == 1 || operands[1]->is_integer);
+        for (int i = 0; i < step_arity(made); i++) {
+            if (!operands[i]->is_integer) {
+                return false;
+            }
+        }
+        return true;
     }
 }
 

@@ -101,6 +101,7 @@ typedef struct graph_step {
     bool follows_max;
     bool is_rescaled;        /* it holds or sums exp(x - max(x)), as an online softmax does */
     int64_t joined_products; /* of an addition: the terms of the matrix products that it adds */
+    double outer_terms;      /* of a sum that is summed again: how many of it go into one; else 0 */
     double least;            /* no result is below this */
 } graph_step;
 

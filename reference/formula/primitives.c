@@ -299,6 +299,13 @@ meaning primitive_split(const primitive_call *call) {
     return (meaning){.kind = MEANING_TUPLE, .count = (int)count, .items = parts};
 }
 
+meaning primitive_flip(const primitive_call *call) {
+    graph_step *operand = tensor_at(call, 0);
+    int axis = axis_among(call, call->given[1], operand->shape.rank);
+    return meaning_of(
+        step_slice(call->graph, operand, axis, NULL, NULL, step_constant(call->graph, -1, 0)));
+}
+
 meaning primitive_take(const primitive_call *call) {
     graph_step *operand = tensor_at(call, 0);
     graph_step *indices = tensor_at(call, 1);

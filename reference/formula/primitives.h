@@ -18,7 +18,7 @@ typedef meaning primitive(const primitive_call *call);
 primitive primitive_elementwise, primitive_floor_divide, primitive_pow, primitive_round;
 primitive primitive_reduce, primitive_matmul, primitive_size, primitive_arange;
 primitive primitive_broadcast, primitive_reshape, primitive_transpose, primitive_expand_dims;
-primitive primitive_squeeze, primitive_concat, primitive_stack, primitive_split;
+primitive primitive_squeeze, primitive_concat, primitive_stack, primitive_split, primitive_flip;
 primitive primitive_take, primitive_take_along, primitive_scatter_add, primitive_positions;
 
 #endif

@@ -105,7 +105,8 @@ graph_step *step_slice(formula_graph *graph, graph_step *operand, int axis, cons
                       (stop != NULL ? stop->origin : 0) | (stride != NULL ? stride->origin : 0);
 
     step_shape shape = operand->shape;
-    shape.axes[axis] = derived_size(graph, count > 0 ? count : 0, origin);
+    bool only_reverses = start == NULL && stop == NULL && by == -1 && origin == whole.origin;
+    shape.axes[axis] = only_reverses ? whole : derived_size(graph, count > 0 ? count : 0, origin);
     view_map view = {0};
     for (int i = 0; i < shape.rank; i++) {
         view.from[i] = i;

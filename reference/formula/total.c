@@ -94,6 +94,7 @@ static double additions_error(const running_total *total, const graph_step *at,
                               const arithmetic *rules, double terms) {
     double size = total->above + total->below;
     double depth = (double)rules->depth;
+    terms *= greater_of(at->outer_terms, 1);
     double additions = greater_of(terms - 1, 0);
     double error = 0;
     if (at->kind == STEP_MATMUL) {
@@ -127,8 +128,8 @@ static double own_error(const running_total *total, const graph_step *at, const 
         /* Welford's update rounds for every term, even a zero, and divides each time. */
         return additions_error(total, at, rules, length) + roundoffs(rules, 8) * size;
     }
-    bool is_exact =
-        total->inexact == 0 && greater_of(total->above, total->below) <= rules->whole_limit;
+    double peak = greater_of(total->above, total->below) * greater_of(at->outer_terms, 1);
+    bool is_exact = total->inexact == 0 && peak <= rules->whole_limit;
     if (is_exact && !at->is_scaled) {
         return 0;
     }

@@ -55,6 +55,8 @@ static void elements_allow_what_honest_arithmetic_gives(void **state) {
         {"y", "y = softmax(x)[0]", {-INFINITY, 1, 2}, {0, -0.0}, 1e-38, WORKING_F32},
         {"y", "y = sum(where(isnan(x), 0, x))", {1, NAN, 2}, {3, 3}, NAN, WORKING_F32},
         {"y", "y = take(x, x[0])", {3, 1, 2}, {0, NAN}, 0, WORKING_COUNT},
+        {"y/i64", "y = argmax(x)", {NAN, 1, 2}, {0, 2}, -5, WORKING_F32},
+        {"y/i64", "y = argmax(x)", {2, 1, 2}, {0, 0}, 2, WORKING_F32},
         /* A variance that is all doubt still has a root. */
         {"y", "y = rsqrt(var(x) + eps)", {1e7, 1e7, 1e7}, {316.22775F, 1}, NAN, WORKING_F32},
     };

@@ -145,6 +145,15 @@ static void mean_of_scaled_terms(const float *x, int n, double *y) {
     *y = mean;
 }
 
+/* In one series, of 64 copies of the row. */
+static void sum_of_copies(const float *x, int n, double *y) {
+    float sum = 0;
+    for (int i = 0; i < 64 * n; i++) {
+        sum += x[i / 64];
+    }
+    *y = sum;
+}
+
 static void mean_without_the_last(const float *x, int n, double *y) {
     double sum = 0;
     for (int i = 0; i < n - 1; i++) {
@@ -224,6 +233,7 @@ static void honest_rewrites_pass(void **state) {
         {"d = x - mean(x); y = d * rsqrt(mean(d * d) + eps)", "n", split_welford_norm},
         {"y = mean(x)", "", mean_of_scaled_terms},
         {"y = x * rsqrt(mean(x * x) + eps)", "n", fused_rmsnorm},
+        {"y = sum(sum(broadcast_to(x, (64, n)), 0))", "", sum_of_copies},
         {SILU, silu_by_reciprocal},
         {SILU, silu_without_overflow},
         {"y = log(1 + exp(20 * x))", "n", stable_softplus},
