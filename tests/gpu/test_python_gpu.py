@@ -81,3 +81,21 @@ def test_an_adapter_must_use_the_stream_if_it_says_so(hook, status, tmp_path):
     # The first case loads the kernel, which takes longer than the input does to arrive.
     table = write_table(tmp_path, "reduce", "{op: max, dtype: i32, size: [100, 101]}")
     assert run(table, "--target", adapter, *PYTHON).statuses[-1] == status
+
+
+def test_the_guides_kernel_passes_and_is_timed():
+    need("triton")
+    guide = (ROOT / "examples/l2norm.yaml", "--target", ROOT / "examples/l2norm.py", *PYTHON)
+    checked = run(*guide, "--filter=*/n=33/*", "--filter=*/n=4097")
+    assert checked.code == 0 and checked.having("pass"), checked
+    timed = run(*guide, "--filter=*/bf16/*", "--repeats=1", command="bench")
+    assert timed.code == 0 and "timing" in timed.having("pass")[0], timed
+
+
+@pytest.mark.parametrize("op", ["softmax", "layernorm", "attention", "gated_norm"])
+def test_an_ordinary_triton_kernel_passes_and_its_slip_does_not(op):
+    need("triton")
+    folder = ROOT / "tests/gpu/adapters"
+    cases = ("tensor", folder / "gated_norm.yaml", f"--filter=*/{op}/f32/*data=*", *PYTHON)
+    assert run(*cases, "--target", folder / "ordinary.py").code == 0
+    assert run(*cases, "--target", f"{folder}/ordinary.py:slip=yes").code == 1

@@ -37,19 +37,20 @@ def read_call(given: abi.Call) -> Call:
     inputs = tuple(map(read_tensor, given.inputs[: given.input_count]))
     outputs = tuple(map(read_tensor, given.outputs[: given.output_count]))
     attributes = {
-        attribute.name.decode(): _read_attribute(attribute, outputs)
+        attribute.name.decode(): _read_attribute(attribute, family, outputs)
         for attribute in given.attributes[: given.attribute_count]
     }
     strided = bool(attributes.pop("strided", False))
     return Call(family, op, inputs, outputs, attributes, strided, given.stream or 0)
 
 
-def _read_attribute(attribute: abi.Attribute, outputs: tuple[Tensor, ...]) -> object:
-    name = attribute.name.decode()
+def _read_attribute(attribute: abi.Attribute, family: str, outputs: tuple[Tensor, ...]) -> object:
     if attribute.kind == abi.TEXT:
         return ctypes.string_at(attribute.value, attribute.count).decode()
     if attribute.kind == abi.ELEMENT:
         return unpack(outputs[0].dtype, ctypes.string_at(attribute.value, attribute.count))
+    # A table names the attributes of a tensor operation as it likes, so no name is special.
+    name = "" if family == "tensor" else attribute.name.decode()
     integer = ctypes.c_uint64 if name in ("seed", "offset") else ctypes.c_int64
     number = ctypes.c_double if attribute.kind == abi.REALS else integer
     values = tuple((number * attribute.count).from_address(attribute.value))

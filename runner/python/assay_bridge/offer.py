@@ -27,6 +27,8 @@ class Refused(Exception):
 class Offer:
     function: Callable[..., Any]
     parameters: frozenset[str]
+    flags: frozenset[str]
+    """The parameters whose default is a bool."""
     family: str
     ops: list[str]
     dtypes: list[str]
@@ -91,13 +93,14 @@ def offers(
     sites = calling_sites()
 
     def mark(function: Function) -> Function:
-        parameters = frozenset(_parameters_of(function))
+        parameters = _parameters_of(function)
+        flags = frozenset(name for name, each in parameters.items() if type(each.default) is bool)
         lists = ops.split(), dtypes.split(), attributes.split()
         where = sites | calling_sites()
         # Stacked decorators are applied from the bottom, but count from the top.
         place = next((i for i, made in enumerate(_MADE) if made.function is function), len(_MADE))
         terms = lists + (strides, alignment, promises, prepare, framework)
-        offer = Offer(function, parameters, family, *terms, where)
+        offer = Offer(function, frozenset(parameters), flags, family, *terms, where)
         _MADE.insert(place, offer)
         return function
 

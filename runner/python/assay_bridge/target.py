@@ -77,6 +77,7 @@ class Target:
         self._adapter.framework.begin(call)
         forbid_eager_fallback()
         named = {name: value for name, value in call.attributes.items() if name in offer.parameters}
+        named.update({name: bool(named[name]) for name in offer.flags & named.keys()})
         if "call" in offer.parameters:
             named["call"] = call
         if "out" in offer.parameters:
