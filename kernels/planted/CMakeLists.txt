@@ -1,3 +1,5 @@
+include(../reference/cpu/tensor/tensor.cmake)
+
 # A file of `folder` or of anywhere/ that has PLANTED_FAULTS is listed; the others are helpers.
 function(add_planted_target name folder sound memory)
   file(GLOB sources CONFIGURE_DEPENDS anywhere/*.c ${folder}/*.c ${folder}/*.cpp ${folder}/*.cu)
@@ -16,7 +18,7 @@ ${declarations}\nconst planted_fault *const planted_files[] = {${entries}NULL};\
   assay_add_module(target-${name} ${name} "${ASSAY_HOME}/targets" wrapper.c "${registry}" ${sources})
   target_compile_definitions(target-${name} PRIVATE
     TARGET_NAME="${name}" SOUND_TARGET="${sound}" TARGET_MEMORY=${memory})
-  target_link_libraries(target-${name} PRIVATE OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+  target_link_libraries(target-${name} PRIVATE cpu-tensor OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 endfunction()
 
 add_planted_target(planted host cpu ASSAY_HOST)

@@ -2,6 +2,7 @@
  *
  * Options: fault=NAME, and size=N to spoil only calls whose first tensor has N elements. */
 #include "kernels/planted/fault.h"
+#include "kernels/reference/cpu/tensor/wide_row.h"
 
 #include <dlfcn.h>
 #include <stdbool.h>
@@ -115,8 +116,9 @@ static const planted_fault *fault_in(const assay_call *call) {
     const planted_fault *fault = planted->fault != NULL ? planted->fault : &none;
     const assay_tensor *first = call->input_count > 0 ? call->inputs : call->outputs;
     size_t length = strcspn(call->op, ".");
-    bool of_family = fault->family == NULL || (strlen(fault->family) == length &&
-                                               strncmp(fault->family, call->op, length) == 0);
+    bool of_family =
+        fault->family == NULL || assay_op_is(call, fault->family) ||
+        (strlen(fault->family) == length && strncmp(fault->family, call->op, length) == 0);
     return of_family && (planted->size < 0 || assay_element_count(first) == planted->size) ? fault
                                                                                            : &none;
 }
@@ -147,7 +149,9 @@ static assay_status prepare(assay_call *call) {
 }
 
 static assay_status run(assay_call *call) {
-    return forward(call, fault_in(call)->run, sound_of(call)->run);
+    const planted_fault *fault = fault_in(call);
+    return fault->row != NULL ? wide_row_each(call, fault->row)
+                              : forward(call, fault->run, sound_of(call)->run);
 }
 
 static void release(assay_call *call) {

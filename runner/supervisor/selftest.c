@@ -9,6 +9,7 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A fault of the process shows in the first call, so a planted hang need not be waited out. */
 static const double process_fault_timeout = 1;
@@ -118,14 +119,40 @@ static bool needs_gigabytes(const json_t *fault) {
     return is_of_class(fault, "index width");
 }
 
+/* A fault's `family` is a family's name, "family.operation", or absent. */
+static bool is_spoiled(const test_case *subject, const json_t *fault) {
+    const char *spoiled = field_text(fault, "family");
+    if (spoiled == NULL) {
+        return true;
+    }
+    size_t length = strlen(subject->family->name);
+    return strncmp(spoiled, subject->family->name, length) == 0 &&
+           (spoiled[length] == '\0' ||
+            (spoiled[length] == '.' && text_equal(spoiled + length + 1, subject->op)));
+}
+
+/* One operation has few enough cases of the full tier to try them all. */
+static bool is_large(const ordered_case *tried, const json_t *fault) {
+    bool of_one_operation = strchr(field_text_or(fault, "family", ""), '.') != NULL;
+    return of_one_operation ? tried->least_tier == TIER_FULL : tried->elements > 0x1p32;
+}
+
+static bool passes_filters(word_list filters, const char *name) {
+    bool passes = filters.count == 0;
+    for (size_t i = 0; i < filters.count; i++) {
+        passes = passes || text_matches(filters.words[i], name);
+    }
+    return passes;
+}
+
 /* Steps `position` on to the next case that could show the fault, and gives it, or NULL. */
 static const ordered_case *next_candidate(const testbed *bed, const json_t *fault,
                                           size_t *position) {
-    const char *spoiled = field_text(fault, "family");
     while (bed->cases.first + *position < bed->cases.end) {
         const ordered_case *next = &bed->cases.first[(*position)++];
-        if ((spoiled == NULL || text_equal(spoiled, next->listed->subject.family->name)) &&
-            (!needs_gigabytes(fault) || next->elements > 0x1p32)) {
+        if (is_spoiled(&next->listed->subject, fault) &&
+            passes_filters(bed->settings->filters, next->listed->name) &&
+            (!needs_gigabytes(fault) || is_large(next, fault))) {
             return next;
         }
     }
@@ -290,7 +317,8 @@ static bool try_fault(const testbed *bed, json_t *fault, problem *why) {
 
 bool selftest_names(const char *glob, const json_t *fault) {
     return text_matches(glob, field_text(fault, "fault")) ||
-           text_matches(glob, field_text(fault, "class"));
+           text_matches(glob, field_text(fault, "class")) ||
+           text_matches(glob, field_text_or(fault, "family", ""));
 }
 
 /* A slowdown gives right answers: it is for `assay bench` to find. */
@@ -324,6 +352,23 @@ static bool try_faults(const testbed *bed, const json_t *faults, json_t *planted
     return going;
 }
 
+static bool all_filters_match(const testbed *bed, problem *why) {
+    word_list filters = bed->settings->filters;
+    for (size_t i = 0; i < filters.count; i++) {
+        const ordered_case *next = bed->cases.first;
+        while (next < bed->cases.end && !text_matches(filters.words[i], next->listed->name)) {
+            next++;
+        }
+        if (next == bed->cases.end) {
+            return problem_set(why,
+                               "the filter '%.100s' matches no case of the %s tier; it must match "
+                               "a whole id, less its target",
+                               filters.words[i], bed->settings->tier);
+        }
+    }
+    return true;
+}
+
 bool selftest_run(const char *target, const selftest_settings *settings, json_t *planted,
                   problem *why) {
     testbed bed = {.settings = settings, .options = {.device = settings->device}};
@@ -336,6 +381,7 @@ bool selftest_run(const char *target, const selftest_settings *settings, json_t 
     bool done = description != NULL &&
                 load_cases(&bed.cases, tier_named(settings->tier),
                            text_equal(field_text(description, "memory"), "cuda"), why) &&
+                all_filters_match(&bed, why) &&
                 try_faults(&bed, json_object_get(description, "faults"), planted, why);
     link_destroy(bed.sound);
     target_spec_free(&bed.spec);

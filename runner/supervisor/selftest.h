@@ -8,7 +8,8 @@
 #include <stdint.h>
 
 typedef struct selftest_settings {
-    word_list faults; /* globs on a fault's name or class; none means all */
+    word_list faults;  /* globs on a fault's name, class or family; none means all */
+    word_list filters; /* globs on the ids, less the target, of the cases to try; none means all */
     const char *tier;
     uint64_t seed;
     int device;
@@ -21,17 +22,18 @@ typedef struct selftest_settings {
 /* Appends an object to `planted` for each chosen fault of `target`, "planted" or "planted-gpu":
  *
  *     target, fault, class, family, summary
- *     status     caught, survived, left-out, undecided, or false-alarm: the sound target failed
- * too; or passed, for the class "sound", which is right and must not be caught case       the id,
- * less its target, of the case that caught it or raised the false alarm kind       that case's
- * first kind of failure reason     of left-out and undecided bench      if it was tried: true if a
- * timed case catches it too upstream   true if an upstream table catches it
+ *     status     caught, survived, left-out, undecided or false-alarm; or passed, for a control
+ *     case       the id, less its target, of the case that caught it or raised the false alarm
+ *     kind       that case's first kind of failure
+ *     reason     of left-out and undecided
+ *     bench      if it was tried: true if a timed case catches it too
+ *     upstream   true if an upstream table catches it
  *
  * False if the target or the tables cannot be opened. */
 bool selftest_run(const char *target, const selftest_settings *settings, json_t *planted,
                   problem *why);
 
-/* Whether a glob matches a fault's name or class. */
+/* Whether a glob matches a fault's name, class or family. */
 bool selftest_names(const char *glob, const json_t *fault);
 
 size_t selftest_count(const json_t *planted, const char *status);

@@ -13,6 +13,7 @@
 typedef struct arguments {
     const char *part;
     const char *tier;
+    word_list filters;
     uint64_t seed;
     uint64_t device;
     bool no_upstream;
@@ -24,6 +25,8 @@ static const option options[] = {
      "whose faults to plant; `all` takes the GPU's only if there is one"},
     {"tier", OPTION_TEXT, offsetof(arguments, tier), "TIER", "standard", TIER_NAMES,
      "the cases that may catch them"},
+    {"filter", OPTION_LIST, offsetof(arguments, filters), "GLOB",
+     .help = "try only the cases whose id, less its target, matches; may be repeated"},
     {"seed", OPTION_UNSIGNED, offsetof(arguments, seed), "N", "1", .help = "of the inputs"},
     {"device", OPTION_UNSIGNED, offsetof(arguments, device), "N", "0", .help = "the GPU"},
     {"no-upstream", OPTION_FLAG, offsetof(arguments, no_upstream),
@@ -108,10 +111,11 @@ static bool all_globs_match(const json_t *planted, word_list globs, problem *why
             matched = selftest_names(globs.words[i], json_array_get(planted, j));
         }
         if (!matched) {
-            return problem_set(why,
-                               "'%.100s' matches no fault's name or class; `assay selftest` "
-                               "without one shows them all",
-                               globs.words[i]);
+            return problem_set(
+                why,
+                "'%.100s' matches no fault's name, class or family; `assay selftest` "
+                "without one shows them all",
+                globs.words[i]);
         }
     }
     return true;
@@ -120,6 +124,7 @@ static bool all_globs_match(const json_t *planted, word_list globs, problem *why
 static outcome selftest(const void *parsed, word_list faults, problem *why) {
     const arguments *given = parsed;
     selftest_settings settings = {.faults = faults,
+                                  .filters = given->filters,
                                   .tier = given->tier,
                                   .seed = given->seed,
                                   .device = (int)given->device,
@@ -152,10 +157,11 @@ const command command_selftest = {
     .operands = "[FAULT...]",
     .summary = "Plant known faults, and show which bundled case catches each",
     .details =
-        "A FAULT is a glob on a fault's name or class; without any, all are planted. A fault "
-        "that\nsurvives gives exit 1.\n\n"
+        "A FAULT is a glob on a fault's name, class or family; without any, all are planted. A "
+        "fault\nthat survives gives exit 1.\n\n"
         "  assay selftest\n"
         "  assay selftest 'atomic*' tail-skipped --seed 7\n"
+        "  assay selftest 'tensor.*' --filter '*/bf16/*'\n"
         "  assay selftest 'index width' --tier full\n",
     .options = {options},
     .settings_size = sizeof(arguments),
