@@ -109,7 +109,7 @@ static graph_step *scaled_sum(const graph_step *at, int which) {
     return scales && is_sum(sum) ? sum : NULL;
 }
 
-/* A kernel may add the terms of a sum of sums, or of a mean of means, in any joint order. */
+/* A kernel may add the terms of a sum of means, or of matrix products, in any joint order. */
 static void join_inner_sum(const graph_step *outer) {
     graph_step *inner = behind_views(outer->operands[0]);
     for (int which = 0; which < 2; which++) {

@@ -317,9 +317,38 @@ static graph_step *reduce_merged(formula_graph *graph, step_kind kind, graph_ste
     return step_arrange(graph, step_reduce(graph, kind, merged, 1U << kept), rank, restored);
 }
 
+/* A sum of sums as one sum, since a kernel may add all their terms in any joint order. NULL unless
+ * the operand is a sum, or a view of one that leaves these axes whole. */
+static graph_step *sum_jointly(formula_graph *graph, graph_step *operand, unsigned axes) {
+    graph_step *inner = operand->operands[0];
+    if (operand->kind == STEP_SUM) {
+        return step_reduce(graph, STEP_SUM, inner, axes | 1U << operand->axis);
+    }
+    if (operand->kind != STEP_VIEW) {
+        return NULL;
+    }
+    step_shape shape = operand->shape;
+    view_map view = operand->view;
+    unsigned inner_axes = 0;
+    for (int axis = 0; axis < shape.rank; axis++) {
+        if ((axes >> axis & 1) && !axis_is_one(shape.axes[axis])) {
+            axis_size whole = inner->shape.axes[view.from[axis]];
+            if (view.stride[axis] != 1 || shape.axes[axis].extent != whole.extent ||
+                shape.axes[axis].origin != whole.origin || view.start[view.from[axis]] != 0) {
+                return NULL;
+            }
+            inner_axes |= 1U << view.from[axis];
+            shape.axes[axis] = AXIS_OF_ONE;
+        }
+    }
+    graph_step *sum = sum_jointly(graph, inner, inner_axes);
+    return sum != NULL ? step_view(graph, sum, &shape, &view) : NULL;
+}
+
 graph_step *step_reduce(formula_graph *graph, step_kind kind, graph_step *operand, unsigned axes) {
-    if (axes == 0) {
-        return operand;
+    graph_step *joint = kind == STEP_SUM && axes != 0 ? sum_jointly(graph, operand, axes) : NULL;
+    if (joint != NULL || axes == 0) {
+        return joint != NULL ? joint : operand;
     }
     if (__builtin_popcount(axes) > 1) {
         return reduce_merged(graph, kind, operand, axes);

@@ -33,6 +33,12 @@ static void elements_allow_what_honest_arithmetic_gives(void **state) {
         /* Brackets fix an order. */
         {"y", "y = x[0] + x[1] + x[2]", {1e8, -1e8, 0.5}, {0, 0.5}, 100, WORKING_F32},
         {"y", "y = (x[0] + x[1]) + x[2]", {1e8, -1e8, 0.5}, {0.5, 0.5}, 0, WORKING_F32},
+        {"y",
+         "y = sum(sum(stack([x[:2], x[2] * ones(2)], 0)), 0)",
+         {1e7, -1e7, 0.25},
+         {0, 0.5},
+         9,
+         WORKING_F32},
         /* Overflow, underflow and flushing. */
         {"y", "y = x[0] * x[0] / x[0]", {0x1p70}, {0x1p70, INFINITY}, 0, WORKING_F32},
         {"y", "y = x[0] * x[1]", {0x1p-130, 0x1p100}, {0, 0x1p-30}, 1e-8, WORKING_F32},
