@@ -106,6 +106,7 @@ typedef struct family {
                              problem *why);
 
     const char *definition; /* as JSON, in one spelling */
+    const char *notice;     /* optional: what every report on its cases must say */
     void (*release)(struct family *defined);
 
     /* Space-separated. A row that has none of these keys stands for the default sweep. */

@@ -24,7 +24,7 @@ typedef struct formula_tensor {
 } formula_tensor;
 
 typedef struct formula_definition {
-    const char *source;
+    const char *source; /* NULL for the shapes alone: such a plan cannot be evaluated */
     const formula_tensor *inputs, *outputs;
     int input_count, output_count;
     const char *const *attributes; /* their names */

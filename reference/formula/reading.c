@@ -85,6 +85,10 @@ static const syntax_node *target_named(const syntax_node *target, const char *na
 static graph_step *lower_output(lowering *state, const formula *read, const char *name,
                                 const step_shape *declared) {
     formula_graph *graph = state->graph;
+    if (read->source == NULL) {
+        return graph_add(
+            graph, &(graph_step){.kind = STEP_INPUT, .shape = *declared, .type = state->type});
+    }
     const syntax_node *last = NULL;
     const syntax_node *target = NULL;
     for (const syntax_node *line = read->tree.first; line != NULL; line = line->next) {
@@ -298,6 +302,9 @@ static bool read_definition(formula *read, const formula_definition *definition,
     if (!declare(read, read->inputs, definition->inputs, read->input_count, place, why) ||
         !declare(read, read->outputs, definition->outputs, read->output_count, place, why)) {
         return false;
+    }
+    if (definition->source == NULL) {
+        return true;
     }
     if (strnlen(definition->source, FORMULA_LENGTH_MAX + 1) > FORMULA_LENGTH_MAX) {
         *place = formula_place_of(definition->source, FORMULA_LENGTH_MAX);

@@ -73,6 +73,18 @@ static void set_known_digest(json_t *header, const known_set *known) {
     json_decref(rows);
 }
 
+static void add_notices_of_families(json_t *notices, const plan *work) {
+    json_t *added = json_object();
+    for (size_t i = 0; i < work->list.count; i++) {
+        const char *notice = work->list.cases[i].subject.family->notice;
+        if (notice != NULL && json_object_get(added, notice) == NULL) {
+            json_object_set_new(added, notice, json_null());
+            json_array_append_new(notices, json_string(notice));
+        }
+    }
+    json_decref(added);
+}
+
 /* With `stored`, the header of the record `path`, it runs nothing and only compares. */
 static outcome carry_out(scheduler *shared, const char *path, const json_t *stored, double began,
                          problem *why) {
@@ -90,6 +102,7 @@ static outcome carry_out(scheduler *shared, const char *path, const json_t *stor
             json_sprintf("%s: the witness %s is no case of these suites; is it misspelt?",
                          field_text(doubtful, "origin"), field_text(doubtful, "witness")));
     }
+    add_notices_of_families(shared->chosen->notices, shared->work);
     json_t *header = header_make(shared->settings, shared->chosen, shared->work);
     set_known_digest(header, shared->known);
     if (stored != NULL) {

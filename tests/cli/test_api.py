@@ -8,6 +8,7 @@ import sys
 import textwrap
 import threading
 import time
+from dataclasses import replace
 
 import numpy
 import pytest
@@ -50,6 +51,24 @@ def test_a_sweep_covers_the_dtypes_that_were_named_and_leaves_nothing_behind(tmp
     assert cases == {("reduce", "sum", "f32"), ("reduce", "sum", "f64")}
     assert len(report.passed) > 10 and f"{len(report.passed)} passed" in str(report)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_bundled_operation_and_one_defined_on_the_spot():
+    def softmax(x):
+        return numpy.exp(x) / numpy.exp(x).sum(-1, keepdims=True)
+
+    with pytest.raises(AssertionError, match="softmax fails tensor.softmax with wrong-value on {"):
+        assay.check(softmax, "tensor.softmax", framework="numpy", dtypes="f32", tier="smoke")
+    formula = """
+        doubled = 2 * x
+        y = doubled + shift
+    """
+    op = assay.Operation("line", {"x": "... n"}, {"y": "... n"}, formula, {"shift": 0.5})
+    report = check(lambda x, shift=0.5: x + x + shift, op=op, cases={"n": 5, "shift": [0.5, 3]})
+    assert len(report.passed) == 2
+    assert check(
+        lambda x: x + x, op=replace(op, formula="y = 2 * x"), cases=None, tier="smoke", dtypes="i32"
+    ).passed
 
 
 def test_a_librarys_own_function_keeps_its_optional_out():

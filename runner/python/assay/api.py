@@ -146,6 +146,7 @@ def _terms(
         "promises": promises,
         "strides": strides,
         "alignment": alignment,
+        "reference": op.reference if isinstance(op, Operation) else None,
     }
 
 

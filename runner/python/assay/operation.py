@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Union
+from typing import Any, Callable, Union
 
 from .report import UsageError
 
@@ -18,16 +18,29 @@ Cases = Union[Row, Sequence[Row]]
 
 @dataclass(frozen=True)
 class Operation:
-    """An operation of the family `tensor`, with the members that it would have in a table."""
+    """An operation of the family `tensor`, with the members that it would have in a table.
+
+    It has either a `formula` or a `reference`: a function that takes what the kernel does, and is
+    given f64 arrays. The tolerance of a reference is estimated, unless `rtol` or `atol` is given.
+    """
 
     name: str
     inputs: Mapping[str, object]
     outputs: Mapping[str, object]
-    formula: str
+    formula: str = ""
     attributes: Mapping[str, object] = field(default_factory=dict)
     extents: Mapping[str, str] = field(default_factory=dict)
+    reference: Callable[..., Any] | None = None
+    rtol: float | None = None
+    atol: float | None = None
+
+    def __post_init__(self) -> None:
+        if bool(self.formula) == callable(self.reference):
+            raise UsageError(f"give {self.name} either a formula or a reference function")
 
     def definition(self, dtypes: list[str]) -> dict[str, object]:
+        given = {key: getattr(self, key) for key in ("rtol", "atol")}
+        tolerance = {key: value for key, value in given.items() if value is not None}
         members = {
             "inputs": dict(self.inputs),
             "outputs": dict(self.outputs),
@@ -35,6 +48,7 @@ class Operation:
             "extents": dict(self.extents),
             "dtypes": dtypes,
             "formula": textwrap.dedent(self.formula).strip(),
+            "tolerance": tolerance or (None if self.formula else "estimated"),
         }
         return {key: value for key, value in members.items() if value}
 

@@ -72,6 +72,7 @@ def offers(
     promises: str | Callable[[Call], str] = "",
     prepare: Callable[[Call], object] | None = None,
     framework: str | None = None,
+    reference: Callable[..., Any] | None = None,
 ) -> Callable[[Function], Function]:
     """Offers a function for the space-separated operations `ops` of a family.
 
@@ -81,6 +82,7 @@ def offers(
     neither a parameter nor in `attributes`, which lists those that are read from `call`.
     `promises` may be a function of the call, and may then raise Unsupported or Refused.
     `framework` is torch, cupy, jax or numpy, and holds for the whole adapter, as FRAMEWORK does.
+    `reference` computes the true values of a `tensor` operation that has no formula.
     """
     for dtype in dtypes.split():
         if dtype not in DTYPES:
@@ -102,9 +104,30 @@ def offers(
         terms = lists + (strides, alignment, promises, prepare, framework)
         offer = Offer(function, frozenset(parameters), flags, family, *terms, where)
         _MADE.insert(place, offer)
+        if reference is not None:
+            _MADE.append(_offer_of_reference(reference, offer))
         return function
 
     return mark
+
+
+def _offer_of_reference(reference: Callable[..., Any], offer: Offer) -> Offer:
+    def in_f64(*inputs: Any, **attributes: Any) -> Any:
+        returned = reference(*inputs, **attributes)
+        results = returned if isinstance(returned, (tuple, list)) else [returned]
+        if any("complex" in str(each.dtype) for each in results):
+            raise TypeError("a result is complex; return its parts, as two outputs or a last axis")
+        return [each.double() if hasattr(each, "double") else each.astype("f8") for each in results]
+
+    return replace(
+        offer,
+        function=in_f64,
+        parameters=frozenset(_parameters_of(reference)) - {"out"},
+        ops=[f"{op}.reference" for op in offer.ops],
+        dtypes=list(DTYPES),
+        promises="",
+        prepare=None,
+    )
 
 
 def _parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:

@@ -1,5 +1,8 @@
 #include "suites/families/tensor/call.h"
 
+#include "reference/draws.h"
+#include "suites/families/tensor/kinds.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -21,21 +24,23 @@ static void set_attributes(trial *run, const fitted_case *fit) {
             run->set_reals(run, name, &value, 1);
         }
     }
-    if (case_has(subject, "out_dtype")) {
+    if (case_has(subject, "out_dtype") && !fit->for_reference) {
         run->set_text(run, "out_dtype", case_text(subject, "out_dtype"));
     }
 }
 
 bool tensor_call_open(trial *run, const fitted_case *fit) {
     const tensor_operation *op = fit->op;
-    run->begin(run, op->face.name, fit->subject->op);
+    char name[CASE_OP_SIZE + sizeof ".reference"];
+    snprintf(name, sizeof name, "%s%s", fit->subject->op, fit->for_reference ? ".reference" : "");
+    run->begin(run, op->face.name, name);
     for (int i = 0; i < op->input_count; i++) {
         run->declare(run, TENSOR_INPUT, &fit->inputs[i].layout, NULL);
     }
     for (int i = 0; i < op->output_count; i++) {
         run->declare(run, TENSOR_OUTPUT, &fit->outputs[i].layout, NULL);
     }
-    if (case_flag(fit->subject, "in_place")) {
+    if (case_flag(fit->subject, "in_place") && !fit->for_reference) {
         run->overlay(run, op->input_count, 0);
     }
     set_attributes(run, fit);
@@ -113,6 +118,13 @@ static void fill_chunk(void *context, int64_t first, int64_t count, void *chunk)
         double values[BLOCK];
         int taken = count - done < BLOCK ? (int)(count - done) : BLOCK;
         make_block(feed, first + done, taken, values);
+        for (int i = 0; feed->source.jitter > 0 && type->id == DTYPE_F64 && i < taken; i++) {
+            /* Never by much less, since one large element may decide a whole row. */
+            uint64_t word =
+                data_word(feed->source.jitter_key + (uint64_t)feed->input, first + done + i);
+            double change = feed->source.jitter * (1 + draw_unit(word)) * (word & 1 ? 0.5 : -0.5);
+            values[i] = values[i] == 0 ? change : values[i] * (1 + change);
+        }
         values_store(type, values, taken, (char *)chunk + (size_t)done * type->size);
     }
 }

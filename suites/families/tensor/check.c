@@ -3,6 +3,7 @@
 #include "suites/families/tensor/check.h"
 
 #include "suites/families/tensor/call.h"
+#include "suites/families/tensor/estimate.h"
 #include "suites/families/tensor/findings.h"
 #include "suites/families/tensor/kinds.h"
 #include "suites/families/tensor/planting.h"
@@ -277,11 +278,18 @@ static void examine(tensor_checking *state) {
         !surveyor_start(&state->with, run, &state->fit)) {
         return;
     }
+    kept_items kept = {0};
+    if (state->fit.op->by_reference) {
+        if (estimate_and_judge(&state->with, &state->settings) && keep_items(state, &kept) &&
+            kept.count > 0) {
+            call_items_alone(state, &kept);
+        }
+        return;
+    }
     double flops = formula_product_flops(state->fit.plan);
     run->compute_bound = flops > COMPUTE_BOUND * run->bytes_moved;
     run->rate = run->compute_bound ? RATE_FLOPS : RATE_BYTES;
     run->items = run->compute_bound ? flops : run->items;
-    kept_items kept = {0};
     if (!call_and_judge(state, false)) {
         return;
     }
@@ -311,7 +319,7 @@ double tensor_cost(const test_case *subject) {
     problem ignored;
     double seconds = 0;
     if (case_fit(&fit, subject, &ignored)) {
-        double work = formula_work(fit.plan);
+        double work = fitted_work(&fit);
         /* A row is never cut short, and MPFR goes over it again if it fails. */
         seconds = (2 * fmin(work, SURVEY_WORK_MAX) + 8 * formula_element_work(fit.plan, 0)) /
                       SURVEY_RATE +

@@ -212,6 +212,7 @@ bool case_fit(fitted_case *fit, const test_case *subject, problem *why) {
     fit->subject = subject;
     fit->op = operation_of(subject);
     fit->plan = NULL;
+    fit->for_reference = false;
     int64_t shape[VIEW_RANK_MAX] = {0};
     int rank = fit->op->batched ? case_shape(subject, "batch", shape) : 0;
     view batch = view_dense(subject->type, rank, shape);
@@ -229,6 +230,17 @@ void fitted_case_free(fitted_case *fit) {
         formula_plan_free(fit->plan);
     }
     fit->plan = NULL;
+}
+
+double fitted_work(const fitted_case *fit) {
+    if (!fit->op->by_reference) {
+        return formula_work(fit->plan);
+    }
+    double work = (double)fit->batch;
+    for (int i = 0; i < fit->op->extent_count; i++) {
+        work *= (double)case_count(fit->subject, fit->op->extents[i].name);
+    }
+    return work;
 }
 
 double fitted_elements(const fitted_case *fit) {

@@ -23,6 +23,7 @@ typedef struct fitted_case {
     const tensor_operation *op;
     formula_plan *plan;
     int64_t batch;
+    bool for_reference; /* the call goes to the target's reference function */
     fitted_tensor inputs[TENSOR_INPUTS_MAX];
     fitted_tensor outputs[TENSOR_OUTPUTS_MAX];
 } fitted_case;
@@ -31,6 +32,10 @@ typedef struct fitted_case {
  * its shapes do not fit, or a key asks for what the tensors cannot have. Free it either way. */
 bool case_fit(fitted_case *fit, const test_case *subject, problem *why);
 void fitted_case_free(fitted_case *fit);
+
+/* The arithmetic steps in a call. Without a formula, a guess: one for each combination of indices.
+ */
+double fitted_work(const fitted_case *fit);
 
 /* Of all the case's tensors together. */
 double fitted_elements(const fitted_case *fit);

@@ -26,6 +26,10 @@ typedef struct input_source {
     int lead_count;
     double *given; /* the first input, if the case has `values` */
     line_planting planted;
+    /* In a call, each f64 is moved by up to this share of itself. So is a zero, as if it were a
+     * one, since a transform such as an FFT does not keep zeros exact. */
+    double jitter;
+    uint64_t jitter_key;
     /* An element that is read as zero, as if a kernel had left it out. */
     int lost_input;
     int64_t lost_index; /* -1 for none */

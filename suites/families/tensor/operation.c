@@ -174,10 +174,41 @@ static bool blame_formula(const definition_reader *reader, formula_place place) 
     return false;
 }
 
+static bool read_share(const definition_reader *reader, const json_t *written, double *value) {
+    const char *number = written != NULL ? read_text(reader, written, " ", "1e-3") : "0";
+    return (number != NULL && number_parse_real(number, value, reader->why) &&
+            ((*value >= 0 && isfinite(*value)) ||
+             problem_set(reader->why, "a tolerance is finite and not negative"))) ||
+           blame(reader, written);
+}
+
+static bool read_tolerance(const definition_reader *reader) {
+    tensor_operation *op = reader->op;
+    json_t *written = json_object_get(op->written, "tolerance");
+    op->by_reference = written != NULL;
+    op->has_tolerance = json_object_size(written) > 0;
+    if (written == NULL) {
+        return true;
+    }
+    if (json_object_get(op->written, "formula") != NULL) {
+        problem_set(reader->why, "a formula needs no `tolerance`; that is for an operation with a "
+                                 "reference function in place of one");
+        return blame_key(reader, written);
+    }
+    if (!op->has_tolerance && !text_equal(json_string_value(written), "estimated")) {
+        problem_set(reader->why,
+                    "write `tolerance: estimated`, or as in `tolerance: {rtol: 1e-3, atol: 1e-5}`");
+        return blame(reader, written);
+    }
+    return check_keys(reader, written, "rtol atol") &&
+           read_share(reader, json_object_get(written, "rtol"), &op->rtol) &&
+           read_share(reader, json_object_get(written, "atol"), &op->atol);
+}
+
 static bool read_formula(const definition_reader *reader) {
     tensor_operation *op = reader->op;
     const json_t *source = json_object_get(op->written, "formula");
-    if (!json_is_string(source)) {
+    if (!json_is_string(source) && !op->by_reference) {
         problem_set(reader->why,
                     "give the operation a `formula` as text, such as `formula: y = x / "
                     "sum(x)`; write `formula: |` above one of several lines");
@@ -438,15 +469,17 @@ static bool read_definition(definition_reader *reader) {
         return problem_set(reader->why, "give the operation `inputs`, `outputs` and a `formula`, "
                                         "indented under its name");
     }
-    return check_keys(reader, op->written, "inputs outputs attributes extents dtypes formula") &&
+    return check_keys(reader, op->written,
+                      "inputs outputs attributes extents dtypes formula tolerance") &&
            check_section(reader, "inputs", true, TENSOR_INPUTS_MAX, "{x: \"... n\", w: n}") &&
            check_section(reader, "outputs", true, TENSOR_OUTPUTS_MAX, "{y: \"... n\"}") &&
            check_section(reader, "attributes", false, ATTRIBUTES_MAX, "{eps: 1e-6}") &&
            check_section(reader, "extents", false, EXTENTS_MAX, "{n: multiple of 8}") &&
            read_tensors(reader, "inputs", "shape dtype domain", op->inputs, &op->input_count) &&
            read_tensors(reader, "outputs", "shape dtype", op->outputs, &op->output_count) &&
-           read_formula(reader) && add_extent_keys(reader) && read_attributes(reader) &&
-           read_domains(reader) && read_extent_rules(reader) && read_dtypes(reader);
+           read_tolerance(reader) && read_formula(reader) && add_extent_keys(reader) &&
+           read_attributes(reader) && read_domains(reader) && read_extent_rules(reader) &&
+           read_dtypes(reader);
 }
 
 static void release(family *defined) {
@@ -477,6 +510,13 @@ family *operation_define(const family *base, const char *name, const json_t *def
     add_shared_keys(&reader);
     op->face.operations = keep(op, text_copy(name));
     op->face.definition = keep(op, json_dumps(definition, JSON_COMPACT));
+    if (op->by_reference) {
+        op->face.notice = keep(
+            op, text_format("%s is held to a reference function: its tolerance was %s, not derived",
+                            name,
+                            op->has_tolerance ? "given for normal data and otherwise estimated"
+                                              : "estimated"));
+    }
     op->face.keys = op->keys;
     op->face.release = release;
     return &op->face;

@@ -27,6 +27,9 @@ typedef struct tensor_operation {
     operation_attribute attributes[ATTRIBUTES_MAX];
     int input_count, output_count, extent_count, attribute_count;
     bool batched;
+    bool by_reference;  /* it has no formula, and the target brings a reference function */
+    bool has_tolerance; /* of such an operation: these were given */
+    double rtol, atol;
     bool has_dtype[DTYPE_COUNT]; /* in the default sweep */
     /* "offset", unless the operation has taken that name for a key of its own. */
     const char *offset_key;

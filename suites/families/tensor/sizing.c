@@ -31,7 +31,7 @@ static double try_sizes(test_case *subject, const int64_t *extents, int64_t batc
     double load = -1;
     if (case_fit(&fit, subject, &ignored)) {
         bool empty = false;
-        load = formula_work(fit.plan) / STEPS_AN_ELEMENT;
+        load = fitted_work(&fit) / STEPS_AN_ELEMENT;
         for (int i = 0; i < op->input_count + op->output_count; i++) {
             int64_t count =
                 (i < op->input_count ? fit.inputs[i] : fit.outputs[i - op->input_count]).count;
