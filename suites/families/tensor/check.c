@@ -99,6 +99,7 @@ static bool call_and_judge(tensor_checking *state, bool aside) {
                       .describe = describe,
                       .context = state,
                       .takes_any_input = true,
+                      .reads_all = formula_reads_all(state->fit.plan),
                       .aside = aside};
     for (int i = 0; i < state->fit.op->input_count; i++) {
         how.takes_any_input = how.takes_any_input && state->fit.op->domains[i].kind == DOMAIN_ANY;

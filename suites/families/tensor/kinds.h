@@ -3,6 +3,7 @@
 #define SUITES_FAMILIES_TENSOR_KINDS_H
 
 #include "core/dtype.h"
+#include "reference/draws.h"
 
 #define TENSOR_DATA_KINDS                                                                          \
     "normal exact uniform negative large huge tiny wide offset constant ramp spike outliers "      \
@@ -50,12 +51,8 @@ typedef struct data_run {
 /* Turns the run's normal numbers into data of a kind, which is not yet rounded to the dtype. */
 void data_shape(int kind, const data_run *run);
 
-/* SplitMix64, at any place in its sequence. */
 static inline uint64_t data_word(uint64_t key, int64_t index) {
-    uint64_t word = key + (uint64_t)index * UINT64_C(0x9E3779B97F4A7C15);
-    word = (word ^ word >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
-    word = (word ^ word >> 27) * UINT64_C(0x94D049BB133111EB);
-    return word ^ word >> 31;
+    return draw_quickly(key, (uint64_t)index);
 }
 
 /* A position from `start` up to `end`, most often on one side of a multiple of a power of two. */

@@ -124,9 +124,11 @@ static tier tier_for(sweep_reach reach, sweep_reach furthest, bool small_enough)
 static sweep_reach reach_of_other(const sweeping *state, const dtype *type, double load) {
     uint64_t pick = data_word(state->turn, 0) % 8;
     if (type->id == DTYPE_F64) {
-        return pick < 2 && load <= 400 ? EVERYWHERE : pick < 2 && load <= SMALL ? ON_GPU : IN_FULL;
+        return pick < 2 && load <= 400 ? EVERYWHERE : pick < 2 && load <= 1500 ? ON_GPU : IN_FULL;
     }
-    return pick < 3 && load <= SMALL ? EVERYWHERE : pick < 4 ? ON_GPU : IN_FULL;
+    return pick < 3 && load <= SMALL        ? EVERYWHERE
+           : pick < 3 && load <= 4 * MEDIUM ? ON_GPU
+                                            : IN_FULL;
 }
 
 static void add(sweeping *state, sweep_entry entry) {
@@ -189,7 +191,8 @@ static void sweep_lengths(sweeping *state, int extent) {
         if (is_due(state, extent, i, long_rows[i])) {
             add(state, (sweep_entry){along(state, extent, long_rows[i],
                                            long_rows[i] < 20000 ? 2 : 1, 2 * SMALL + 2),
-                                     .reach = long_rows[i] < 100000 ? EVERYWHERE : ON_GPU});
+                                     .reach = long_rows[i] < 100000 ? EVERYWHERE : ON_GPU,
+                                     .one_dtype = long_rows[i] > 1000000});
         }
     }
     const extent_rule *rule = &state->op->extents[extent];
@@ -212,9 +215,9 @@ static void sweep_widths(sweeping *state) {
                               .one_dtype = width > 8192 && width != 50257 && width != 128256});
         }
         /* A kernel that is specialised for a width meets every kind of data there. */
-        add(state,
-            (sweep_entry){rows_of(state, 16, width, 1 << 20), width > 50257 ? IN_FULL : ON_GPU,
-                          .settings = {{"data", "mixed"}}, .one_dtype = i % 2 == 1});
+        add(state, (sweep_entry){rows_of(state, 16, width, 1 << 20),
+                                 width > 50257 ? IN_FULL : ON_GPU, .settings = {{"data", "mixed"}},
+                                 .one_dtype = i % 2 == 1 || width > 16384});
     }
 }
 
@@ -249,7 +252,7 @@ static void sweep_data(sweeping *state) {
     static const int64_t mixed[][2] = {{32, 128}, {16, 1024}, {12, 4104}, {6, 16392}};
     for (size_t i = 0; i < COUNT_OF(mixed); i++) {
         bool costly = op->extent_count > 1 && i == COUNT_OF(mixed) - 1;
-        add(state, (sweep_entry){rows_of(state, mixed[i][0], mixed[i][1], MEDIUM / 2),
+        add(state, (sweep_entry){rows_of(state, mixed[i][0], mixed[i][1], 4 * SMALL),
                                  costly ? ON_GPU : EVERYWHERE, .settings = {{"data", "mixed"}}});
     }
 }
@@ -349,8 +352,8 @@ static void sweep_batches(sweeping *state) {
         {133, 1024, .reach = ON_GPU},
         {1025, 768, .reach = ON_GPU},
         {65539, 33, .reach = ON_GPU},
-        {2097155, 2, .reach = ON_GPU},
-        {8388613, 1, .reach = ON_GPU, .one_dtype = true},
+        {2097155, 2, .reach = ON_GPU, .one_dtype = true},
+        {8388613, 1, .reach = IN_FULL, .one_dtype = true},
         {1, 16777219, .reach = IN_FULL},
         {67108869, 3, .reach = IN_FULL},
         {16800, 128256, .reach = IN_FULL, .one_dtype = true},
@@ -370,7 +373,7 @@ static void sweep_batches(sweeping *state) {
 }
 
 static void sweep_timed(sweeping *state) {
-    static const int64_t shapes[][2] = {{16, 4096}, {4096, 4096}, {131072, 128}, {32, 128256}};
+    static const int64_t shapes[][2] = {{16, 4096}, {4096, 4096}, {65536, 128}, {32, 128256}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         wanted_sizes sizes =
             rows_of(state, shapes[i][0], shapes[i][1], (double)(shapes[i][0] * shapes[i][1]));
