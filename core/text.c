@@ -182,6 +182,15 @@ static size_t edit_distance(const char *left, size_t rows, const char *right, si
     return cost[rows][columns];
 }
 
+static bool suggest(problem *why, const char *what, const char *given, const char *nearest,
+                    const char *choices) {
+    if (nearest != NULL) {
+        return problem_set(why, "unknown %s '%.100s'; did you mean '%.*s'?", what, given,
+                           (int)strcspn(nearest, " "), nearest);
+    }
+    return problem_set(why, "unknown %s '%.100s'; use one of: %s", what, given, choices);
+}
+
 bool text_unknown(problem *why, const char *what, const char *given, const char *choices) {
     const char *nearest = NULL;
     size_t best = strlen(given) > 5 ? 3 : 2;
@@ -194,9 +203,57 @@ bool text_unknown(problem *why, const char *what, const char *given, const char 
         }
         at += length;
     }
-    if (nearest != NULL) {
-        return problem_set(why, "unknown %s '%.100s'; did you mean '%.*s'?", what, given,
-                           (int)strcspn(nearest, " "), nearest);
+    return suggest(why, what, given, nearest, choices);
+}
+
+/* In lower case, without separators, and with doubled letters written once. */
+static char *bare_name(const char *name, size_t length) {
+    text bare = {0};
+    for (size_t i = 0; i < length; i++) {
+        char letter = (char)tolower((unsigned char)name[i]);
+        bool doubled = bare.length > 0 && bare.data[bare.length - 1] == letter && letter > '9';
+        text_add_bytes(&bare, &letter, !doubled && strchr("_-", letter) == NULL);
     }
-    return problem_set(why, "unknown %s '%.100s'; use one of: %s", what, given, choices);
+    return text_take(&bare);
+}
+
+/* Two letters swapped; or in a long name, one letter added or left out between its ends. A changed
+ * letter, a digit, a prefix and a suffix are what tell one operation from another. */
+static bool is_slip(const char *one, const char *other) {
+    const char *longer = strlen(one) > strlen(other) ? one : other;
+    const char *shorter = longer == one ? other : one;
+    size_t at = 0;
+    while (shorter[at] != '\0' && shorter[at] == longer[at]) {
+        at++;
+    }
+    if (shorter[at] == '\0' || !isalpha((unsigned char)longer[at])) {
+        return shorter[at] == longer[at];
+    }
+    if (strlen(longer) > strlen(shorter)) {
+        return at > 0 && strlen(longer) >= 6 && text_equal(shorter + at, longer + at + 1);
+    }
+    return shorter[at] == longer[at + 1] && shorter[at + 1] == longer[at] &&
+           text_equal(shorter + at + 2, longer + at + 2);
+}
+
+/* As `prod` is for `product`. What is missing is no digit, no further word and no hyperbolic h. */
+static bool is_cut_short(const char *given, const char *choice, size_t length) {
+    size_t kept = strlen(given);
+    return kept >= 4 && kept < length && text_starts_with(choice, given) && choice[kept] != 'h' &&
+           kept + strspn(choice + kept, "abcdefghijklmnopqrstuvwxyz") == length;
+}
+
+bool text_unknown_operation(problem *why, const char *what, const char *given,
+                            const char *choices) {
+    const char *meant = NULL;
+    char *bare = bare_name(given, strlen(given));
+    for (const char *at = choices; meant == NULL && *at != '\0'; at += strspn(at, " ")) {
+        size_t length = strcspn(at, " ");
+        char *choice = bare_name(at, length);
+        meant = is_slip(bare, choice) || is_cut_short(given, at, length) ? at : NULL;
+        free(choice);
+        at += length;
+    }
+    free(bare);
+    return suggest(why, what, given, meant, choices);
 }

@@ -65,4 +65,8 @@ bool text_matches(const char *pattern, const char *subject);
  * them if none is near. Returns false. */
 bool text_unknown(problem *why, const char *what, const char *given, const char *choices);
 
+/* The same for the name of an operation. `sinh` is no misspelling of `sin`, nor `argmin` of
+ * `argmax`, so it suggests a choice only where a slip of the fingers is the one explanation. */
+bool text_unknown_operation(problem *why, const char *what, const char *given, const char *choices);
+
 #endif

@@ -31,7 +31,7 @@ const math_function *function_find(const math_function *list, const char *names,
             return function;
         }
     }
-    text_unknown(why, "function", name, names);
+    text_unknown_operation(why, "function", name, names);
     return NULL;
 }
 

@@ -16,7 +16,15 @@ const family *family_find(const char *name, problem *why) {
         text_add(&choices, "%s%s", i > 0 ? " " : "", families[i]->name);
     }
     char *names = text_take(&choices);
-    text_unknown(why, "family", name, names);
+    text_unknown_operation(why, "family", name, names);
     free(names);
     return NULL;
+}
+
+bool family_has_key(const family *of, const char *name) {
+    const table_key *key = of->keys;
+    while (key->name != NULL && !text_equal(key->name, name)) {
+        key++;
+    }
+    return key->name != NULL;
 }

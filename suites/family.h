@@ -122,4 +122,6 @@ extern const family *const families[];
 /* NULL, with a suggestion in `why`, if there is none. */
 const family *family_find(const char *name, problem *why);
 
+bool family_has_key(const family *of, const char *name);
+
 #endif

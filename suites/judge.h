@@ -11,6 +11,10 @@ struct call_judge {
     bool (*check)(void *context);
     /* Optional. The input behind an output's element, for a finding; the judge frees it. */
     char *(*describe)(void *context, int handle, int64_t index);
+    /* Optional, for --dump. Stores `count` right elements of an output, from the logical index
+     * `first`, or gives false if it has none. `check` may not have run yet. */
+    bool (*reference)(void *context, int handle, int64_t first, int64_t count, void *elements);
+    bool reference_is_wide; /* they are f64 or c128, and not rounded to the output's dtype */
     void *context;
 
     int more_repeats; /* under deterministic=yes, beyond the one that any call with inputs gets */

@@ -48,7 +48,8 @@ static char *spell_word(const table_key *key, const char *written, problem *why)
         return word;
     }
     free(word);
-    text_unknown(why, key->name, written, key->choices);
+    (text_equal(key->name, "op") ? text_unknown_operation : text_unknown)(why, key->name, written,
+                                                                          key->choices);
     return NULL;
 }
 

@@ -36,6 +36,7 @@ struct trial {
     bool finite_poison;       /* set by a family that calls only once on each input: see `call` */
     /* Set by a hunt that tries many shapes: one call each, and of the traps only the guards. */
     bool brief;
+    double ulp_limit;    /* the user's, for inexact functions; or 0 */
     bool bits_vary;      /* the judge has seen two calls on one input differ, since `begin` */
     double call_seconds; /* the wall time of the quickest call since `begin` */
 
@@ -58,6 +59,9 @@ struct trial {
 
     /* Changes a tensor between `ask` and `allocate`, to follow a promise about its dtype. */
     void (*redeclare)(trial *run, int handle, const view *tensor);
+
+    /* Names a tensor's files under --dump. The name must last as long as the case. */
+    void (*label)(trial *run, int handle, const char *name);
 
     /* Before `ask`: puts an output on the memory of an input with the same view, and sends the
      * attribute "in_place". The input is restored before each call. */

@@ -119,7 +119,7 @@ graph_step *builtin_refuse(formula_graph *graph, const char *name) {
         text_add(&known, i > 0 ? " %s" : "%s", builtins[i].names);
     }
     problem why = {0};
-    text_unknown(&why, "function", name, known.data);
+    text_unknown_operation(&why, "function", name, known.data);
     free(known.data);
     return graph_refuse(graph, "%s", why.text);
 }

@@ -56,8 +56,9 @@ static void add_target(json_t *facts, const json_t *target, bool spans) {
 }
 
 json_t *environment_facts(const json_t *header, int device) {
-    static const char *const settings[] = {"assay", "build",  "command", "seed",
-                                           "tier",  "suites", "filters", "known"};
+    static const char *const settings[] = {"assay",     "build",    "command", "seed",
+                                           "tier",      "suites",   "filters", "known",
+                                           "ulp_limit", "sanitizer"};
     json_t *facts = json_object();
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         add_fact(facts, settings[i], json_object_get(header, settings[i]));

@@ -31,6 +31,7 @@ void gate_free(gate_verdict *gate) {
 void score_add(score *counted, const case_result *result) {
     result_status status = result->status;
     counted->total++;
+    breakdown_add(&counted->groups, result);
     counted->fixed += result->fixed != NULL;
     if (result_failed(result) && !result_is_finding(result)) {
         counted->known++;
@@ -47,6 +48,7 @@ void score_free(score *counted) {
     free(counted->first_skip);
     free(counted->first_error);
     json_decref(counted->named);
+    breakdown_free(&counted->groups);
     *counted = (score){0};
 }
 

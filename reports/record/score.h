@@ -2,7 +2,7 @@
 #ifndef REPORTS_RECORD_SCORE_H
 #define REPORTS_RECORD_SCORE_H
 
-#include "core/result.h"
+#include "reports/record/breakdown.h"
 
 typedef struct score {
     size_t total;
@@ -14,6 +14,7 @@ typedef struct score {
     /* Whether any case was checked of each part of the run that its command line named, under a
      * phrase such as "on cub"; or NULL. */
     json_t *named;
+    breakdown groups;
 } score;
 
 /* What a gate makes of a run, beyond its cases' own verdicts. Start from {0}, which held. */

@@ -47,6 +47,7 @@ static void write_diagnostics(FILE *out, const json_t *header, const case_result
     write_yaml_line(out, "  fixed: ", result->fixed);
     write_yaml_line(out, "  output: ", result->output);
     write_yaml_line(out, "  shrunk: ", result->shrunk);
+    write_yaml_line(out, "  dump: ", field_text(result->notes, NOTE_DUMP));
     write_yaml_line(out, "  replay: ", result->replay);
     write_yaml_line(out, "  replay_note: ", result->replay_note);
     if (result_is_timed(result)) {
@@ -76,6 +77,9 @@ void tap_write_result(FILE *out, const json_t *header, size_t number, const case
 }
 
 void tap_write_footer(FILE *out, const score *counted, const json_t *troubles) {
+    char *groups = breakdown_lines(&counted->groups);
+    write_terminal_text(out, "# ", groups);
+    free(groups);
     char *summary = score_summary(counted);
     write_comment(out, "# ", summary);
     free(summary);

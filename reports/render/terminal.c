@@ -119,6 +119,7 @@ char *result_explanation(const case_result *result) {
     explain(&lines, "known", result->known);
     explain(&lines, "output", result->output);
     explain(&lines, "shrunk", result->shrunk);
+    explain(&lines, "dump", field_text(result->notes, NOTE_DUMP));
     explain(&lines, "replay", result->replay);
     explain(&lines, "note", result->replay_note);
     return text_take(&lines);
@@ -163,6 +164,10 @@ void terminal_summary(terminal *screen, const score *counted, outcome code, doub
                 FAILURES_IN_FULL, screen->failures_shown);
     }
     fputs(screen->failures_shown > 0 ? "\n" : "", screen->out);
+    char *groups = breakdown_lines(&counted->groups);
+    write_terminal_text(screen->out, "", groups);
+    fputs(groups[0] != '\0' ? "\n" : "", screen->out);
+    free(groups);
     char *summary = score_summary(counted);
     write_label(screen,
                 code == OUTCOME_HELD       ? GREEN

@@ -1,5 +1,6 @@
 #include "runner/cli/run_options.h"
 
+#include "runner/supervisor/sanitizer.h"
 #include "runner/tables/table.h"
 
 const option selection_options[] = {
@@ -40,11 +41,26 @@ const option running_options[] = {
      .help = "make new rows of --write-known hold for this version of the library only"},
     {"promise", OPTION_LIST, offsetof(run_settings, promises), "NAME=VALUE",
      .help = "declare a promise on the targets' behalf, such as subnormals=flush"},
+    {"ulp", OPTION_POSITIVE, offsetof(run_settings, ulp), "LIMIT",
+     .help = "the error allowed to inexact functions of rmath and cmath, in place of 10 ULP and "
+             "of what a target promises"},
+    {"dump", OPTION_TEXT, offsetof(run_settings, dump), "DIR",
+     .help = "save each failure's inputs, result and reference there"},
     {"timeout", OPTION_POSITIVE, offsetof(run_settings, timeout), "SECONDS",
      .help = "for one case; without it 60, and more for a large case"},
     {"no-shrink", OPTION_FLAG, offsetof(run_settings, no_shrink),
      .help = "do not look for smaller failing cases"},
     {"no-guards", OPTION_FLAG, offsetof(run_settings, no_guards),
      .help = "allocate tensors exactly, so that a memory checker sees reads past them"},
+    {0},
+};
+
+const option debugging_options[] = {
+    {"sanitize", OPTION_TEXT, offsetof(run_settings, sanitize), "TOOL", NULL, SANITIZER_TOOLS,
+     "run the targets under this tool of compute-sanitizer, and fail the cases that it reports"},
+    {"debug", OPTION_FLAG, offsetof(run_settings, debug),
+     .help = "run one case with the terminal attached and no timeout, as breakpoint() needs"},
+    {"debugger", OPTION_TEXT, offsetof(run_settings, debugger), "COMMAND",
+     .help = "the same, under gdb or cuda-gdb; the command may have options"},
     {0},
 };

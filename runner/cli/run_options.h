@@ -8,5 +8,6 @@
 /* Which cases there are, and how they are run and reported. */
 extern const option selection_options[];
 extern const option running_options[];
+extern const option debugging_options[];
 
 #endif

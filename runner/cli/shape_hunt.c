@@ -79,7 +79,7 @@ static bool choose_operation(shape_pursuit *job, const char *name, problem *why)
         return problem_set(why, "--table is for operations that a table defines; %s's are built in",
                            of->name);
     } else if (!text_has_word(of->operations, op)) {
-        return text_unknown(why, "op", op, of->operations);
+        return text_unknown_operation(why, "op", op, of->operations);
     }
     job->bare = (test_case){.family = of, .type = dtype_find(job->settings->target->dtype, why)};
     snprintf(job->bare.op, sizeof job->bare.op, "%s", op);

@@ -125,6 +125,10 @@ json_t *header_make(const run_settings *settings, const target_set *chosen, cons
     set_words(header, "filters", settings->filters);
     set_words(header, "known", settings->known);
     set_words(header, "promises", settings->promises);
+    if (settings->ulp > 0) {
+        field_set_number(header, "ulp_limit", settings->ulp);
+    }
+    field_set_text(header, "sanitizer", settings->sanitize);
     json_object_set_new(header, "shard",
                         json_pack("{s:I, s:I}", "index", (json_int_t)work->shard_index, "count",
                                   (json_int_t)work->shard_count));

@@ -16,6 +16,15 @@ void interrupt_defer(void) {
     sigaction(SIGTERM, &noted, NULL);
 }
 
+static void pass_over(int number) {
+    (void)number;
+}
+
+/* Unlike an ignored signal, a handled one is back at its default in the programs that we start. */
+void interrupt_leave_to_worker(void) {
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = pass_over, .sa_flags = SA_RESTART}, NULL);
+}
+
 bool interrupt_arrived(void) {
     return arrived != 0;
 }

@@ -9,4 +9,7 @@ void interrupt_defer(void);
 
 bool interrupt_arrived(void);
 
+/* For a worker that shares the terminal, where Ctrl-C belongs to its debugger. */
+void interrupt_leave_to_worker(void);
+
 #endif

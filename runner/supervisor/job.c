@@ -76,9 +76,11 @@ void job_add_result(const scheduler *self, case_job *job, case_result later) {
 
 case_result job_run_case(const scheduler *self, worker_link *link, size_t case_index) {
     const run_settings *settings = self->settings;
+    /* Kernels run tens of times slower there, but most of a case's time is not theirs. */
+    double slowdown = settings->sanitize != NULL ? 10 : 1;
     double timeout = settings->timeout > 0
                          ? settings->timeout
-                         : link_default_timeout(plan_cost(self->work, case_index));
+                         : slowdown * link_default_timeout(plan_cost(self->work, case_index));
     return (settings->timed ? link_time : link_check)(
         link, &self->work->list.cases[case_index].subject, settings->seed, timeout);
 }

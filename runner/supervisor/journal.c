@@ -92,7 +92,8 @@ static void show(journal *log, case_result *result) {
     } else {
         terminal_result(&log->screen, log->header, result);
     }
-    if (log->settings->timed || log->settings->shows_arithmetic || log->settings->write_known != NULL) {
+    if (log->settings->timed || log->settings->shows_arithmetic ||
+        log->settings->write_known != NULL) {
         log->retained = memory_grow(log->retained, log->retained_count, sizeof *result);
         log->retained[log->retained_count++] = *result;
         *result = (case_result){0};
@@ -128,6 +129,8 @@ static void start_output(journal *log, const json_t *earlier) {
         tap_write_header(stdout, log->header);
     } else {
         log->screen = terminal_open(stdout, log->header);
+        /* The bar would be drawn over a debugger's prompt. */
+        log->screen.live = log->screen.live && !settings_are_for_debugging(settings);
     }
     flush_output(log);
     for (size_t i = 0; i < json_array_size(earlier); i++) {

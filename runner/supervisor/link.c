@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "runner/home.h"
 #include "runner/supervisor/process.h"
+#include "runner/supervisor/sanitizer.h"
 #include "runner/supervisor/warnings.h"
 #include "suites/family.h"
 
@@ -27,9 +28,13 @@ struct worker_link {
     process child;
     int snapshot; /* the socket on which to ask for a copy of an earlier process, or -1 */
     warning_set warnings;
+    sanitizer *watcher; /* from the first start, if the options name a tool */
+    const char *debugger;
     enum { STARTED, LOADED, OPENING, OPENED } progress; /* of the running process */
     uint64_t starts;
     const char *added_promise;
+    const char *dump_folder;
+    dump_moment dump_time;
     json_t *description;
     json_t *entry;
     char *broken; /* why a restart failed; trying again for every case would take hours */
@@ -40,6 +45,7 @@ worker_link *link_create(const target_spec *target, const link_options *options)
     link->target = target;
     link->options = *options;
     link->snapshot = -1;
+    link->child.attached = options->attached;
     return link;
 }
 
@@ -55,8 +61,18 @@ void link_add_promise(worker_link *link, const char *promise) {
     link->added_promise = promise;
 }
 
+void link_set_dump(worker_link *link, const char *folder, dump_moment moment) {
+    link->dump_folder = folder;
+    link->dump_time = moment;
+}
+
 void link_stop(worker_link *link) {
     process_stop(&link->child, closing_seconds);
+}
+
+void link_use_debugger(worker_link *link, const char *command) {
+    link_stop(link);
+    link->debugger = command;
 }
 
 void link_begin_stopping(worker_link *link) {
@@ -82,6 +98,7 @@ void link_destroy(worker_link *link) {
     if (link != NULL) {
         link_stop(link);
         link_drop_snapshot(link);
+        sanitizer_destroy(link->watcher);
         free(link->warnings.unshown.data);
         json_decref(link->description);
         json_decref(link->entry);
@@ -110,12 +127,26 @@ static char *operations_by_family(void) {
 
 static bool start(worker_link *link, problem *why) {
     bool adapter = link->target != NULL && link->target->adapter;
+    const char *tool = link->options.sanitizer;
+    if (tool != NULL && link->watcher == NULL &&
+        (link->watcher = sanitizer_create(tool, why)) == NULL) {
+        return false;
+    }
+    bool watched = tool != NULL || link->options.attached;
+    char *script =
+        text_format("exec %s --args \"$@\"", link->debugger != NULL ? link->debugger : "");
+    const char *words[SANITIZER_WORDS_MAX + 6] = {"/bin/sh", "-c", script, "sh"};
+    size_t first = tool != NULL             ? sanitizer_command(link->watcher, words)
+                   : link->debugger != NULL ? 4
+                                            : 0;
     char *program = home_path(adapter ? "python/assay_bridge" : "assay-worker");
     char *operations = operations_by_family();
     const char *const direct[] = {program, NULL};
     const char *const bridged[] = {
         interpreter(link), "-B", program, adapter ? link->target->path : NULL, operations, NULL};
+    memcpy(words + first, adapter ? bridged : direct, adapter ? sizeof bridged : sizeof direct);
     const char *const settings[] = {
+        watched ? "!ASSAY_NO_SNAPSHOTS=1" : "!ASSAY_NO_SNAPSHOTS=",
         /* Threads that spin for long starve each other, and the target, on a busy machine. */
         "GOMP_SPINCOUNT=10000",
         link->options.driver_compiles ? "!CUDA_FORCE_PTX_JIT=1" : NULL,
@@ -126,30 +157,39 @@ static bool start(worker_link *link, problem *why) {
     bool started = link->snapshot >= 0 && process_start_copy(&link->child, link->snapshot);
     if (!started) {
         link_drop_snapshot(link);
-        started = process_start(&link->child, adapter ? bridged : direct, settings,
-                                adapter ? &link->snapshot : NULL, why);
+        started = process_start(&link->child, words, settings,
+                                adapter && !watched ? &link->snapshot : NULL, why);
     }
     link->progress = STARTED;
     link->starts++;
-    if (!started && adapter) {
+    if (!started && tool != NULL) {
+        problem_prefix(why, "--sanitize needs the CUDA toolkit's bin folder on PATH: ");
+    } else if (!started && adapter) {
         problem cause = *why;
         problem_environment(why, "target %s: %s; name a Python 3.9 or newer with --python",
                             link->target->written, cause.text);
     }
+    free(script);
     free(operations);
     free(program);
     return started;
 }
 
 /* How a worker came not to reply. `kind` gets the name of that failure. */
-static char *describe_end(const process *child, exchange_end end, double seconds,
+static char *describe_end(const worker_link *link, exchange_end end, double seconds,
                           const char **kind) {
+    const process *child = &link->child;
     *kind = end == EXCHANGE_TIMED_OUT ? "timeout" : "crash";
     if (end == EXCHANGE_TIMED_OUT) {
         return text_format("no answer in %.3g s", seconds);
     }
     if (end == EXCHANGE_GARBLED) {
         return text_copy("the process wrote to assay's own channel");
+    }
+    if (link->watcher != NULL || link->debugger != NULL) {
+        /* The status is not the worker's own. */
+        return text_format("the process ended under %s",
+                           link->watcher != NULL ? "compute-sanitizer" : link->debugger);
     }
     if (WIFSIGNALED(child->wait_status)) {
         int number = WTERMSIG(child->wait_status);
@@ -184,15 +224,21 @@ static json_t *set_up(worker_link *link, json_t *request, const char *doing, pro
     warnings_find(&link->warnings, link->child.output);
     if (end != EXCHANGE_REPLIED) {
         const char *kind = NULL;
-        char *how = describe_end(&link->child, end, seconds, &kind);
+        char *how = describe_end(link, end, seconds, &kind);
         if (link->target != NULL && link->target->adapter && link->description == NULL &&
             text_equal(kind, "exit")) {
             how = suspect_interpreter(link, how);
         }
+        case_result said = {0};
+        if (link->watcher != NULL) {
+            sanitizer_report(link->watcher, &said);
+        }
         size_t length = link->child.output_length;
-        problem_environment(why, "while %s, %s%s%s", doing, how,
+        problem_environment(why, "while %s, %s%s%s%s%s", doing, how,
+                            said.reason != NULL ? "; " : "", said.reason != NULL ? said.reason : "",
                             length > 0 ? ". It printed:\n" : "",
                             link->child.output + (length > 1500 ? length - 1500 : 0));
+        result_free(&said);
         free(how);
     } else if (field_text(reply, "problem") != NULL) {
         problem_set(why, "%s", field_text(reply, "problem"));
@@ -270,6 +316,7 @@ static bool begin_opening(worker_link *link, problem *why) {
         json_object_set_new(request, "no_guards", json_boolean(link->options.no_guards));
         field_set_bytes(request, "options", link->target->options);
         field_set_text(request, "promises", link->options.promises);
+        json_object_set_new(request, "ulp_limit", json_real(link->options.ulp_limit));
         process_send_ahead(&link->child, request);
         json_decref(request);
         link->progress = OPENING;
@@ -307,7 +354,7 @@ static case_result exchange(worker_link *link, const json_t *request, double tim
     warnings_find(&link->warnings, link->child.output);
     if (end != EXCHANGE_REPLIED) {
         finding found = {0};
-        char *how = describe_end(&link->child, end, timeout, &found.kind);
+        char *how = describe_end(link, end, timeout, &found.kind);
         found.message = how;
         result_fail(&result, &found);
         result_mark(&result, end == EXCHANGE_TIMED_OUT ? RESULT_TIMEOUT : RESULT_CRASH, NULL);
@@ -317,7 +364,7 @@ static case_result exchange(worker_link *link, const json_t *request, double tim
                     field_text_or(reply, "problem", "the worker's reply made no sense"));
         process_stop(&link->child, 0);
     } else if (field_flag(reply, "restart")) {
-        process_stop(&link->child, 0);
+        process_stop(&link->child, link->watcher != NULL ? closing_seconds : 0);
     }
     json_decref(reply);
     result.seconds = rint(1e6 * (clock_seconds() - began)) / 1e6;
@@ -336,8 +383,17 @@ static case_result serve(worker_link *link, json_t *request, uint64_t seed, doub
         json_object_set_new(request, "promises",
                             json_sprintf("%s %s", link->options.promises, link->added_promise));
     }
+    if (link->dump_time != DUMP_NEVER) {
+        field_set_bytes(request, "dump", link->dump_folder);
+        field_set_integer(request, "dump_time", link->dump_time);
+    }
     if (link->broken == NULL && link_open(link, &why) != NULL) {
         result = exchange(link, request, timeout);
+        if (link->watcher != NULL && sanitizer_has_news(link->watcher)) {
+            /* It may have more to print, which must not fall on the next case. */
+            link_stop(link);
+            sanitizer_report(link->watcher, &result);
+        }
     } else {
         link->broken = link->broken != NULL ? link->broken : text_copy(why.text);
         result_mark(&result, RESULT_ERROR, link->broken);
@@ -369,6 +425,12 @@ case_result link_time(worker_link *link, const test_case *subject, uint64_t seed
                  seed, timeout + warm_up);
 }
 
+case_result link_ask_support(worker_link *link, const test_case *subject, uint64_t seed,
+                             double timeout) {
+    return serve(link, json_pack("{s:s, s:o}", "request", "support", "case", case_to_json(subject)),
+                 seed, timeout);
+}
+
 case_result link_ask(worker_link *link, const char *family_name, const json_t *question,
                      uint64_t seed, double timeout) {
     return serve(link,
@@ -392,6 +454,12 @@ void link_close(worker_link *link, case_result *last) {
     }
     json_t *request = json_pack("{s:s}", "request", "close");
     case_result closed = exchange(link, request, start_seconds);
+    if (link->watcher != NULL) {
+        link_stop(link);
+        sanitizer_report(link->watcher, last);
+    } else if (link->options.attached) {
+        link_stop(link);
+    }
     if (result_failed(&closed)) {
         char *message = text_format("in the target's `close`, after this case, %s",
                                     result_first_finding(&closed).message);

@@ -6,6 +6,7 @@
 
 #include "core/result.h"
 #include "runner/supervisor/target_spec.h"
+#include "runner/worker/dump_request.h"
 #include "suites/case.h"
 
 typedef struct link_options {
@@ -13,9 +14,12 @@ typedef struct link_options {
     bool no_guards;       /* allocate tensors exactly, for a memory checker */
     bool driver_compiles; /* ignore machine code and have the driver compile the PTX */
     bool warm_cache;
-    double warm_up;       /* seconds; 0 for until the times settle */
-    const char *python;   /* the interpreter for an adapter; NULL for python3 */
-    const char *promises; /* the user's, on the target's behalf; may be NULL */
+    double warm_up;        /* seconds; 0 for until the times settle */
+    const char *python;    /* the interpreter for an adapter; NULL for python3 */
+    const char *promises;  /* the user's, on the target's behalf; may be NULL */
+    double ulp_limit;      /* 0 for the tables' own */
+    const char *sanitizer; /* the tool of compute-sanitizer to run under, or NULL */
+    bool attached;         /* the worker shares the terminal, and nothing has a deadline */
 } link_options;
 
 typedef struct worker_link worker_link;
@@ -25,11 +29,17 @@ worker_link *link_create(const target_spec *target, const link_options *options)
 worker_link *link_create_like(const worker_link *other);
 void link_destroy(worker_link *link);
 
+/* Ends the process, and starts later ones as `COMMAND --args WORKER...`. Borrows the command. */
+void link_use_debugger(worker_link *link, const char *command);
+
 /* How many processes it has had. */
 uint64_t link_starts(const worker_link *link);
 
 /* A "name=value" to follow the options' promises in later cases, or NULL for none. Borrowed. */
 void link_add_promise(worker_link *link, const char *promise);
+
+/* Has later checks save their tensors in `folder`, which is borrowed. */
+void link_set_dump(worker_link *link, const char *folder, dump_moment moment);
 
 /* Asks a short-lived worker how many GPUs there are. With none, `why` has the reason. False if
  * one is present but unusable. */
@@ -58,6 +68,10 @@ case_result link_check_briefly(worker_link *link, const test_case *subject, uint
 
 /* Checks, and if the case passes adds a timing with one round. */
 case_result link_time(worker_link *link, const test_case *subject, uint64_t seed, double timeout);
+
+/* Only asks the target about the case's first call. A pass means that it takes it. */
+case_result link_ask_support(worker_link *link, const test_case *subject, uint64_t seed,
+                             double timeout);
 
 /* Puts a question to a family's `answer`. link_answer gives that, or NULL; the result owns it. */
 case_result link_ask(worker_link *link, const char *family_name, const json_t *question,

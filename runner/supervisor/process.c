@@ -62,7 +62,7 @@ static char **environment_with(const char *const *settings) {
 
 /* Runs between fork and exec, so it calls nothing that allocates. Returns only on failure. */
 static void become_worker(const char *const *arguments, char **environment, int channel,
-                          int printed, int snapshot, pid_t parent) {
+                          int printed, int snapshot, bool attached, pid_t parent) {
     /* Above the descriptors that are about to be replaced. */
     channel = fcntl(channel, F_DUPFD_CLOEXEC, SNAPSHOT_SOCKET + 1);
     printed = fcntl(printed, F_DUPFD_CLOEXEC, SNAPSHOT_SOCKET + 1);
@@ -71,10 +71,12 @@ static void become_worker(const char *const *arguments, char **environment, int 
     signal(SIGPIPE, SIG_DFL);
     /* A crash is an ordinary result here, and its core would be gigabytes. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    if (channel >= 0 && printed >= 0 && nothing >= 0 && setpgid(0, 0) == 0 &&
-        prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
-        dup2(nothing, STDIN_FILENO) >= 0 && dup2(printed, STDOUT_FILENO) >= 0 &&
-        dup2(printed, STDERR_FILENO) >= 0 && dup2(channel, WORKER_CHANNEL) >= 0 &&
+    bool placed =
+        attached ||
+        (printed >= 0 && nothing >= 0 && setpgid(0, 0) == 0 && dup2(nothing, STDIN_FILENO) >= 0 &&
+         dup2(printed, STDOUT_FILENO) >= 0 && dup2(printed, STDERR_FILENO) >= 0);
+    if (placed && channel >= 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
+        dup2(channel, WORKER_CHANNEL) >= 0 &&
         (snapshot < 0 || dup2(snapshot, SNAPSHOT_SOCKET) >= 0)) {
         execvpe(arguments[0], (char *const *)arguments, environment);
     }
@@ -110,7 +112,8 @@ bool process_start(process *child, const char *const *arguments, const char *con
         (snapshot == NULL || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, copies) == 0);
     pid_t id = plumbed ? fork() : -1;
     if (id == 0) {
-        become_worker(arguments, environment, channel[1], printed[1], copies[1], parent);
+        become_worker(arguments, environment, channel[1], printed[1], copies[1], child->attached,
+                      parent);
         _exit(write(failure[1], &errno, sizeof errno) > 0 ? 127 : 126);
     }
     int error = id < 0 ? errno : 0;
@@ -127,7 +130,8 @@ bool process_start(process *child, const char *const *arguments, const char *con
     if (snapshot != NULL) {
         *snapshot = copies[0];
     }
-    *child = (process){.id = id, .channel = channel[0], .printed = printed[0]};
+    *child = (process){
+        .id = id, .channel = channel[0], .printed = printed[0], .attached = child->attached};
     return true;
 }
 
@@ -207,6 +211,9 @@ void process_stop(process *child, double grace) {
         return;
     }
     process_hang_up(child);
+    if (child->attached) {
+        TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)child->id, &(siginfo_t){0}, WEXITED | WNOWAIT));
+    }
     for (double deadline = clock_seconds() + grace;
          !has_ended(child) && clock_seconds() < deadline;) {
         keep_output(child);
@@ -279,7 +286,8 @@ exchange_end process_exchange(process *child, const json_t *request, double seco
     text received = {0};
     child->output_length = 0;
     child->output[0] = '\0';
-    exchange_end end = converse(child, line, clock_seconds() + seconds, &received);
+    exchange_end end =
+        converse(child, line, child->attached ? INFINITY : clock_seconds() + seconds, &received);
     keep_output(child);
     *reply = end == EXCHANGE_REPLIED ? json_loadb(received.data, received.length, 0, NULL) : NULL;
     if (end == EXCHANGE_REPLIED && !json_is_object(*reply)) {

@@ -16,6 +16,7 @@ typedef struct process {
     int printed;                          /* its standard output and error */
     char output[PROCESS_OUTPUT_KEPT + 1]; /* the end of what it printed in the last exchange */
     size_t output_length;
+    bool attached; /* set before the start: it shares our terminal, and is waited for without end */
     int wait_status; /* once it has ended */
 } process;
 

@@ -60,14 +60,18 @@ bool record_file_check_same(const char *path, const json_t *stored, const json_t
         {"cases", "definition or `expect` in its tables"},
         {"known_digest", "set of known findings"},
         {"promises", "--promise"},
+        {"ulp_limit", "--ulp"},
+        {"sanitizer", "--sanitize"},
         {"no_guards", "--no-guards"},
         {"timing_options", "--repeats, --cache or --warm-up"},
     };
     for (size_t i = 0; i < COUNT_OF(same); i++) {
         const json_t *old = json_object_get(stored, same[i].member);
         const json_t *new = json_object_get(header, same[i].member);
+        bool compared =
+            new != NULL || (old != NULL && text_has_word("ulp_limit sanitizer", same[i].member));
         if (text_equal(same[i].member, "targets") ? !has_targets(old, new)
-                                                  : new != NULL && !json_equal(old, new)) {
+                                                  : compared && !json_equal(old, new)) {
             return problem_set(why,
                                "%s:1: cannot resume a run with another %s; repeat its command, "
                                "or start again with --overwrite",

@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/fields.h"
 #include "core/memory.h"
+#include "runner/supervisor/dumps.h"
 #include "runner/supervisor/replay_command.h"
 #include "runner/supervisor/shrink.h"
 
@@ -295,13 +296,14 @@ void replayer_explain(replayer *self, case_job *job) {
     char *note = NULL;
     /* A soak has filled the device, and a driver that compiles takes minutes to start. */
     if (result_is_finding(&job->result) && run->settings->soak_seconds == 0 &&
-        !run->chosen->options.driver_compiles) {
+        !run->chosen->options.attached && !run->chosen->options.driver_compiles) {
         if (self->spare_of != job->on) {
             link_destroy(self->spare);
             self->spare = link_create_like(job->on->link);
             self->spare_of = job->on;
         }
         note = try_replay(self, job);
+        dumps_make_up(run, job, self->spare);
         if (past->needed.count == 0) {
             suggest_promise(self, job);
             set_shrunk(self, job);

@@ -1,5 +1,6 @@
 #include "runner/supervisor/replay_command.h"
 
+#include "core/number.h"
 #include "runner/tables/catalog.h"
 #include "suites/promises.h"
 
@@ -148,6 +149,11 @@ char *replay_command(const scheduler *self, const case_job *job, case_sequence e
     }
     text_add(&command, job->on->device > 0 ? " --device %d" : "", job->on->device);
     text_add(&command, settings->timeout > 0 ? " --timeout %g" : "", settings->timeout);
+    char limit[NUMBER_TEXT_SIZE];
+    if (settings->ulp > 0 && family_has_key(job->subject->family, "ulp")) {
+        text_add(&command, " --ulp %s", number_format_real(settings->ulp, limit));
+    }
+    text_add(&command, settings->sanitize != NULL ? " --sanitize %s" : "", settings->sanitize);
     text_add(&command, "%s", settings->no_guards ? " --no-guards" : "");
     if (settings->timed) {
         text_add(&command, " --repeats %" PRIu64 " --cache %s", settings->repeats, settings->cache);

@@ -3,13 +3,18 @@
 #include "core/clock.h"
 #include "core/digest.h"
 #include "core/fields.h"
+#include "core/files.h"
 #include "reports/gates/compare/speed.h"
 #include "runner/supervisor/header.h"
+#include "runner/supervisor/interrupt.h"
 #include "runner/supervisor/record_file.h"
 #include "runner/supervisor/schedule.h"
 #include "runner/tables/known.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 enum { REPEATS_MAX = 1000 };
 
@@ -45,6 +50,82 @@ static bool check_bench_settings(const run_settings *settings, const target_set 
     free(labels.data);
     return named && (chosen->target_count > 1 ||
                      problem_set(why, "--baseline needs a second --target to compare with it"));
+}
+
+static bool check_ulp_limit(const run_settings *settings, const plan *work, json_t *notices,
+                            problem *why) {
+    bool applies = false;
+    for (size_t i = 0; i < work->list.count; i++) {
+        applies = applies || family_has_key(work->list.cases[i].subject.family, "ulp");
+    }
+    json_array_append_new(notices, json_sprintf("inexact functions may err by %.15g ULP, as --ulp "
+                                                "says, whatever their targets promise",
+                                                settings->ulp));
+    return applies ||
+           problem_set(why,
+                       "--ulp is a limit for the functions of rmath and cmath, and would change "
+                       "nothing here; the other families take promises such as `working`");
+}
+
+static void note_sanitizer(const run_settings *settings, const target_set *chosen) {
+    json_array_append_new(chosen->notices,
+                          json_sprintf("under compute-sanitizer's %s", settings->sanitize));
+    for (size_t i = 0; i < chosen->target_count; i++) {
+        if (!chosen->targets[i].on_gpu) {
+            json_array_append_new(chosen->notices,
+                                  json_sprintf("%s works in host memory, and compute-sanitizer "
+                                               "watches only the code that runs on a GPU",
+                                               chosen->targets[i].label));
+        }
+    }
+}
+
+static bool begin_debugging(const run_settings *settings, const plan *work,
+                            const target_set *chosen, problem *why) {
+    size_t count = 0;
+    for (size_t i = 0; i < work->list.count; i++) {
+        count += (size_t)__builtin_popcount(work->runs_on[i]);
+    }
+    if (count != 1) {
+        return problem_set(why,
+                           "debugging takes one case, and these options choose %zu; give --filter "
+                           "a whole id, as a failure's replay command does",
+                           count);
+    }
+    for (size_t i = 0; settings->debugger != NULL && i < chosen->instance_count; i++) {
+        link_use_debugger(chosen->instances[i].link, settings->debugger);
+    }
+    interrupt_leave_to_worker();
+    return true;
+}
+
+static bool check_dump_folder(const char *folder, problem *why) {
+    if (folder[0] == '\0') {
+        return problem_set(why, "--dump needs a folder's name");
+    }
+    char *inside = text_format("%s/.", folder);
+    bool usable = folder_make(folder, why) &&
+                  (access(inside, W_OK) == 0 ||
+                   problem_environment(why, "cannot write in %s: %s", folder, strerror(errno)));
+    free(inside);
+    return usable;
+}
+
+static bool check_combination(const run_settings *settings, problem *why) {
+    return !settings_are_for_debugging(settings) ||
+           (settings->sanitize == NULL && !text_equal(settings->device, "all")) ||
+           problem_set(why, "--debug and --debugger go with neither --sanitize nor --device all");
+}
+
+/* The options that change how the chosen cases run. */
+static bool apply_modes(const run_settings *settings, const plan *work, const target_set *chosen,
+                        problem *why) {
+    if (settings->sanitize != NULL) {
+        note_sanitizer(settings, chosen);
+    }
+    return (settings->dump == NULL || check_dump_folder(settings->dump, why)) &&
+           (settings->ulp == 0 || check_ulp_limit(settings, work, chosen->notices, why)) &&
+           (!settings_are_for_debugging(settings) || begin_debugging(settings, work, chosen, why));
 }
 
 static double total_effort(const scheduler *shared) {
@@ -127,10 +208,12 @@ static outcome prepare(const run_settings *settings, const char *path, const jso
     plan work = {0};
     target_set chosen = {0};
     known_set known = {0};
-    bool ready = plan_load(&work, settings, why) && load_known(&known, settings, why) &&
-                 journal_check_outputs(settings, why) && targets_choose(&chosen, settings, why) &&
+    bool ready = check_combination(settings, why) && plan_load(&work, settings, why) &&
+                 load_known(&known, settings, why) && journal_check_outputs(settings, why) &&
+                 targets_choose(&chosen, settings, why) &&
                  (!settings->timed || check_bench_settings(settings, &chosen, why)) &&
                  plan_assign(&work, &chosen, settings, why) &&
+                 apply_modes(settings, &work, &chosen, why) &&
                  targets_open(&chosen, settings, work.busy, why);
     outcome code = ready ? carry_out(&(scheduler){.settings = settings,
                                                   .chosen = &chosen,

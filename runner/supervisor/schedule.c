@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "core/memory.h"
+#include "runner/supervisor/dumps.h"
 #include "runner/supervisor/replay.h"
 #include "runner/tables/known.h"
 
@@ -13,7 +14,7 @@ static const double memory_timeout = 300;
 
 static case_result run_case(const scheduler *self, const case_job *job, double effort) {
     journal_advance(self->log, effort, job->result.id);
-    case_result result = job_run_case(self, job->on->link, job->case_index);
+    case_result result = dumps_run_case(self, job);
     replayer_note(self->replays, job, result.seconds);
     return result;
 }

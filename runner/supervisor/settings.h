@@ -27,6 +27,12 @@ typedef struct run_settings {
     bool pin_version;
     bool no_guards;
     bool no_shrink;
+    double ulp; /* the limit for inexact functions; 0 for the tables' own */
+    const char *dump;
+    const char *sanitize;
+    const char *debugger;
+    bool debug;
+    bool only_supported;   /* for `list` */
     bool shows_arithmetic; /* for `probe` */
 
     /* For `qualify`. The variant "ptx" has the driver compile the kernels; NULL is "machine". */
@@ -41,5 +47,9 @@ typedef struct run_settings {
     const char *baseline;
     const char *threshold;
 } run_settings;
+
+static inline bool settings_are_for_debugging(const run_settings *settings) {
+    return settings->debug || settings->debugger != NULL;
+}
 
 #endif

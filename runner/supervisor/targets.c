@@ -174,7 +174,11 @@ static bool read_options(target_set *chosen, const run_settings *settings, probl
     }
     chosen->promises = promises_of_user(settings->promises, why);
     chosen->options = (link_options){.device = (int)device,
-                                     .no_guards = settings->no_guards,
+                                     .no_guards = settings->no_guards ||
+                                                  text_equal(settings->sanitize, "memcheck"),
+                                     .ulp_limit = settings->ulp,
+                                     .sanitizer = settings->sanitize,
+                                     .attached = settings_are_for_debugging(settings),
                                      .driver_compiles = text_equal(settings->variant, "ptx"),
                                      .warm_cache = text_equal(settings->cache, "warm"),
                                      .warm_up = settings->warm_up,

@@ -41,7 +41,7 @@ static bool load_suite(case_list *list, const char *suite, problem *why) {
     } else if (strpbrk(suite, "/.") != NULL || access(suite, F_OK) == 0) {
         loaded = table_load(list, suite, suite, why);
     } else {
-        text_unknown(why, "suite", suite, names.data);
+        text_unknown_operation(why, "suite", suite, names.data);
     }
     free(names.data);
     return loaded;

@@ -159,7 +159,7 @@ defined_operation *definitions_find(definition_list *list, const char *path, con
             }
         }
         char *choices = text_take(&names);
-        text_unknown(why, "op", op, choices);
+        text_unknown_operation(why, "op", op, choices);
         problem_prefix(why, "neither defined under `operations` nor bundled: ");
         free(choices);
     }

@@ -63,6 +63,8 @@ bool decoy_plant(worker_trial *live, uint64_t number, bool extreme) {
                        : change.at == change.other ||
                              place->copy(place, change.at, change.other, change.size));
     }
+    live->decoy_planted = true;
+    live->inputs_saved = false;
     return trial_accept_device(live, planted);
 }
 
@@ -74,5 +76,6 @@ bool decoy_remove(worker_trial *live, uint64_t number) {
         removed = change.size == 0 ||
                   live->place->copy(live->place, change.at, change.saved, change.size);
     }
+    live->decoy_planted = live->inputs_saved = false;
     return trial_accept_device(live, removed);
 }

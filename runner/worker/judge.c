@@ -2,6 +2,7 @@
 #include "core/clock.h"
 #include "core/text.h"
 #include "runner/worker/decoy.h"
+#include "runner/worker/dump.h"
 #include "runner/worker/outputs.h"
 #include "runner/worker/timing.h"
 
@@ -199,6 +200,7 @@ static bool time_call(judging *state) {
 bool trial_judge(trial *run, const call_judge *how) {
     worker_trial *live = worker_trial_of(run);
     judging state = {.live = live, .how = how};
+    live->judging = how;
     bool is_main = !how->aside && !run->brief;
     bool held = how->called ? trial_inspect(live) && judge_last_call(&state)
                             : (!is_main || !live->second_look || call_decoy(&state)) &&
@@ -210,5 +212,7 @@ bool trial_judge(trial *run, const call_judge *how) {
     if (how->digests && state.checked > 0 && !run->bits_vary) {
         verdict_digest(run->verdict, &state.digest, sizeof state.digest);
     }
+    dump_after_failure(live);
+    live->judging = NULL;
     return held;
 }

@@ -35,6 +35,7 @@ static void drop_call(worker_trial *live, bool all_memory) {
     live->promises = NULL;
     live->tensor_count = 0;
     live->calls = 0;
+    live->has_results = live->decoy_planted = live->inputs_saved = false;
     live->watched_calls = 0;
     live->hold_seconds = arrival_delay;
     live->face.bits_vary = false;
@@ -67,6 +68,7 @@ static int declare(trial *run, tensor_role role, const view *tensor, const eleme
     require(live->tensor_count < TRIAL_TENSORS_MAX, "tensors");
     trial_tensor *added = &live->tensors[live->tensor_count];
     added->role = role;
+    added->name = NULL;
     added->owner = added;
     added->layout = *tensor;
     added->place = role == TENSOR_INPUT ? live->call.input_count++ : live->call.output_count++;
@@ -79,12 +81,17 @@ static int declare(trial *run, tensor_role role, const view *tensor, const eleme
     return live->tensor_count++;
 }
 
+static void label(trial *run, int handle, const char *name) {
+    worker_trial_of(run)->tensors[handle].name = name;
+}
+
 static void excuse(trial *run, int handle, int part) {
     worker_trial_of(run)->tensors[handle].excused_part = part;
 }
 
-static void set_attribute(trial *run, const char *name, assay_attribute_kind kind,
-                          const void *value, size_t count, size_t size) {
+/* Gives the attribute's index. */
+static int set_attribute(trial *run, const char *name, assay_attribute_kind kind, const void *value,
+                         size_t count, size_t size) {
     worker_trial *live = worker_trial_of(run);
     int index = 0;
     while (index < live->call.attribute_count && !text_equal(live->attributes[index].name, name)) {
@@ -101,6 +108,7 @@ static void set_attribute(trial *run, const char *name, assay_attribute_kind kin
         memcpy(copy, value, count * size);
     }
     live->attributes[index] = (assay_attribute){name, kind, (int32_t)count, copy};
+    return index;
 }
 
 static void set_integers(trial *run, const char *name, const int64_t *values, int count) {
@@ -116,7 +124,8 @@ static void set_text(trial *run, const char *name, const char *value) {
 }
 
 static void set_element(trial *run, const char *name, const dtype *type, const void *value) {
-    set_attribute(run, name, ASSAY_ELEMENT, value, type->size, 1);
+    int index = set_attribute(run, name, ASSAY_ELEMENT, value, type->size, 1);
+    worker_trial_of(run)->element_types[index] = type;
 }
 
 static void overlay(trial *run, int output, int input) {
@@ -222,11 +231,12 @@ static bool ask(trial *run) {
     }
     trial_describe_tensors(live);
     live->promise_text[0] = '\0';
-    return attributes_are_honoured(live) &&
-           trial_accept_status(live,
-                               plugin_call(live->target, live->target->table.supports, &live->call),
-                               "supports") &&
-           collect_promises(live);
+    live->taken = attributes_are_honoured(live) &&
+                  trial_accept_status(
+                      live, plugin_call(live->target, live->target->table.supports, &live->call),
+                      "supports") &&
+                  collect_promises(live);
+    return live->taken && (!live->only_asks || verdict_skip(run->verdict, "it was only asked"));
 }
 
 static const char *promise(const trial *run, const char *name) {
@@ -257,6 +267,7 @@ void trial_destroy(worker_trial *live) {
 trial *trial_enter(worker_trial *live, const family *asked, verdict *judged, uint64_t seed,
                    bool timed) {
     live->asked = asked;
+    live->taken = false;
     live->target_ran = false;
     live->ignored_decoy = false;
     live->face = (trial){
@@ -265,9 +276,11 @@ trial *trial_enter(worker_trial *live, const family *asked, verdict *judged, uin
         .on_gpu = live->place->kind == ASSAY_CUDA,
         .architecture = live->place->facts.architecture,
         .timed = timed,
+        .ulp_limit = live->ulp_limit,
         .begin = begin,
         .declare = declare,
         .redeclare = redeclare,
+        .label = label,
         .overlay = overlay,
         .set_integers = set_integers,
         .set_reals = set_reals,

@@ -2,6 +2,7 @@
 #ifndef RUNNER_WORKER_TRIAL_H
 #define RUNNER_WORKER_TRIAL_H
 
+#include "runner/worker/dump_request.h"
 #include "runner/worker/guarded.h"
 #include "runner/worker/plugin.h"
 #include "suites/family.h"
@@ -11,6 +12,7 @@ enum { TRIAL_CHUNK_BYTES = STAGING_SIZE, POSITIONS_AT_ONCE = 512 };
 
 typedef struct trial_tensor {
     tensor_role role;
+    const char *name; /* or NULL */
     view layout;
     guarded memory;
     guarded start;    /* what cells hold before each call */
@@ -38,6 +40,9 @@ typedef struct worker_trial {
     device *host;
     bool guards;
     const char *user_promises;
+    double ulp_limit;
+    bool only_asks; /* the check ends as soon as the target has said that it takes the call */
+    bool taken;
 
     const family *asked;
     char op[64];
@@ -46,6 +51,7 @@ typedef struct worker_trial {
     assay_tensor inputs[TRIAL_TENSORS_MAX];
     assay_tensor outputs[TRIAL_TENSORS_MAX];
     assay_attribute attributes[TRIAL_ATTRIBUTES_MAX + 1]; /* their values are owned */
+    const dtype *element_types[TRIAL_ATTRIBUTES_MAX + 1]; /* of those that are elements */
     assay_call call;
     guarded workspace;
     char message[ASSAY_TEXT_SIZE];
@@ -66,6 +72,13 @@ typedef struct worker_trial {
     bool ignored_decoy; /* in this case, other inputs once gave the same outputs */
     bool second_look;   /* so the case is being checked again, at other addresses and decoy first */
     guarded displaced;  /* the elements that a decoy took the place of */
+
+    dump_moment dump_time;
+    const char *dump_folder;
+    const call_judge *judging; /* during `judge` */
+    bool has_results;          /* the last call ended well, and its outputs were found */
+    bool decoy_planted;
+    bool inputs_saved; /* and not changed since */
 
     char *chunk; /* TRIAL_CHUNK_BYTES of host memory, for any one step to use */
     void **scratch;

@@ -1,5 +1,6 @@
 /* One call to the target, with all the traps that are set around it. */
 #include "core/clock.h"
+#include "runner/worker/dump.h"
 #include "runner/worker/outputs.h"
 
 #include <math.h>
@@ -111,6 +112,7 @@ bool trial_reset_outputs(worker_trial *live, size_t poisoned_bytes) {
     pattern poison = trial_current_poison(live);
     bool reset = true;
     trial_drop_mirrors(live);
+    live->has_results = false;
     for (int i = 0; reset && i < live->tensor_count; i++) {
         const trial_tensor *tensor = &live->tensors[i];
         const guarded *memory = &tensor->memory;
@@ -179,6 +181,7 @@ bool trial_finish(worker_trial *live, assay_status status, bool watched) {
     place->let_go(place);
     bool ended = place->wait(place) && queued &&
                  (!live->raced || place->take_checksum(place, &live->on_stream));
+    live->has_results = located && ended;
     return trial_accept_device(live, ended) && trial_accept_call(live, status, "run") &&
            (located || check_all_guards(live)) && located;
 }
@@ -209,7 +212,7 @@ static bool call(worker_trial *live, bool watched) {
     double began = clock_seconds();
     bool ordered = must_use_stream(live);
     live->calls++;
-    if (!set_traps(live) || !trial_prepare(live)) {
+    if (!dump_before_call(live) || !set_traps(live) || !trial_prepare(live)) {
         return false;
     }
     live->crowded =
@@ -233,7 +236,7 @@ bool trial_call_watched(worker_trial *live) {
 bool trial_call_decoy(worker_trial *live) {
     device *place = live->place;
     live->fingerprint = 0;
-    if (!trial_reset_outputs(live, SIZE_MAX)) {
+    if (!dump_before_call(live) || !trial_reset_outputs(live, SIZE_MAX)) {
         return false;
     }
     bool answered = prepare(live) == ASSAY_OK && place->wait(place) && run_target(live) == ASSAY_OK;

@@ -117,7 +117,8 @@ char *trial_contents(const trial_tensor *tensor) {
     return owner->role == TENSOR_CELLS ? owner->start.storage : owner->memory.storage;
 }
 
-static char *storage_to_fill(trial_tensor *tensor) {
+static char *storage_to_fill(worker_trial *live, trial_tensor *tensor) {
+    live->inputs_saved = false;
     tensor->checksum_known = false;
     return trial_contents(tensor);
 }
@@ -129,7 +130,7 @@ bool trial_fill(trial *run, int handle, tensor_filler *filler, void *context) {
     int64_t span = view_span(&tensor->layout);
     int64_t chunk = STAGING_SIZE / (int64_t)size;
     void *staging = live->place->staging;
-    char *storage = storage_to_fill(tensor);
+    char *storage = storage_to_fill(live, tensor);
     for (int64_t first = 0; first < span; first += chunk) {
         int64_t count = span - first < chunk ? span - first : chunk;
         filler(context, first, count, staging != NULL ? staging : storage + (size_t)first * size);
@@ -149,7 +150,7 @@ bool trial_write(trial *run, int handle, int64_t first, int64_t count, const voi
     worker_trial *live = worker_trial_of(run);
     trial_tensor *tensor = &live->tensors[handle];
     size_t size = tensor->layout.type->size;
-    char *to = storage_to_fill(tensor) + (size_t)first * size;
+    char *to = storage_to_fill(live, tensor) + (size_t)first * size;
     return in_range(run, first, count, view_span(&tensor->layout)) &&
            trial_accept_device(
                live, live->place->upload(live->place, to, elements, (size_t)count * size));
@@ -160,7 +161,7 @@ bool trial_repeat(trial *run, int handle, const void *elements, int64_t period) 
     trial_tensor *tensor = &live->tensors[handle];
     int64_t span = view_span(&tensor->layout);
     size_t bytes = tensor->owner->memory.size;
-    char *storage = storage_to_fill(tensor);
+    char *storage = storage_to_fill(live, tensor);
     bool filled = trial_write(run, handle, 0, period < span ? period : span, elements);
     for (size_t done = (size_t)period * tensor->layout.type->size; filled && done < bytes;
          done *= 2) {

@@ -7,6 +7,7 @@
 #include "runner/device/discovery.h"
 #include "runner/device/nvml.h"
 #include "runner/worker/ballast.h"
+#include "runner/worker/dump.h"
 #include "runner/worker/fault_list.h"
 #include "runner/worker/libraries.h"
 #include "runner/worker/timing.h"
@@ -79,6 +80,7 @@ static json_t *open_target(worker *self, const json_t *request, problem *why) {
     self->user_promises = text_copy(field_text_or(request, "promises", ""));
     self->live = trial_create(&self->target, self->place, self->host,
                               !field_flag(request, "no_guards"), self->user_promises);
+    self->live->ulp_limit = json_number_value(json_object_get(request, "ulp_limit"));
     json_t *reply = json_pack("{s:o}", "device", device_to_json(self->place));
     field_set_text(reply, "version", self->target.version);
     if (self->target.table.open == NULL && self->options[0] != '\0') {
@@ -144,6 +146,9 @@ static json_t *check(worker *self, const json_t *request, problem *why) {
     self->timer.warm_cache = field_flag(request, "warm_cache");
     self->timer.warm_up = json_is_number(warm_up) ? json_number_value(warm_up) : -1;
     live->timer = timed ? &self->timer : NULL;
+    char *dump_folder = field_bytes(request, "dump");
+    live->dump_folder = dump_folder;
+    live->dump_time = (dump_moment)field_integer(request, "dump_time");
     double began = clock_seconds();
     trial *run =
         trial_enter(live, subject.family, &judged, case_seed(&subject, seed_of(request)), timed);
@@ -160,8 +165,30 @@ static json_t *check(worker *self, const json_t *request, problem *why) {
     if (verdict_status(&judged) != RESULT_PASS) {
         result_drop_timing(&judged.result);
     }
+    dump_after_failure(live);
+    live->dump_time = DUMP_NEVER;
+    free(dump_folder);
     case_free(&subject);
     return conclude(self->live, &judged, NULL);
+}
+
+static json_t *ask_support(worker *self, const json_t *request, problem *why) {
+    test_case subject;
+    if (!case_from_json(json_object_get(request, "case"), &subject, why)) {
+        return NULL;
+    }
+    verdict judged = {0};
+    worker_trial *live = self->live;
+    live->only_asks = true;
+    subject.family->check(&subject, trial_enter(live, subject.family, &judged,
+                                                case_seed(&subject, seed_of(request)), false));
+    live->only_asks = false;
+    if (live->taken) {
+        verdict_free(&judged);
+        judged = (verdict){.compared = 1};
+    }
+    case_free(&subject);
+    return conclude(live, &judged, NULL);
 }
 
 /* The questions are "health", and for a soak "fill" and "verify". */
@@ -217,9 +244,14 @@ static json_t *serve(worker *self, const json_t *request) {
         request_handler *handle;
         bool needs_open_target;
     } handlers[] = {
-        {"probe", probe, false},       {"load", load, false}, {"open", open_target, false},
-        {"check", check, true},        {"ask", ask, true},    {"libraries", libraries, true},
+        {"probe", probe, false},
+        {"load", load, false},
+        {"open", open_target, false},
+        {"check", check, true},
+        {"ask", ask, true},
+        {"libraries", libraries, true},
         {"close", close_target, true},
+        {"support", ask_support, true},
     };
     problem why;
     json_t *reply = NULL;

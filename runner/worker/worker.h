@@ -8,9 +8,11 @@
  *     open   {cuda_module, device, options, no_guards, promises} -> {version, device}
  *     check  {case, seed, brief, timed, warm_cache, warm_up}     -> a result, "timing" if timed
  *     ask    {family, question, seed}                            -> a result, and "answer"
+ *     support {case, seed}                                       -> a result: a pass if it is taken
  *     libraries {}                                               -> {digest}
  *     close  {}                                                  -> a result
  *
+ * `open` may also bring `ulp_limit`.
  * Paths and options are sent by field_set_bytes. A check may bring `promises` of its own.
  * Any of them may be answered {problem, environmental} instead. A result with "restart" comes from
  * a worker that is no longer to be trusted. */

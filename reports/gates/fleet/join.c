@@ -259,7 +259,8 @@ static bool write_merged(const places *sorted, const char *folder, problem *why)
 
 bool shards_merge(const places *parts, const char *folder, problem *why) {
     if (!places_require_readable(parts, why) ||
-        !places_require_same(parts, "command level seed plan build known promises", why)) {
+        !places_require_same(
+            parts, "command level seed plan build known promises ulp_limit sanitizer", why)) {
         return false;
     }
     json_int_t count = shard_number(&parts->items[0], "count");

@@ -17,7 +17,7 @@ const command command_run = {
         "  assay run --tier smoke\n"
         "  assay run reduce --target cub --filter '*/max/*'\n"
         "  assay run my-table.yaml --target ./libmine.so --out results\n",
-    .options = {selection_options, running_options},
+    .options = {selection_options, running_options, debugging_options},
     .settings_size = sizeof(run_settings),
     .run = run,
 };

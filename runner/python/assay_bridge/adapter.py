@@ -116,8 +116,20 @@ def _check_offers(offers: tuple[Offer, ...], operations: dict[str, str]) -> None
 def _require_known(what: str, given: object, choices: list[str], where: str = "@offers") -> None:
     if given not in choices:
         near = difflib.get_close_matches(str(given), choices, n=1)
+        if what.endswith(" operation"):
+            # A near name, such as `max` for `softmax`, is another operation.
+            near = [choice for choice in choices if _is_slip(str(given), choice)]
         advice = f"did you mean '{near[0]}'?" if near else f"choose from {' '.join(choices)}"
+        if not near and what.endswith(" operation"):
+            advice += "; an operation that a formula defines belongs to the family 'tensor'"
         raise Problem(f"unknown {what} {given!r} in {where}; {advice}")
+
+
+def _is_slip(given: str, choice: str) -> bool:
+    """The same letters, or the name cut short by what is no digit and no hyperbolic h."""
+    rest = choice.removeprefix(given)
+    cut_short = len(given) >= 4 and rest != choice and rest.isalpha() and rest[0] != "h"
+    return cut_short or sorted(given.lower().replace("_", "")) == sorted(choice.replace("_", ""))
 
 
 def _reach_neighbours(path: Path) -> None:

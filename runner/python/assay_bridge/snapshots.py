@@ -32,6 +32,10 @@ PR_SET_PDEATHSIG = 1
 
 @contextlib.contextmanager
 def taking_snapshots() -> Iterator[None]:
+    # A debugger or a sanitizer watches the process that it started, and no copy.
+    if os.environ.pop("ASSAY_NO_SNAPSHOTS", None):
+        yield
+        return
     # Every import of a module that is not loaded yet passes through this function.
     machinery: Any = importlib._bootstrap
     load = machinery._find_and_load

@@ -27,8 +27,13 @@ void point_rule_follow_promises(point_rule *rule, const trial *run) {
     if (rule->judge != judge_point) {
         return;
     }
-    rule->limit = fmin(rule->limit, trial_promised_number(run, "ulp", INFINITY));
-    rule->limit_from_rounded = trial_promised_number(run, "ulp_from_rounded", INFINITY);
+    if (run->ulp_limit > 0 && rule->function->accuracy != ACCURACY_EXACT) {
+        /* A row that allows more than the default has a reason to. */
+        rule->limit = fmax(run->ulp_limit, rule->limit > DEFAULT_ULP_LIMIT ? rule->limit : 0);
+    } else {
+        rule->limit = fmin(rule->limit, trial_promised_number(run, "ulp", INFINITY));
+        rule->limit_from_rounded = trial_promised_number(run, "ulp_from_rounded", INFINITY);
+    }
     rule->full_range = trial_promised(run, "range", "full");
     rule->may_flush = !rule->expected && trial_promised(run, "subnormals", "flush");
 }

@@ -131,6 +131,29 @@ static char *describe_point(void *context, int handle, int64_t index) {
                            &check->points[index % check->count]);
 }
 
+static bool give_reference(void *context, int handle, int64_t first, int64_t count,
+                           void *elements) {
+    const point_check *check = context;
+    const point_rule *rule = check->rule;
+    const dtype *type = operand_dtype(rule->function->results, rule->type);
+    int output = handle == check->call->outputs[0] ? 0 : 1;
+    int64_t distinct = count < check->count ? count : check->count;
+    char *place = elements;
+#pragma omp parallel for schedule(dynamic, 16) if (distinct > 16)
+    for (int64_t i = 0; i < distinct; i++) {
+        int64_t which = (first + i) % check->count;
+        truth want = check->has_first
+                         ? check->truths[which]
+                         : function_truth(rule->function, rule->type, &check->points[which]);
+        point rounded = truth_rounded(&want);
+        operand_store(type, &rounded, output, place + (size_t)i * type->size);
+    }
+    for (size_t at = (size_t)distinct * type->size; at < (size_t)count * type->size; at++) {
+        place[at] = place[at - (size_t)distinct * type->size];
+    }
+    return true;
+}
+
 static void load(const test_case *subject, const char *key, operand_list list, point *points) {
     const dtype *type = operand_dtype(list, subject->type);
     int64_t count = case_element_count(subject, key);
@@ -322,6 +345,7 @@ void point_case_check(const point_family *kin, const test_case *subject, point_r
     point_check check = {.call = &call, .rule = &rule, .points = points, .count = count};
     call_judge how = {.check = check_results,
                       .describe = describe_point,
+                      .reference = give_reference,
                       .context = &check,
                       .takes_any_input = true,
                       .reads_all = true};

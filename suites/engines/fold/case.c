@@ -128,6 +128,18 @@ void fold_rows_make_short(const source *data, int64_t first_output, int count,
     }
 }
 
+bool fold_row_want(fold_row *subject, const fold_case *check, void *wanted) {
+    element value = {0};
+    fold_row_start(subject, check);
+    if (subject->mark_count == 0) {
+        fold_row_gather(subject, 0, check->shape.length, &subject->truth);
+    }
+    bool exists = check->judge->want(check, subject, &value);
+    fold_end(&subject->truth);
+    memcpy(wanted, &value, check->output.type->size);
+    return exists;
+}
+
 element fold_row_element(const fold_row *subject, int64_t index) {
     for (int i = 0; i < subject->mark_count; i++) {
         if (subject->marks[i].index == index) {

@@ -97,6 +97,9 @@ void fold_row_gather(const fold_row *subject, int64_t first, int64_t end, fold *
 void fold_rows_make_short(const source *data, int64_t first_output, int count,
                           scalar values[2][BATCH_SIZE]);
 
+/* Stores the correctly rounded result of a row that is not started yet; false if it has none. */
+bool fold_row_want(fold_row *subject, const fold_case *check, void *wanted);
+
 /* The element that the target saw at an index. */
 element fold_row_element(const fold_row *subject, int64_t index);
 

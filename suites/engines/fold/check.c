@@ -269,6 +269,20 @@ static char *describe_output(void *context, int handle, int64_t index) {
     return fold_describe_input(check, &check->data, &(miss){.output = index});
 }
 
+static bool give_reference(void *context, int handle, int64_t first, int64_t count,
+                           void *elements) {
+    (void)handle;
+    const fold_case *check = ((const output_check *)context)->check;
+    bool exists = true;
+#pragma omp parallel for reduction(&& : exists) if (count * check->shape.length >= PARALLEL_FROM)
+    for (int64_t i = 0; i < count; i++) {
+        fold_row subject = {.output = first + i, .data = &check->data};
+        exists = exists && fold_row_want(&subject, check,
+                                         (char *)elements + (size_t)i * check->output.type->size);
+    }
+    return exists;
+}
+
 bool fold_check_outputs(const fold_case *check, int more_repeats, const char *open_reason) {
     trial *run = check->run;
     int64_t outputs = check->shape.outputs;
@@ -278,6 +292,7 @@ bool fold_check_outputs(const fold_case *check, int more_repeats, const char *op
                         open_reason, false};
     call_judge how = {.check = check_outputs,
                       .describe = describe_output,
+                      .reference = give_reference,
                       .context = &job,
                       .more_repeats = more_repeats,
                       .takes_any_input = true,

@@ -152,10 +152,33 @@ static bool judge_marks(void *context) {
     return fold_findings_report(&counted, check, data);
 }
 
+static bool give_reference(void *context, int handle, int64_t first, int64_t count,
+                           void *elements) {
+    (void)handle;
+    const pass *chosen = context;
+    bool exists = true;
+    for (int64_t i = 0; exists && i < count; i++) {
+        fold_row subject = {.output = first + i, .data = chosen->data};
+        for (int at = 0; at < chosen->rows; at++) {
+            if (chosen->outputs[at] == subject.output) {
+                subject.marks = chosen->marks[at];
+                subject.mark_count = chosen->counts[at];
+            }
+        }
+        exists = fold_row_want(&subject, chosen->check,
+                               (char *)elements + (size_t)i * chosen->check->output.type->size);
+    }
+    return exists;
+}
+
 /* Only the marked rows are read, unless they fail. */
 static bool call_with_marks(pass *chosen) {
     trial *run = chosen->check->run;
-    call_judge how = {.check = judge_marks, .context = chosen, .aside = true, .called = true};
+    call_judge how = {.check = judge_marks,
+                      .reference = give_reference,
+                      .context = chosen,
+                      .aside = true,
+                      .called = true};
     return run->call(run) && (judge_marks(chosen) || judge_call(run, &how));
 }
 

@@ -194,6 +194,18 @@ static char *describe_input(void *context, int handle, int64_t index) {
         from, check->points + (size_t)(index % check->period) * from->size, buffer));
 }
 
+static bool give_reference(void *context, int handle, int64_t first, int64_t count,
+                           void *elements) {
+    (void)handle;
+    const conversion_check *check = context;
+    size_t size = check->inputs.to->size;
+    for (int64_t i = 0; i < count; i++) {
+        memcpy((char *)elements + (size_t)i * size,
+               check->wanted + (size_t)((first + i) % check->period) * size, size);
+    }
+    return true;
+}
+
 static bool open_call(conversion_check *check, const test_case *subject, trial *run) {
     const dtype *to = check->inputs.to;
     view input = view_vector(subject->type, check->size);
@@ -230,9 +242,11 @@ void cast_check(const test_case *subject, trial *run) {
         held = run->fill(run, check.input, fill_input, &check) &&
                judge_call(run, &(call_judge){.check = check_outputs,
                                              .describe = describe_input,
+                                             .reference = give_reference,
                                              .context = &check,
                                              .digests = is_last,
- .takes_any_input = true, .reads_all = check.stride == 1,
+                                             .takes_any_input = true,
+                                             .reads_all = check.stride == 1,
                                              .aside = !is_last});
     }
 }

@@ -37,6 +37,16 @@ static char *describe_output(void *context, int handle, int64_t index) {
     return text_take(&place);
 }
 
+static bool give_reference(void *context, int handle, int64_t first, int64_t count, void *values) {
+    (void)handle;
+    const checked_product *check = context;
+    int parts = dtype_parts(product_type(&check->product, MATRIX_OUT));
+    for (int64_t i = 0; i < count * parts; i++) {
+        ((double *)values)[i] = truth_value(&check->truth, first + i / parts, (int)(i % parts));
+    }
+    return true;
+}
+
 static bool all_fit(const checked_product *check, const product_truth *truth,
                     const product_tolerance *tolerance) {
     product_tally tally;
@@ -199,6 +209,10 @@ static void declare_call(const matrix_product *product, const test_case *subject
         view scales = inputs_scales_view(product, which);
         run->declare(run, TENSOR_INPUT, &scales, NULL);
     }
+    static const char *const names[] = {"a", "b", "out", "a_scales", "b_scales"};
+    for (int i = 0; i < (product->scales != SCALES_NONE ? 5 : 3); i++) {
+        run->label(run, i, names[i]);
+    }
     static const char *const texts[] = {"b_dtype", "out_dtype", "scales"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         if (case_has(subject, texts[i])) {
@@ -264,6 +278,8 @@ void product_check(const test_case *subject, trial *run) {
     if (inputs_fill(&check.inputs, run)) {
         judge_call(run, &(call_judge){.check = check_outputs,
                                       .describe = describe_output,
+                                      .reference = give_reference,
+                                      .reference_is_wide = true,
                                       .context = &check,
                                       .digests = check.tolerance.of_total == 0 ||
                                                  trial_promised(run, "deterministic", "yes"),

@@ -304,6 +304,19 @@ static void compare_block(const product_comparison *with, const output_patch *bl
     }
 }
 
+double truth_value(const product_truth *truth, int64_t index, int part) {
+    const product_inputs *inputs = truth->inputs;
+    const matrix_product *product = inputs->product;
+    int64_t item = index / product->n / product->m;
+    int64_t row = index / product->n % product->m;
+    int64_t column = index % product->n;
+    line_origin of_a = inputs_line(inputs, MATRIX_A, item, row);
+    line_origin of_b = inputs_line(inputs, MATRIX_B, item, column);
+    double sum = truth->sums[part][of_a.line * inputs->tiles[MATRIX_B].lines + of_b.line];
+    double start = product->beta == 0 ? 0 : inputs_start(inputs, item, row, column, part);
+    return product->alpha * of_a.factor * of_b.factor * sum + product->beta * start;
+}
+
 bool truth_compare(const product_truth *truth, const product_tolerance *allowed, trial *run,
                    product_tally *tally) {
     const matrix_product *product = truth->inputs->product;

@@ -51,6 +51,9 @@ bool truth_compute(product_truth *truth, trial *run, const product_inputs *input
 /* The term that one place of k adds to a part of the output at `index`. */
 double truth_term(const product_inputs *inputs, int64_t index, int part, int64_t place);
 
+/* A part of the output at `index`, not rounded. */
+double truth_value(const product_truth *truth, int64_t index, int part);
+
 /* Holds for any order of the sums, and for any rounding of each step, truncation included. */
 product_tolerance truth_tolerance(const product_inputs *inputs, const product_arithmetic *allowed);
 

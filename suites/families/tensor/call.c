@@ -40,6 +40,10 @@ bool tensor_call_open(trial *run, const fitted_case *fit) {
     for (int i = 0; i < op->output_count; i++) {
         run->declare(run, TENSOR_OUTPUT, &fit->outputs[i].layout, NULL);
     }
+    for (int i = 0; i < op->input_count + op->output_count; i++) {
+        run->label(run, i,
+                   (i < op->input_count ? op->inputs[i] : op->outputs[i - op->input_count]).name);
+    }
     if (case_flag(fit->subject, "in_place") && !fit->for_reference) {
         run->overlay(run, op->input_count, 0);
     }

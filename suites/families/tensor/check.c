@@ -94,9 +94,25 @@ static char *describe(void *context, int handle, int64_t index) {
     return tensor_describe_inputs(&state->source, handle - state->fit.op->input_count, index);
 }
 
+static bool give_reference(void *context, int handle, int64_t first, int64_t count, void *values) {
+    const tensor_checking *state = context;
+    double work = formula_work(state->fit.plan);
+    formula_settings settings = state->settings;
+    settings.with_mpfr = settings.working == WORKING_F64 && work <= MPFR_WORK;
+    if (work > SURVEY_WORK_MAX) {
+        return false;
+    }
+    formula_evaluator *evaluator = formula_evaluator_new(state->fit.plan, &settings);
+    formula_values(evaluator, handle - state->fit.op->input_count, first, count, values);
+    formula_evaluator_free(evaluator);
+    return true;
+}
+
 static bool call_and_judge(tensor_checking *state, bool aside) {
     call_judge how = {.check = check_outputs,
                       .describe = describe,
+                      .reference = give_reference,
+                      .reference_is_wide = true,
                       .context = state,
                       .takes_any_input = true,
                       .reads_all = formula_reads_all(state->fit.plan),

@@ -296,6 +296,13 @@ static bool check_outputs(void *context) {
     return held;
 }
 
+static bool give_reference(void *context, int handle, int64_t first, int64_t count, void *values) {
+    const estimation *self = context;
+    const double *truth = self->outputs[handle - self->with->fit->op->input_count].truth;
+    memcpy(values, truth + first, (size_t)count * sizeof *truth);
+    return true;
+}
+
 /* The first call comes before the reference's. A framework reuses memory, so after those a kernel
  * that writes nothing could return the right values. */
 static bool call_first(estimation *self) {
@@ -346,7 +353,10 @@ bool estimate_and_judge(const surveyor *with, const formula_settings *settings) 
     self.margin = fmax(16 * sqrt(self.terms), 4 * roundoffs[settings->working] / self.roundoff);
     bool held = call_first(&self) && estimate(&self) && tensor_call_open(run, fit) &&
                 tensor_call_fill(run, fit, self.source, 0) &&
-                judge_call(run, &(call_judge){.check = check_outputs, .context = &self});
+                judge_call(run, &(call_judge){.check = check_outputs,
+                                              .reference = give_reference,
+                                              .reference_is_wide = true,
+                                              .context = &self});
     for (int i = 0; held && i < fit->op->output_count; i++) {
         held = compare(&self, i, self.outputs[i].first);
     }
