@@ -80,6 +80,12 @@ def test_narrow_arithmetic_is_named(tmp_path, style, row, promise):
     assert found["kind"] == "narrow-arithmetic" and promise in found["message"]
 
 
+def test_a_product_may_be_rounded_before_the_old_output_is_added(tmp_path):
+    row = product(dtype="[f16, bf16]", m=16, n=40, k=304, alpha=2, beta=1, data="[exact, normal]")
+    assert check(tmp_path, styled("adds-last"), row).statuses == ["pass"] * 4
+    assert check(tmp_path, styled("f16-sums"), row).statuses[0] == "fail"
+
+
 def test_only_fp8_may_sum_in_14_bits(tmp_path):
     assert check(tmp_path, styled("14-bits"), product(dtype="bf16", m=9, n=9, k=600)).code == 1
     row = product(dtype="e4m3", m=9, n=9, k=600, data="normal")

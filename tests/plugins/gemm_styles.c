@@ -16,10 +16,11 @@ typedef struct gemm_style {
 } gemm_style;
 
 static const gemm_style styles[] = {
-    {"style=plain", 24, 24, false, 1},    {"style=truncating", 24, 24, true, 1},
-    {"style=split", 24, 24, false, 7},    {"style=14-bits", 24, 14, true, 1},
-    {"style=tf32", 11, 24, true, 1},      {"style=bf16-operands", 8, 24, false, 1},
-    {"style=f16-sums", 11, 11, false, 1}, {"style=one-wrong", 24, 24, false, 1},
+    {"style=plain", 24, 24, false, 1},     {"style=truncating", 24, 24, true, 1},
+    {"style=split", 24, 24, false, 7},     {"style=14-bits", 24, 14, true, 1},
+    {"style=tf32", 11, 24, true, 1},       {"style=bf16-operands", 8, 24, false, 1},
+    {"style=f16-sums", 11, 11, false, 1},  {"style=one-wrong", 24, 24, false, 1},
+    {"style=adds-last", 24, 24, false, 1},
 };
 
 static double narrow(const gemm_style *style, double value, int bits) {
@@ -49,7 +50,12 @@ static double output_at(const gemm_style *style, const gemm *product, int64_t it
                           narrow(style, load(&product->b, item, l, column), style->operand_bits);
             sum = narrow(style, sum + narrow(style, term, style->sum_bits), style->sum_bits);
         }
-        total = (float)total + (float)product->alpha * (float)sum;
+        float scaled = (float)product->alpha * (float)sum;
+        int bits = product->out.type.code == ASSAY_BFLOAT ? 8
+                   : product->out.type.bits == 16         ? 11
+                                                          : 24;
+        bool adds_last = strcmp(style->options, "style=adds-last") == 0;
+        total = (float)total + (adds_last ? (float)narrow(style, scaled, bits) : scaled);
     }
     return total;
 }

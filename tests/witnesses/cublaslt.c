@@ -1,9 +1,10 @@
 /* Shows cuBLASLt's known finding with nothing of assay's: a product of ones that is not k.
  *
- *     nvcc tests/witnesses/cublaslt.c -lcublasLt -o witness && ./witness 8 1 11528
+ *     nvcc tests/witnesses/cublaslt.c -lcublasLt -o witness && ./witness NN 8 1 11528
  *
- * The arguments are m, n and k, as often as you like. The operands are f16, and the sums and the
- * output f32. It takes the first algorithm of the heuristic, with 32 MiB of workspace. */
+ * The arguments are the transposes of the two operands (N or T each), m, n and k, as often as you
+ * like. The operands are f16, and the sums and the output f32. It takes the first algorithm of the
+ * heuristic, with 32 MiB of workspace. The heuristic's choice depends on the transposes. */
 #include <cublasLt.h>
 #include <cuda_runtime_api.h>
 #include <stdio.h>
@@ -42,16 +43,27 @@ static int setting_of(const cublasLtMatmulAlgo_t *algorithm,
     return value;
 }
 
+static void describe_operand(cublasLtMatmulDesc_t product, cublasLtMatmulDescAttributes_t name,
+                             char transpose, cublasLtMatrixLayout_t layout, size_t rows,
+                             size_t columns) {
+    int operation = transpose == 'T' ? CUBLAS_OP_T : CUBLAS_OP_N;
+    size_t pitch = transpose == 'T' ? columns : rows;
+    require((int)cublasLtMatmulDescSetAttribute(product, name, &operation, sizeof operation));
+    require((int)cublasLtMatrixLayoutInit(layout, CUDA_R_16F, pitch,
+                                          transpose == 'T' ? rows : columns, (int64_t)pitch));
+}
+
 /* Whether the first output is wrong. */
-static int multiply(cublasLtHandle_t handle, void *workspace, size_t m, size_t n, size_t k) {
+static int multiply(cublasLtHandle_t handle, void *workspace, const char *transposes, size_t m,
+                    size_t n, size_t k) {
     cublasLtMatmulDescOpaque_t product;
     cublasLtMatrixLayoutOpaque_t a_layout, b_layout, c_layout;
     cublasLtMatmulPreferenceOpaque_t preference;
     cublasLtMatmulHeuristicResult_t chosen;
     int count = 0;
     require((int)cublasLtMatmulDescInit(&product, CUBLAS_COMPUTE_32F, CUDA_R_32F));
-    require((int)cublasLtMatrixLayoutInit(&a_layout, CUDA_R_16F, m, k, (int64_t)m));
-    require((int)cublasLtMatrixLayoutInit(&b_layout, CUDA_R_16F, k, n, (int64_t)k));
+    describe_operand(&product, CUBLASLT_MATMUL_DESC_TRANSA, transposes[0], &a_layout, m, k);
+    describe_operand(&product, CUBLASLT_MATMUL_DESC_TRANSB, transposes[1], &b_layout, k, n);
     require((int)cublasLtMatrixLayoutInit(&c_layout, CUDA_R_32F, m, n, (int64_t)m));
     require((int)cublasLtMatmulPreferenceInit(&preference));
     require((int)cublasLtMatmulPreferenceSetAttribute(&preference,
@@ -72,8 +84,9 @@ static int multiply(cublasLtHandle_t handle, void *workspace, size_t m, size_t n
                                 &c_layout, c, &c_layout, &chosen.algo, workspace, workspace_bytes,
                                 NULL));
     require((int)cudaMemcpy(&got, c, sizeof got, cudaMemcpyDeviceToHost));
-    printf("%zu x %zu x %zu gives %.0f: %s (algorithm %d, k split %d ways)\n", m, n, k, (double)got,
-           got == (float)k ? "right" : "WRONG", setting_of(&chosen.algo, CUBLASLT_ALGO_CONFIG_ID),
+    printf("%s %zu x %zu x %zu gives %.0f: %s (algorithm %d, k split %d ways)\n", transposes, m, n,
+           k, (double)got, got == (float)k ? "right" : "WRONG",
+           setting_of(&chosen.algo, CUBLASLT_ALGO_CONFIG_ID),
            setting_of(&chosen.algo, CUBLASLT_ALGO_CONFIG_SPLITK_NUM));
     require(cudaFree(a) != cudaSuccess || cudaFree(b) != cudaSuccess || cudaFree(c) != cudaSuccess);
     return got != (float)k;
@@ -86,9 +99,9 @@ int main(int count, char **words) {
     require((int)cublasLtCreate(&handle));
     require((int)cudaMalloc(&workspace, workspace_bytes));
     printf("cuBLASLt %zu\n", cublasLtGetVersion());
-    for (int i = 1; i + 2 < count; i += 3) {
-        wrong += multiply(handle, workspace, strtoul(words[i], NULL, 10),
-                          strtoul(words[i + 1], NULL, 10), strtoul(words[i + 2], NULL, 10));
+    for (int i = 1; i + 3 < count; i += 4) {
+        wrong += multiply(handle, workspace, words[i], strtoul(words[i + 1], NULL, 10),
+                          strtoul(words[i + 2], NULL, 10), strtoul(words[i + 3], NULL, 10));
     }
     return wrong > 0;
 }

@@ -126,6 +126,10 @@ static assay_status supports(assay_call *call) {
     if (gemm_scales_are(&product, "block")) {
         return assay_explain(call, ASSAY_UNSUPPORTED, "it lays block scales out in another way");
     }
+    if (assay_element_count(call->outputs) == 0) {
+        /* Unlike BLAS, it documents no quick return, and its launch of no blocks fails. */
+        return assay_explain(call, ASSAY_REFUSED, "it takes no empty output");
+    }
     if (product.batch > INT32_MAX) {
         return assay_explain(call, ASSAY_REFUSED, "it counts a batch in 32 bits");
     }

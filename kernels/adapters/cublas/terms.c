@@ -139,7 +139,8 @@ blas_call blas_call_of(const assay_call *call, const blas_options *options) {
                        .batch = product.batch,
                        .a = transposed ? b : a,
                        .b = transposed ? a : b,
-                       .c = matrix_of(&product.out, NULL, transposed)};
+                       .c = matrix_of(&product.out, NULL, transposed),
+                       .compute = CUBLAS_COMPUTE_32F};
     assay_dtype factor = choose_arithmetic(&terms, &product, options->compute);
     terms.factor_type = type_of(factor);
     store_factor(factor, terms.alpha, product.alpha);

@@ -52,7 +52,12 @@ def argmax(x: Any, call: Call, axes: tuple[int] | None = None, keepdims: bool = 
     return getattr(cupy, call.op)(x, axis=axes[0] if axes else None, keepdims=keepdims)
 
 
-@offers("matmul", "gemm", dtypes="f16 f32 f64 c64 c128", strides="any")
+def gemm_promises(call: Call) -> str:
+    # CuPy keeps cuBLAS's default, which may hold the parts of a split product in the output's type.
+    return "accumulator=f16" if call.dtype == "f16" else ""
+
+
+@offers("matmul", "gemm", dtypes="f16 f32 f64 c64 c128", strides="any", promises=gemm_promises)
 def gemm(a: Any, b: Any) -> Any:
     return cupy.matmul(a, b)
 

@@ -38,6 +38,9 @@ def argmax(x: Any, call: Call, axes: tuple[int] | None = None, keepdims: bool = 
 
 
 def gemm_promises(call: Call) -> str:
+    # JAX documents preferred_element_type as the type that it may accumulate in.
+    if call.outputs[0].dtype_name in ("float16", "bfloat16"):
+        return f"accumulator={call.outputs[0].dtype}"
     # JAX documents that its default precision is TF32 on a GPU that has it.
     precise = jax.config.jax_default_matmul_precision in ("highest", "float32")
     return "working=tf32" if call.dtype in ("f32", "c64") and not precise else ""

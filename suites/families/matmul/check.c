@@ -58,6 +58,7 @@ static bool all_fit(const checked_product *check, const product_truth *truth,
 static int64_t find_dropped_tail(const checked_product *check, const product_tally *tally) {
     const dtype *type = product_type(&check->product, MATRIX_OUT);
     int64_t k = check->product.k;
+    double start = fabs(check->product.beta) * START_MOST;
     double lost[WRONG_OUTPUTS_KEPT] = {0};
     for (int64_t tail = 1, tried = 0; tail < k && tail <= TAIL_MOST && tried < TAILS_TRIED;
          tail++) {
@@ -65,7 +66,9 @@ static int64_t find_dropped_tail(const checked_product *check, const product_tal
         for (int i = 0; i < tally->wrong && i < WRONG_OUTPUTS_KEPT; i++) {
             const compared_output *output = &tally->first_wrong[i];
             lost[i] += truth_term(&check->inputs, output->index, output->part, k - tail);
-            double rounding = dtype_is_integer(type) ? 0 : real_spacing(type, output->got) / 2;
+            double rounding = dtype_is_integer(type) ? 0
+                              : start == 0           ? real_spacing(type, output->got) / 2
+                                           : 2 * real_spacing(type, fabs(output->got) + start);
             likely =
                 likely && fabs(output->want - lost[i] - output->got) <= output->bound + rounding;
         }
@@ -94,6 +97,10 @@ static const char *find_narrower_arithmetic(const checked_product *check) {
     };
     const matrix_product *product = &check->product;
     for (size_t i = 0; i < COUNT_OF(narrower); i++) {
+        if (product_type(product, MATRIX_A)->id == DTYPE_BF16 &&
+            text_equal(narrower[i].working, "f16")) {
+            continue;
+        }
         product_arithmetic tried = arithmetic_for(product_type(product, MATRIX_A),
                                                   narrower[i].working, narrower[i].accumulator);
         product_tolerance likely = truth_tolerance(&check->inputs, &tried);

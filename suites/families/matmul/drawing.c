@@ -1,6 +1,7 @@
 #include "suites/families/matmul/drawing.h"
 
 #include "core/clock.h"
+#include "core/memory.h"
 #include "core/text.h"
 #include "suites/families/matmul/check.h"
 #include "suites/families/matmul/product.h"
@@ -9,15 +10,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SIDE_MOST = 512, DEPTH_MOST = 1 << 16, OPERAND_MOST = 1 << 21, OUTPUTS_MOST = 1 << 16 };
+enum { SIDE_MOST = 512, DEPTH_MOST = 1 << 16, OPERAND_MOST = 1 << 19, OUTPUTS_MOST = 1 << 16 };
 
 /* A target that compiles a kernel for each shape would otherwise take many minutes. */
 static const double slice_seconds = 2;
-static const double slice_seconds_a_shape = 3e-3;
+static const double slice_seconds_a_shape = 2e-3;
 
 static int64_t least_of(int64_t first, int64_t second, int64_t third) {
     int64_t least = first < second ? first : second;
     return least < third ? least : third;
+}
+
+/* Libraries split a long k among blocks when the outputs are few, and a split goes wrong at its
+ * remainder. So this is a long k, a grain or two from a multiple of a power of two. */
+static int64_t draw_split_depth(dice *rolls, int64_t most) {
+    int64_t least = most >> (1 + dice_below(rolls, 4));
+    int64_t tile = INT64_C(32) << dice_below(rolls, 7);
+    int64_t k = (least + dice_below(rolls, least)) / tile * tile;
+    static const int64_t steps[] = {-1, 1, 1, 2};
+    k += steps[dice_below(rolls, COUNT_OF(steps))] * rolls->grain;
+    return k > 0 ? k : rolls->grain;
 }
 
 static void draw_extents(test_case *subject, dice *rolls) {
@@ -30,15 +42,12 @@ static void draw_extents(test_case *subject, dice *rolls) {
         case_set(subject, "batch_gap", "%" PRId64, dice_offset(rolls) * rolls->grain);
     }
     batch += batch == 0;
-    /* Libraries split a long k among blocks, which is where they go wrong most. Half the time, k is
-     * the longest of several draws. */
-    int64_t k = 1;
-    for (int draws = dice_chance(rolls, 0.5) ? 4 : 1; draws > 0; draws--) {
-        int64_t drawn = dice_extent(rolls, DEPTH_MOST / batch);
-        k = drawn > k ? drawn : k;
-    }
-    int64_t side =
-        least_of(SIDE_MOST * room, OPERAND_MOST * room / batch / k, products / batch / k);
+    int64_t k = dice_chance(rolls, rolls->on_gpu ? 0.4 : 0.1)
+                    ? draw_split_depth(rolls, DEPTH_MOST / batch)
+                    : dice_extent(rolls, DEPTH_MOST / batch);
+    /* Even the longest k must meet sides that are aligned enough for the fast kernels. */
+    int64_t fitting = OPERAND_MOST * room / batch / k;
+    int64_t side = least_of(SIDE_MOST * room, fitting > 16 ? fitting : 16, products / batch / k);
     int64_t one = dice_extent(rolls, side);
     int64_t other = dice_extent(
         rolls, least_of(side, OUTPUTS_MOST * room / batch / one, products / batch / k / one));

@@ -11,7 +11,7 @@ enum {
     TILE_DEPTH = 509,
     WHOLE_MOST = 127,
     SPARSE_TERMS = 4,
-    FILLED_AT_ONCE = 1 << 14
+    BYTES_AT_ONCE = 1 << 20
 };
 
 /* Tiles without repeats may cost this many products. */
@@ -293,28 +293,53 @@ static int64_t write_starts(const matrix_filling *with, int64_t item, int64_t ru
 }
 
 /* Gaps get all ones, which is a NaN in every float format. */
-static void fill_matrix(void *context, int64_t first, int64_t count, void *chunk) {
-    const matrix_filling *with = context;
-    const stored_matrix *matrix = &with->inputs->product->matrices[with->which];
+static void fill_piece(const matrix_filling *with, int64_t first, int64_t count, char *piece) {
+    const product_inputs *inputs = with->inputs;
+    const stored_matrix *matrix = &inputs->product->matrices[with->which];
     size_t size = matrix->layout.type->size;
     int64_t stride = matrix->batch_stride > 0 ? matrix->batch_stride : INT64_MAX;
-#pragma omp parallel for if (count / FILLED_AT_ONCE > 8)
-    for (int64_t start = 0; start < count; start += FILLED_AT_ONCE) {
-        int64_t end = shorter(start + FILLED_AT_ONCE, count);
-        for (int64_t at = start, taken = 0; at < end; at += taken) {
-            int64_t item = (first + at) / stride;
-            int64_t place = (first + at) % stride;
-            int64_t run = place / matrix->pitch;
-            int64_t inner = place % matrix->pitch;
-            char *to = (char *)chunk + (size_t)at * size;
-            if (run >= matrix->runs || inner >= matrix->run_length) {
-                taken = shorter(shorter(matrix->pitch - inner, stride - place), end - at);
-                memset(to, 0xFF, (size_t)taken * size);
-            } else {
-                taken = (with->which == MATRIX_OUT ? write_starts : copy_from_tile)(
-                    with, item, run, inner, shorter(matrix->run_length - inner, end - at), to);
-            }
+    /* Runs across k are often short and many. Once a tile's depth of them has been written with
+     * one sign, it is copied whole. */
+    bool across = with->which != MATRIX_OUT && !with->along_depth;
+    const char *written[2] = {NULL, NULL};
+    for (int64_t at = 0, taken = 0; at < count; at += taken) {
+        int64_t item = (first + at) / stride;
+        int64_t place = (first + at) % stride;
+        int64_t run = place / matrix->pitch;
+        int64_t inner = place % matrix->pitch;
+        char *to = piece + (size_t)at * size;
+        if (place == 0) {
+            written[0] = written[1] = NULL;
         }
+        if (run >= matrix->runs || inner >= matrix->run_length) {
+            taken = shorter(shorter(matrix->pitch - inner, stride - place), count - at);
+            memset(to, 0xFF, (size_t)taken * size);
+            continue;
+        }
+        if (across && inner == 0 && run % inputs->depth == 0) {
+            bool flipped =
+                is_flipped(&inputs->tiles[with->which], FOR_DEPTH_SIGNS, run / inputs->depth);
+            if (written[flipped] != NULL) {
+                int64_t runs = shorter(inputs->depth, matrix->runs - run);
+                taken = shorter(runs * matrix->pitch, count - at);
+                memcpy(to, written[flipped], (size_t)taken * size);
+                continue;
+            }
+            written[flipped] = to;
+        }
+        taken = (with->which == MATRIX_OUT ? write_starts : copy_from_tile)(
+            with, item, run, inner, shorter(matrix->run_length - inner, count - at), to);
+    }
+}
+
+static void fill_matrix(void *context, int64_t first, int64_t count, void *chunk) {
+    const matrix_filling *with = context;
+    size_t size = product_type(with->inputs->product, with->which)->size;
+    int64_t piece = BYTES_AT_ONCE / (int64_t)size;
+#pragma omp parallel for if (count > 2 * piece)
+    for (int64_t start = 0; start < count; start += piece) {
+        fill_piece(with, first + start, shorter(piece, count - start),
+                   (char *)chunk + (size_t)start * size);
     }
 }
 

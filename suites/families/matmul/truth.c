@@ -143,9 +143,17 @@ typedef struct product_comparison {
     double root_of_terms;
 } product_comparison;
 
+/* A library may round the product into the output's dtype and then add it to what is there, as
+ * cuBLAS does on Hopper for a beta of 1, and as two separate operations would. */
+static bool is_rounded_then_added(const dtype *type, const compared_output *output, double start) {
+    double least = real_round(type, output->want - start - output->bound, 0) + start;
+    double most = real_round(type, output->want - start + output->bound, 0) + start;
+    return output->got >= real_round(type, least, 0) && output->got <= real_round(type, most, 0);
+}
+
 /* Whether an output that is not the true value is one that the tolerance allows. */
-static bool is_allowed(const product_comparison *with, const compared_output *output, double total,
-                       double *bound_used) {
+static bool is_allowed(const product_comparison *with, const compared_output *output, double start,
+                       double total, double *bound_used) {
     const product_tolerance *allowed = with->allowed;
     double got = output->got;
     if (dtype_is_integer(with->type) || isnan(output->want)) {
@@ -158,7 +166,8 @@ static bool is_allowed(const product_comparison *with, const compared_output *ou
     double most = real_round(with->type, output->want + output->bound, 0);
     if (!(got >= least && got <= most)) {
         double normal = real_least_normal(with->type);
-        return allowed->flushes && got == 0 && least < normal && most > -normal;
+        return (allowed->flushes && got == 0 && least < normal && most > -normal) ||
+               (start != 0 && is_rounded_then_added(with->type, output, start));
     }
     double beyond_rounding = fabs(got - output->want) - real_spacing(with->type, got) / 2;
     if (isfinite(got) && output->bound > 0 && beyond_rounding > *bound_used * output->bound) {
@@ -250,7 +259,7 @@ static void compare_row(const product_comparison *with, const output_patch *patc
             double spread = total / with->root_of_terms + fabs(sum) + fabs(start);
             output.bound = fmin(output.bound, allowed->of_spread * spread);
         }
-        if (!is_allowed(with, &output, total, &tally->bound_used)) {
+        if (!is_allowed(with, &output, start, total, &tally->bound_used)) {
             count_wrong(tally, &output, total + fabs(start));
         }
     }
