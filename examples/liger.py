@@ -7,7 +7,7 @@ assay run tensor --target examples/liger.py --known examples/liger-known.yaml
 from importlib.metadata import version
 from typing import Any
 
-from assay_bridge import Call, Refused, offers
+from assay_bridge import Call, Refused, conventions, offers
 from liger_kernel.ops.utils import calculate_settings
 from liger_kernel.transformers import functional
 
@@ -27,12 +27,18 @@ def fits_one_block(call: Call) -> str:
     return ""
 
 
+def rounds_before_its_product(call: Call) -> str:
+    """rmsnorm and swiglu round one factor to the dtype on purpose, as Llama's own code does."""
+    fits_one_block(call)
+    return conventions.works_in_dtype(call)
+
+
 @offers("tensor", "softmax", **TERMS)
 def softmax(x: Any) -> Any:
     return functional.liger_softmax(x)
 
 
-@offers("tensor", "rmsnorm", promises=fits_one_block, **TERMS)
+@offers("tensor", "rmsnorm", promises=rounds_before_its_product, **TERMS)
 def rmsnorm(x: Any, w: Any, eps: float = 1e-6) -> Any:
     return functional.liger_rms_norm(x, w, eps)
 
@@ -42,7 +48,7 @@ def layernorm(x: Any, w: Any, b: Any, eps: float = 1e-5) -> Any:
     return functional.liger_layer_norm(x, w, b, eps)
 
 
-@offers("tensor", "swiglu", promises=fits_one_block, **TERMS)
+@offers("tensor", "swiglu", promises=rounds_before_its_product, **TERMS)
 def swiglu(gate: Any, up: Any) -> Any:
     return functional.liger_swiglu(gate, up)
 

@@ -87,3 +87,9 @@ findings:
     kind: [inaccurate, spurious-overflow, wrong-special-value]
     version: ">=14.2 <14.3"
     reason: A pinned input of one of the faults above.
+
+  - id: "cupy/tensor/cumsum/f16/*"
+    kind: narrow-arithmetic
+    version: ">=14.2 <14.3"
+    witness: cupy/tensor/cumsum/f16/batch=257/n=40
+    reason: An f16 cumsum keeps its partial sums in f16.

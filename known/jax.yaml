@@ -124,3 +124,16 @@ findings:
       - wrong-zero-sign
     version: ">=0.11 <0.12"
     reason: A pinned input of one of the faults above.
+
+  - id: "jax/tensor/cumsum/*f16/*"
+    kind: narrow-arithmetic
+    version: ">=0.11 <0.12"
+    witness: jax/tensor/cumsum/bf16/batch=28/n=33/data=uniform
+    reason: A 16-bit cumsum keeps its partial sums in 16 bits, although mean uses f32.
+
+  - id: ["jax/tensor/layernorm/*/data=*", "jax/tensor/layernorm/*/n=[23]"]
+    kind: [wrong-value, narrow-arithmetic]
+    version: ">=0.11 <0.12"
+    witness: jax/tensor/layernorm/f32/batch=28/n=33/data=offset
+    reason: jax.nn.standardize takes the variance as mean(x^2) - mean(x)^2, which cancels when the
+      mean is large. JAX documents this of its default algorithm, and offers algorithm="stable".

@@ -111,3 +111,9 @@ findings:
     witness: torch/cast/convert/f64/out_dtype=f16
     reason: f64 is rounded to f32 on its way to a narrower dtype, so a value next to a tie becomes
       the tie, and may then go the wrong way.
+
+  - id: "torch/tensor/cumsum/*f16/*"
+    kind: narrow-arithmetic
+    version: ">=2.11 <2.12"
+    witness: torch/tensor/cumsum/bf16/batch=255/n=16
+    reason: A 16-bit cumsum keeps its partial sums in 16 bits, although mean uses f32.

@@ -88,6 +88,11 @@ def test_narrow_arithmetic_is_named_with_the_promise_that_accepts_it(tmp_path):
     assert run(table, target("slip=narrow"), "--promise", promise).code == 0
 
 
+def test_an_error_far_below_a_narrow_rounding_is_not_put_down_to_one(tmp_path):
+    table = gated(tmp_path, gated_row("batch: 3, n: 5, eps: 2e-6"))
+    assert run(table, target("slip=eps"), "--no-shrink").kinds == {"wrong-value"}
+
+
 def test_a_bound_that_means_nothing_is_a_skip_until_depth_tightens_it(tmp_path):
     table = write_table(tmp_path, "tensor", "{op: var, dtype: f32, n: 30000}")
     done = run(table, "--target=cpu", "--promise=working=bf16")

@@ -22,6 +22,47 @@ def test_numpy_keeps_what_its_adapter_promises(tmp_path):
     assert done.statuses == ["pass"] * 11, done
 
 
+def run_numpy(tmp_path, source, *rows):
+    head = "import numpy\nfrom assay_bridge import offers\nFRAMEWORK = 'numpy'\n"
+    (tmp_path / "mine.py").write_text(head + source)
+    return run(write_table(tmp_path, "tensor", *rows), "--target", tmp_path / "mine.py", *PYTHON)
+
+
+@pytest.mark.parametrize("loss", ["(log + top) - chosen", "log - (chosen - top)"])
+def test_cross_entropy_may_shift_the_logit_or_subtract_it_from_logsumexp(tmp_path, loss):
+    source = f"""
+@offers("tensor", "cross_entropy")
+def cross_entropy(x, target):
+    top = x.max(-1)
+    log = numpy.log(numpy.exp(x - top[:, None]).sum(-1))
+    chosen = x[numpy.arange(len(x)), target.clip(0)]
+    return numpy.where(target < 0, numpy.float32(0), {loss})
+"""
+    row = "{op: cross_entropy, dtype: f32, batch: 140, n: 3, data: [offset, large, constant]}"
+    done = run_numpy(tmp_path, source, row)
+    assert done.statuses == ["pass"] * 3, done
+
+
+def test_f16_steps_are_named_where_sums_cancel_or_could_overflow(tmp_path):
+    source = """
+@offers("tensor", "cumsum")
+def cumsum(x):
+    return x.cumsum(-1)
+
+@offers("tensor", "rmsnorm")
+def rmsnorm(x, w):
+    wide = numpy.float32(x)
+    return numpy.float16(wide / numpy.sqrt((wide * wide).mean(-1, keepdims=True) + 1e-6)) * w
+"""
+    rows = [
+        f"{{op: {op}, dtype: f16, batch: 5, n: 1203, data: {data}}}"
+        for op, data in (("cumsum", "[normal, inf, nan]"), ("rmsnorm", "[large, negative]"))
+    ]
+    done = run_numpy(tmp_path, source, *rows)
+    assert done.statuses == ["fail"] * 5, done
+    assert all("working=f16" in result["findings"][0]["message"] for result in done.results), done
+
+
 def test_an_attribute_arrives_as_its_table_and_its_parameter_say(tmp_path):
     (tmp_path / "shift.yaml").write_text(
         "family: tensor\noperations:\n  shift:\n    inputs: {x: n}\n    outputs: {y: n}\n"

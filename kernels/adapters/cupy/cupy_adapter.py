@@ -73,19 +73,26 @@ def rmath(*operands: Any, call: Call) -> Any:
     return getattr(cupy, conventions.RMATH[call.op])(*operands)
 
 
-@offers(
-    "tensor", "mean var cumsum", dtypes=DTYPES, attributes="ddof out_dtype in_place", strides="any"
-)
+def tensor_promises(call: Call) -> str:
+    # These keep their steps in arrays of the dtype, as NumPy and SciPy do.
+    return "" if call.op in ("mean", "cumsum") else conventions.works_in_dtype(call)
+
+
+TENSOR: dict[str, Any] = {"strides": "any", "promises": tensor_promises}
+
+
+@offers("tensor", "mean var cumsum", dtypes=DTYPES, attributes="ddof out_dtype in_place", **TENSOR)
 def along_rows(x: Any, call: Call) -> Any:
     return conventions.along_rows(cupy, x, call)
 
 
-@offers("tensor", "softmax log_softmax logsumexp sigmoid", dtypes=DTYPES, strides="any")
+@offers("tensor", "softmax log_softmax logsumexp", dtypes=DTYPES, **TENSOR)
+@offers("tensor", "sigmoid", dtypes="f32 f64", **TENSOR)  # Of f16, expit gives f64.
 def exponential(x: Any, call: Call) -> Any:
     return special.expit(x) if call.op == "sigmoid" else getattr(special, call.op)(x, axis=-1)
 
 
-@offers("tensor", "index_add", dtypes="i32 f16 f32 f64", strides="any")
+@offers("tensor", "index_add", dtypes="i32 f16 f32 f64", **TENSOR)
 def index_add(x: Any, index: Any, source: Any, in_place: bool = False) -> Any:
     return conventions.add_at(cupy, x, index, source, in_place)
 

@@ -83,12 +83,13 @@ NEURAL = {
 }
 
 
-@offers("tensor", " ".join(NEURAL), attributes="eps")
+# jax.nn writes these as steps on arrays of the dtype, and a scatter adds in it.
+@offers("tensor", " ".join(NEURAL), attributes="eps", promises=conventions.works_in_dtype)
 def neural(*inputs: Any, call: Call) -> Any:
     return NEURAL[call.op](*inputs, **call.attributes)
 
 
-@offers("tensor", "index_add")
+@offers("tensor", "index_add", promises=conventions.works_in_dtype)
 @jax.jit  # type: ignore[untyped-decorator]
 def index_add(x: Any, index: Any, source: Any) -> Any:
     return x.at[index].add(source)

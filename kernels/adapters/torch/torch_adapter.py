@@ -151,6 +151,7 @@ NEURAL: dict[str, Callable[..., Any]] = {
     "gelu_tanh": lambda x: functional.gelu(x, approximate="tanh"),
     "silu": functional.silu,
     "sigmoid": torch.sigmoid,
+    "swiglu": lambda gate, up: functional.silu(gate) * up,
     "cross_entropy": lambda logits, target, **options: functional.cross_entropy(
         logits.reshape(-1, logits.shape[-1]), target.reshape(-1), reduction="none", **options
     ).reshape(target.shape),
@@ -161,20 +162,22 @@ NEURAL: dict[str, Callable[..., Any]] = {
 }
 
 
+def tensor_promises(call: Call) -> str:
+    # These are several kernels, each of which rounds to the dtype, or atomic additions in it.
+    stepwise = call.op in ("logsumexp", "swiglu", "index_add")
+    smoothed = "label_smoothing" in call.attributes
+    return conventions.works_in_dtype(call) if stepwise or smoothed else ""
+
+
 @offers(
     "tensor",
     " ".join(NEURAL),
     attributes="ddof eps ignore_index label_smoothing alpha causal",
     strides="forward",
+    promises=tensor_promises,
 )
 def neural(*inputs: Any, call: Call) -> Any:
     return NEURAL[call.op](*inputs, **call.attributes)
-
-
-# These are two kernels, so the first rounds its result to the dtype.
-@offers("tensor", "swiglu", strides="forward", promises=conventions.works_in_dtype)
-def swiglu(gate: Any, up: Any) -> Any:
-    return functional.silu(gate) * up
 
 
 IN_PLACE: dict[str, Callable[..., Any]] = {
@@ -185,7 +188,9 @@ IN_PLACE: dict[str, Callable[..., Any]] = {
 }
 
 
-@offers("tensor", " ".join(IN_PLACE), attributes="in_place", strides="forward")
+@offers(
+    "tensor", " ".join(IN_PLACE), attributes="in_place", strides="forward", promises=tensor_promises
+)
 def in_place(*inputs: Any, call: Call) -> Any:
     return IN_PLACE[call.op](*inputs)
 

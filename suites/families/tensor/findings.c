@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SHOWN_ELEMENTS = 8, SHOWN_INPUTS = 4, SHOWN_SOURCE = 80, TELLING_DEPTH = 8 };
+enum { SHOWN_ELEMENTS = 8, SHOWN_INPUTS = 4, SHOWN_SOURCE = 80, TELLING_DEPTH = 8, NEIGHBOURS = 8 };
 
 static const char *spell(const dtype *type, double value, char buffer[ELEMENT_TEXT_SIZE]) {
     if (dtype_is_integer(type)) {
@@ -80,10 +80,32 @@ static formula_element element_under(const fitted_case *fit, const formula_setti
     return known;
 }
 
+/* Whether the bound rejects a zero at an element or, since one may cancel, at most of those near.
+ */
+static bool is_tight_around(const fitted_case *fit, const formula_settings *settings, int output,
+                            int64_t index) {
+    formula_evaluator *evaluator = formula_evaluator_new(fit->plan, settings);
+    formula_element known = formula_element_at(evaluator, output, index);
+    bool tight = !formula_allows(&known, 0);
+    int64_t row = fit->outputs[output].row;
+    if (!tight && row >= NEIGHBOURS && isfinite(known.bound)) {
+        static const double zeros[NEIGHBOURS];
+        int64_t place = index % row;
+        int64_t back = place < NEIGHBOURS ? place : NEIGHBOURS - 1;
+        formula_tally near = {0};
+        formula_judge(evaluator, output, index - back, NEIGHBOURS, zeros, &near);
+        tight = 2 * near.outside >= NEIGHBOURS;
+    }
+    formula_evaluator_free(evaluator);
+    return tight;
+}
+
+typedef enum explanation { UNEXPLAINED, MERELY_ALLOWED, EXPLAINED } explanation;
+
 /* The bound on a long sum in 16 bits allows nearly anything, and so explains nothing. The worst
  * element must be off by no more than a few such roundings make, and that must still say much. */
-static bool explains(const surveyor *with, const formula_settings *narrow, int output,
-                     const formula_tally *tally, double got) {
+static explanation explain(const surveyor *with, const formula_settings *narrow, int output,
+                           const formula_tally *tally, double got) {
     formula_settings shallow = *narrow;
     shallow.depth = TELLING_DEPTH;
     formula_element known = element_under(with->fit, &shallow, output, tally->worst);
@@ -91,18 +113,21 @@ static bool explains(const surveyor *with, const formula_settings *narrow, int o
      * might hide. */
     const dtype *type = with->fit->subject->type;
     bool is_planted = ((const input_source *)narrow->context)->planted.gap > 0;
-    bool held =
-        formula_allows(&known, got) &&
-        (!is_planted || (text_equal(type->name, working_name(narrow->working)) &&
-                         fabs(got - known.value) <= ldexp(fabs(known.value), 2 - type->precision)));
-    bool tight = !formula_allows(&known, 0);
+    bool is_own = text_equal(type->name, working_name(narrow->working));
+    double error = fabs(got - known.value);
+    /* An error far below one such rounding has another cause, like a wrong constant. */
+    double least = ldexp(fabs(known.value), narrow->working == WORKING_BF16 ? -13 : -16);
+    bool held = formula_allows(&known, got) &&
+                (is_own || narrow->working == WORKING_F32 || !(error < least)) &&
+                (!is_planted || (is_own && error <= ldexp(fabs(known.value), 2 - type->precision)));
+    bool tight = held && is_tight_around(with->fit, &shallow, output, tally->worst);
     for (int i = 0; held && i < with->fit->op->output_count; i++) {
         formula_tally again = {0};
         held = survey_output(with, narrow, SURVEY_WORK_MAX, i, &again) && again.outside == 0;
         tight = tight || (i == output && again.unbounded <= tally->unbounded &&
                           2 * again.reject_zero >= tally->reject_zero && isfinite(known.bound));
     }
-    return held && tight;
+    return !held ? UNEXPLAINED : tight ? EXPLAINED : MERELY_ALLOWED;
 }
 
 /* The tensors' own precision is the likeliest, and then the widest that will do. WORKING_COUNT if
@@ -112,12 +137,19 @@ static working_precision find_narrower(const surveyor *with, const formula_setti
     const dtype *type = with->fit->subject->type;
     formula_settings narrow = *settings;
     narrow.with_mpfr = false;
+    bool own_allows = false;
     for (narrow.working++; !dtype_is_integer(type) && narrow.working < WORKING_COUNT;
          narrow.working++) {
-        bool passed_over = narrow.working == WORKING_F16 && type->id == DTYPE_BF16;
-        if (!passed_over && explains(with, &narrow, output, tally, got)) {
-            return narrow.working;
+        if (narrow.working == WORKING_F16 && type->id == DTYPE_BF16) {
+            continue;
         }
+        explanation found = explain(with, &narrow, output, tally, got);
+        if (found == EXPLAINED) {
+            /* Where f16 might overflow its bound says little, and that of bf16 speaks for it. */
+            return own_allows ? WORKING_F16 : narrow.working;
+        }
+        own_allows =
+            found == MERELY_ALLOWED && narrow.working == WORKING_F16 && type->id == DTYPE_F16;
     }
     return WORKING_COUNT;
 }
@@ -169,8 +201,8 @@ bool tensor_report(const surveyor *with, const formula_settings *settings, int o
     working_precision narrower = find_narrower(with, settings, output, tally, got);
     if (narrower != WORKING_COUNT) {
         text_add(&message,
-                 "; %s arithmetic explains them all, and the promise working=%s would "
-                 "accept it",
+                 "; %s arithmetic would explain them all, as might a small mistake; if the kernel "
+                 "is meant to round so, promise working=%s",
                  working_name(narrower), working_name(narrower));
     }
     char got_text[ELEMENT_TEXT_SIZE];

@@ -255,6 +255,11 @@ static void sweep_data(sweeping *state) {
         add(state, (sweep_entry){rows_of(state, mixed[i][0], mixed[i][1], 4 * SMALL),
                                  costly ? ON_GPU : EVERYWHERE, .settings = {{"data", "mixed"}}});
     }
+    /* Triton's blocks reach 65536 elements, and a whole one must be masked. */
+    if (takes_specials && op->extent_count == 1) {
+        add(state, (sweep_entry){rows_of(state, 7, 80000, 1 << 20), ON_GPU,
+                                 .settings = {{"data", "masked"}}, .one_dtype = true});
+    }
 }
 
 static void sweep_attributes(sweeping *state) {

@@ -25,7 +25,8 @@ operations:
       shift = where(abs(top) == inf, 0, top)
       y = shift + log(sum(exp(x - shift)))
 
-  # The loss of each row, with no reduction over the batch.
+  # The loss of each row, with no reduction over the batch. The terms of `surprise` have no brackets,
+  # so a kernel may subtract a logit from the row's logsumexp, or shift it first.
   cross_entropy:
     inputs:
       logits: "... n"
@@ -35,8 +36,8 @@ operations:
       ignore_index: {default: -100, whole: true, sweep: 0}
       label_smoothing: {default: 0.0, sweep: 0.1}
     formula: |
-      shifted = logits - max(logits)
-      surprise = log(sum(exp(shifted))) - shifted
+      top = max(logits)
+      surprise = log(sum(exp(logits - top))) + top - logits
       ignored = target[..., None] == ignore_index
       chosen = take_along_axis(surprise, where(ignored, 0, target[..., None]))
       smoothed = (1 - label_smoothing) * chosen + label_smoothing * mean(surprise)
