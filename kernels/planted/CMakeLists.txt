@@ -24,6 +24,8 @@ endfunction()
 add_planted_target(planted host cpu ASSAY_HOST)
 if(ASSAY_HAVE_CUDA)
   add_planted_target(planted-gpu gpu native ASSAY_CUDA)
+  target_compile_options(target-planted-gpu PRIVATE
+    $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-missing-field-initializers>)
   target_link_libraries(target-planted-gpu PRIVATE CUDA::cudart_static)
 else()
   set_property(GLOBAL APPEND PROPERTY ASSAY_TARGETS_LEFT_OUT planted-gpu)

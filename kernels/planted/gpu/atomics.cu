@@ -48,8 +48,8 @@ assay_status admit_flushing(const assay_target *sound, assay_call *call) {
 
 PLANTED_FAULTS(atomics) = {
     {"plain-update", "atomic component", "atomics", "loads, adds and stores, with no atomic",
-     plain_update, nullptr, nullptr},
+     plain_update},
     {"torn-pair", "atomic component", "atomics", "promises an atomic pair, but adds to it by parts",
-     torn_pair, admit_flushing, nullptr},
+     torn_pair, admit_flushing},
     {},
 };

@@ -30,8 +30,7 @@ assay_status hang(const assay_target *, assay_call *call) {
 
 PLANTED_FAULTS(device_process) = {
     {"illegal-address", "process", nullptr, "stores through a null pointer in a kernel",
-     illegal_address, nullptr, nullptr},
-    {"hang", "process", nullptr, "spins in a kernel for seconds and writes nothing", hang, nullptr,
-     nullptr},
+     illegal_address},
+    {"hang", "process", nullptr, "spins in a kernel for seconds and writes nothing", hang},
     {},
 };

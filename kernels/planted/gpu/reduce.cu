@@ -132,12 +132,12 @@ assay_status second_pass_astray(const assay_target *sound, assay_call *call) {
 
 PLANTED_FAULTS(reduce) = {
     {"wide-load", "alignment", "reduce", "loads four floats at a time, whatever their alignment",
-     wide_load, promise_any_order, nullptr},
+     wide_load, promise_any_order},
     {"float-atomics", "determinism", "reduce",
      "promises the same bits, but merges its blocks with float atomics", float_atomics,
-     promise_any_order, nullptr},
+     promise_any_order},
     {"default-stream", "stream", "reduce", "works on the default stream, not the one given",
-     default_stream, nullptr, nullptr},
+     default_stream},
     {"second-pass-default-stream", "stream", "reduce",
      "merges its blocks' sums on the default stream", second_pass_astray, promise_any_order,
      room_for_partials},

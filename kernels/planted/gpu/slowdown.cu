@@ -68,9 +68,8 @@ template <int percent> assay_status run_late(const assay_target *, assay_call *c
 
 PLANTED_FAULTS(slowdown) = {
     {"slow-0", "speed", "reduce", "is right, and the baseline of the two below", run_late<0>,
-     supports, nullptr},
-    {"slow-3", "speed", "reduce", "is right, and about 3% slower", run_late<3>, supports, nullptr},
-    {"slow-10", "speed", "reduce", "is right, and about 10% slower", run_late<10>, supports,
-     nullptr},
+     supports},
+    {"slow-3", "speed", "reduce", "is right, and about 3% slower", run_late<3>, supports},
+    {"slow-10", "speed", "reduce", "is right, and about 10% slower", run_late<10>, supports},
     {},
 };

@@ -51,7 +51,7 @@ template <int Ordering> assay_status sum_in_halves(const assay_target *sound, as
     const auto *values = static_cast<const unsigned *>(call->inputs->data);
     auto *total = static_cast<unsigned *>(call->outputs->data);
     int64_t count = assay_element_count(call->inputs);
-    int64_t blocks = std::min<int64_t>(count / (2 * block_threads * loads_per_thread) + 1, 1024);
+    int64_t blocks = std::min<int64_t>(count / (2L * block_threads * loads_per_thread) + 1, 1024);
     cudaStream_t streams[2] = {Ordering & FIRST_HALF_ASIDE ? sides[0].stream : given,
                                sides[1].stream};
     cudaMemsetAsync(total, 0, sizeof *total, given);
@@ -73,16 +73,14 @@ template <int Ordering> assay_status sum_in_halves(const assay_target *sound, as
 
 PLANTED_FAULTS(streams) = {
     {"stream-astray", "stream", "reduce", "sums half on a stream that it neither forks nor joins",
-     sum_in_halves<0>, nullptr, nullptr},
+     sum_in_halves<0>},
     {"stream-not-joined", "stream", "reduce", "sums half on a stream that it forks but never joins",
-     sum_in_halves<FORKS>, nullptr, nullptr},
+     sum_in_halves<FORKS>},
     {"stream-not-forked", "stream", "reduce",
-     "sums half on a stream that it joins but never forked", sum_in_halves<JOINS>, nullptr,
-     nullptr},
+     "sums half on a stream that it joins but never forked", sum_in_halves<JOINS>},
     {"one-of-two-joined", "stream", "reduce", "forks two streams and joins only the first",
-     sum_in_halves<FORKS | FIRST_HALF_ASIDE>, nullptr, nullptr},
+     sum_in_halves<FORKS | FIRST_HALF_ASIDE>},
     {"joined-streams", "sound", "reduce",
-     "is right: it sums half on a stream that it forks and joins", sum_in_halves<FORKS | JOINS>,
-     nullptr, nullptr},
+     "is right: it sums half on a stream that it forks and joins", sum_in_halves<FORKS | JOINS>},
     {},
 };
