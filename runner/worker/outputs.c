@@ -106,19 +106,32 @@ static inline uint64_t load_bits(const void *values, int64_t index, size_t size)
                        : ((const uint8_t *)values)[index];
 }
 
-static bool has_poison(const worker_trial *live, const dtype *type, const void *values,
-                       int64_t count) {
+/* The poison as parts of an element see it. Only single bytes see two different values. */
+typedef struct poison_bits {
+    size_t size;
+    uint64_t even, odd;
+} poison_bits;
+
+static poison_bits poison_of(const worker_trial *live, const dtype *type) {
     size_t size = type->component->size;
     element poison;
     memcpy(&poison, trial_current_poison(live).bytes, sizeof poison);
-    uint64_t even = load_bits(&poison, 0, size);
-    uint64_t odd = load_bits(&poison, 1, size);
+    return (poison_bits){size, load_bits(&poison, 0, size), load_bits(&poison, size == 1, size)};
+}
+
+static inline bool holds_poison(poison_bits poison, const void *values, int64_t part) {
+    uint64_t bits = load_bits(values, part, poison.size);
+    return bits == poison.even || bits == poison.odd;
+}
+
+static bool has_poison(const worker_trial *live, const dtype *type, const void *values,
+                       int64_t count) {
+    poison_bits poison = poison_of(live, type);
     int64_t parts = count * dtype_parts(type);
     bool found = false;
 #pragma omp parallel for reduction(| : found) if (parts > 1 << 18)
     for (int64_t i = 0; i < parts; i++) {
-        uint64_t bits = load_bits(values, i, size);
-        found |= bits == even || bits == odd;
+        found |= holds_poison(poison, values, i);
     }
     return found;
 }
@@ -126,13 +139,14 @@ static bool has_poison(const worker_trial *live, const dtype *type, const void *
 static void mark_poisoned(worker_trial *live, int handle, int64_t first, int64_t count,
                           const char *values, const uint8_t *earlier, output_scan *scan) {
     const dtype *type = live->tensors[handle].layout.type;
-    for (int64_t i = 0; i < count; i++, values += type->size) {
+    poison_bits poison = poison_of(live, type);
+    int parts = dtype_parts(type);
+    for (int64_t i = 0; i < count; i++) {
         int64_t place = scan->elements + i;
         uint8_t bit = (uint8_t)(1 << place % 8);
         if ((earlier == NULL || (earlier[place / 8] & bit) != 0) &&
-            (trial_is_poison(&live->face, type->component, values) ||
-             trial_is_poison(&live->face, type->component,
-                             values + type->size - type->component->size))) {
+            (holds_poison(poison, values, i * parts) ||
+             holds_poison(poison, values, i * parts + parts - 1))) {
             scan->marks[place / 8] |= bit;
             if (scan->poisoned++ == 0) {
                 scan->first_handle = handle;
