@@ -93,3 +93,10 @@ findings:
     version: ">=14.2 <14.3"
     witness: cupy/tensor/cumsum/f16/batch=257/n=40
     reason: An f16 cumsum keeps its partial sums in f16.
+
+  - id: ["cupy/cast/convert/f32/out_dtype=f64*", "cupy/cast/convert/f64/out_dtype=f32*"]
+    kind: flushed-subnormal
+    version: ">=14.2 <14.3"
+    witness: cupy/cast/convert/f32/out_dtype=f64
+    reason: Conversions between f32 and f64 flush f32 subnormals, since CuPy compiles with
+      `-ftz=true` on purpose. `--promise subnormals=flush` accepts that.

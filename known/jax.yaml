@@ -137,3 +137,11 @@ findings:
     witness: jax/tensor/layernorm/f32/batch=28/n=33/data=offset
     reason: jax.nn.standardize takes the variance as mean(x^2) - mean(x)^2, which cancels when the
       mean is large. JAX documents this of its default algorithm, and offers algorithm="stable".
+
+  - id: ["jax/cast/convert/f64/out_dtype=e4m3*", "jax/cast/convert/f64/out_dtype=e5m2*"]
+    kind: double-rounding
+    version: ">=0.11 <0.12"
+    max_error: 0.500001
+    witness: jax/cast/convert/f64/out_dtype=e4m3
+    reason: f64 is rounded to f32 on its way to FP8, though not to f16 or bf16, so a value next to a
+      tie becomes the tie, and may then go the wrong way. The documentation names no rounding.

@@ -108,9 +108,10 @@ findings:
   - id: "torch/cast/convert/f64/*"
     kind: double-rounding
     version: ">=2.11 <2.12"
+    max_error: 0.5001
     witness: torch/cast/convert/f64/out_dtype=f16
     reason: f64 is rounded to f32 on its way to a narrower dtype, so a value next to a tie becomes
-      the tie, and may then go the wrong way.
+      the tie, and may then go the wrong way. The documentation names no rounding.
 
   - id: "torch/tensor/cumsum/*f16/*"
     kind: narrow-arithmetic

@@ -44,6 +44,19 @@ def test_a_fault_is_named(tmp_path, fault, source, result, kind, words):
     assert words in done.results[0]["findings"][0]["message"]
 
 
+@pytest.mark.parametrize(
+    ("fault", "source", "result", "value", "kind"),
+    [
+        ("flushes", "f64", "f32", "0x1.8p-150", "flushed-subnormal"),
+        ("flushes", "f32", "f16", "0x1.8p-25", "flushed-subnormal"),
+        ("through-f32", "f64", "f16", "0x1.0000000001p-25", "double-rounding"),
+    ],
+)
+def test_a_lone_zero_for_the_least_subnormal(tmp_path, fault, source, result, value, kind):
+    row = f"dtype: {source}, out_dtype: {result}, values: [{value}]"
+    assert planted(tmp_path, f"cast-{fault}", row).kinds == {kind}
+
+
 def test_the_lane_of_a_fault_is_named(tmp_path):
     row = "dtype: f32, out_dtype: e4m3, values: [0x1p-10], size: 1000"
     (found,) = planted(tmp_path, "cast-one-lane", row).results[0]["findings"]

@@ -29,8 +29,8 @@ static const struct {
     enum { TWICE, TOWARD_ZERO, TIES_AWAY } how;
     dtype_id through;
 } explanations[] = {
-    {"as if through f32", TWICE, DTYPE_F32},      {"as if through f16", TWICE, DTYPE_F16},
-    {"as if through bf16", TWICE, DTYPE_BF16},    {"ties go away from zero", .how = TIES_AWAY},
+    {"as if through f32", TWICE, DTYPE_F32},    {"as if through f16", TWICE, DTYPE_F16},
+    {"as if through bf16", TWICE, DTYPE_BF16},  {"ties go away from zero", .how = TIES_AWAY},
     {"always toward zero", .how = TOWARD_ZERO},
 };
 
@@ -101,7 +101,8 @@ static unsigned refuted_by(const dtype *to, double input, double got) {
         const dtype *through = &dtypes[explanations[i].through];
         bool fits = fabs(got) < fabs(input);
         if (explanations[i].how == TWICE) {
-            fits = got == real_round(to, real_round(through, input, 0), 0);
+            fits = through->precision > to->precision &&
+                   got == real_round(to, real_round(through, input, 0), 0);
         } else if (explanations[i].how == TIES_AWAY) {
             fits = fabs(got) - fabs(input) == real_spacing(to, input) / 2;
         }
@@ -153,7 +154,8 @@ void cast_tally_add(cast_tally *tally, const cast_rules *rules, int64_t position
     cast_misses *misses = classify(tally, rules, input, got);
     if (misses != NULL) {
         double error = fabs(got - input) / real_spacing(rules->to, input);
-        merge_misses(misses, &(cast_misses){1, position, input, got, isfinite(error) ? error : 0, 0});
+        merge_misses(misses,
+                     &(cast_misses){1, position, input, got, isfinite(error) ? error : 0, 0});
     }
 }
 
@@ -206,7 +208,8 @@ static void report_misses(const cast_misses *misses, cast_failure failure, unsig
     }
     verdict_fail(judged, &found,
                  "%" PRId64 " of %" PRId64 " outputs %s%s; the first is element %" PRId64 "%s",
-                 misses->count, outputs, failures[failure].complaint, reason, misses->position, lane);
+                 misses->count, outputs, failures[failure].complaint, reason, misses->position,
+                 lane);
 }
 
 bool cast_tally_report(const cast_tally *tally, const cast_rules *rules, int64_t outputs,
@@ -218,7 +221,11 @@ bool cast_tally_report(const cast_tally *tally, const cast_rules *rules, int64_t
             merge_misses(&all.failed[CAST_WRONG_SPECIAL_VALUE], &all.infinities[way]);
         }
     }
-    bool flushes = all.failed[CAST_FLUSHED].count > 0;
+    /* A zero for the least subnormal is either fault. Other outputs decide which, if any can. */
+    int fitting = __builtin_ctz(~all.refuted_by_zeros);
+    bool rounds_twice = fitting < EXPLANATIONS && explanations[fitting].how == TWICE;
+    bool flushes = all.failed[CAST_FLUSHED].count > 0 ||
+                   (all.failed[CAST_MISROUNDED].count == 0 && !rounds_twice);
     merge_misses(&all.failed[flushes ? CAST_FLUSHED : CAST_MISROUNDED], &all.zeros);
     all.refuted |= flushes ? 0 : all.refuted_by_zeros;
     for (int i = 0; i < CAST_FAILURES; i++) {

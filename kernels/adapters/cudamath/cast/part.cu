@@ -26,7 +26,8 @@ struct fp8_mode {
 };
 
 /* In a pair, `other` fills the half that is not taken. */
-template <class From> __device__ fp8 narrow_to_fp8(From own, From other, turn taken, fp8_mode mode) {
+template <class From>
+__device__ fp8 narrow_to_fp8(From own, From other, turn taken, fp8_mode mode) {
     const From x = taken == turn::high ? other : own;
     const From y = taken == turn::high ? own : other;
     const bool scalar = taken == turn::scalar;
@@ -41,8 +42,9 @@ template <class From> __device__ fp8 narrow_to_fp8(From own, From other, turn ta
         bits = scalar ? __nv_cvt_halfraw_to_fp8(x, mode.saturation, mode.to)
                       : __nv_cvt_halfraw2_to_fp8x2(__half2(x, y), mode.saturation, mode.to);
     } else {
-        bits = scalar ? __nv_cvt_bfloat16raw_to_fp8(x, mode.saturation, mode.to)
-                      : __nv_cvt_bfloat16raw2_to_fp8x2(__nv_bfloat162(x, y), mode.saturation, mode.to);
+        bits = scalar
+                   ? __nv_cvt_bfloat16raw_to_fp8(x, mode.saturation, mode.to)
+                   : __nv_cvt_bfloat16raw2_to_fp8x2(__nv_bfloat162(x, y), mode.saturation, mode.to);
     }
     return static_cast<fp8>(taken == turn::high ? bits >> 8 : bits);
 }
@@ -59,9 +61,10 @@ template <class From> __device__ auto widen(From own, From other, turn taken, fp
     } else if constexpr (std::is_same_v<From, __half>) {
         return scalar ? __half2float(x) : half_of(__half22float2(__half2(x, y)), taken);
     } else if constexpr (std::is_same_v<From, bfloat>) {
-        return scalar ? __bfloat162float(x) : half_of(__bfloat1622float2(__nv_bfloat162(x, y)), taken);
+        return scalar ? __bfloat162float(x)
+                      : half_of(__bfloat1622float2(__nv_bfloat162(x, y)), taken);
     } else {
-        return static_cast<double>(x);
+        return static_cast<double>(own);
     }
 }
 
@@ -69,7 +72,8 @@ template <class To, class From> __device__ To narrow(From own, From other, turn 
     if constexpr (std::is_same_v<From, float>) {
         const float2 pair = taken == turn::high ? float2{other, own} : float2{own, other};
         if constexpr (std::is_same_v<To, __half>) {
-            return taken == turn::scalar ? __float2half_rn(own) : half_of(__float22half2_rn(pair), taken);
+            return taken == turn::scalar ? __float2half_rn(own)
+                                         : half_of(__float22half2_rn(pair), taken);
         } else {
             return taken == turn::scalar ? __float2bfloat16_rn(own)
                                          : half_of(__float22bfloat162_rn(pair), taken);
@@ -161,8 +165,9 @@ assay_status run(assay_call *call) {
         return with_type_of(output, [&](auto to) {
             using From = decltype(from);
             using To = decltype(to);
-            return device_loop::run(call, converted_element<From, To>{static_cast<const From *>(input.data),
-                                                                      static_cast<To *>(output.data), mode});
+            return device_loop::run(
+                call, converted_element<From, To>{static_cast<const From *>(input.data),
+                                                  static_cast<To *>(output.data), mode});
         });
     });
 }
@@ -171,7 +176,8 @@ assay_status supports(assay_call *call) {
     const assay_dtype to = call->outputs[0].dtype;
     const char *unsaturated = to.code == ASSAY_E4M3 ? "nan" : "inf";
     return assay_promise(call, "deterministic=yes overflow=%s",
-                         to.bits == 8 && saturation_of(call) == __NV_SATFINITE ? "saturate" : unsaturated);
+                         to.bits == 8 && saturation_of(call) == __NV_SATFINITE ? "saturate"
+                                                                               : unsaturated);
 }
 
 constexpr assay_target describe_part() noexcept {
