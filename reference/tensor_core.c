@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "reference/scalars.h"
 
+#include <float.h>
 #include <math.h>
 
 enum {
@@ -52,9 +53,16 @@ static double cut_toward_zero(double value, int unit_exponent) {
 
 static core_term operand_of(const dtype *type, double value) {
     int exponent = stored_exponent(value, type->min_exponent - 1);
-    bool is_cut = type->precision - 1 > TF32_FRACTION_BITS && isfinite(value);
-    return (core_term){is_cut ? cut_toward_zero(value, exponent - TF32_FRACTION_BITS) : value,
-                       exponent};
+    if (type->precision - 1 <= TF32_FRACTION_BITS) {
+        return (core_term){value, exponent};
+    }
+    if (isfinite(value)) {
+        return (core_term){cut_toward_zero(value, exponent - TF32_FRACTION_BITS), exponent};
+    }
+    /* The low bits are never read, so a NaN that has no others is an infinity. */
+    scalar cut = {.real = value};
+    cut.bits &= UINT64_MAX << (DBL_MANT_DIG - 1 - TF32_FRACTION_BITS);
+    return (core_term){cut.real, exponent};
 }
 
 static float add_block(const tensor_core *model, float running, const core_term *products,

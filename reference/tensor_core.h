@@ -24,7 +24,8 @@ const tensor_core *tensor_core_find(const char *name, const dtype *input);
 bool tensor_core_verified(const char *architecture);
 
 /* The sum of a[i] * b[i], from zero and in the order given. The operands are values of their
- * dtypes. The bits of a NaN are not predicted. */
+ * dtypes, and a NaN of f32 has its payload in the double's leading fraction bits. The bits of a NaN
+ * result are not predicted. */
 float tensor_core_dot(const tensor_core *model, const dtype *a_type, const dtype *b_type,
                       const double *a, const double *b, int64_t k);
 

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness import assay, plugin, run
+from harness import assay, plugin, run, write_table
 
 
 def probe(options, *cases, **keywords):
@@ -83,6 +83,16 @@ def test_it_finds_what_is_imitated(case, options, wanted):
 )
 def test_one_trait(options, case, name, value):
     assert traits(options, case)[name] == value
+
+
+@pytest.mark.parametrize(("promised", "status"), [("wgmma", "pass"), ("mma", "fail")])
+def test_matmul_tells_the_models_apart(tmp_path, promised, status):
+    row = "{op: gemm, dtype: [e4m3, e5m2], m: 1, n: 40, k: 4608, data: patterns}"
+    target = ("--target", f"{plugin('imitating')}:model=hopper-wgmma", "--no-shrink")
+    done = run(
+        write_table(tmp_path, "matmul", row), *target, "--promise", f"model=hopper-{promised}"
+    )
+    assert done.statuses == [status, status], done
 
 
 def test_the_table_has_a_column_for_each_dtype():
