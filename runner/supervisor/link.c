@@ -10,6 +10,7 @@
 #include "runner/supervisor/warnings.h"
 #include "suites/family.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -50,7 +51,9 @@ worker_link *link_create(const target_spec *target, const link_options *options)
 }
 
 worker_link *link_create_like(const worker_link *other) {
-    return link_create(other->target, &other->options);
+    worker_link *link = link_create(other->target, &other->options);
+    link->snapshot = other->snapshot >= 0 ? fcntl(other->snapshot, F_DUPFD_CLOEXEC, 0) : -1;
+    return link;
 }
 
 uint64_t link_starts(const worker_link *link) {

@@ -31,6 +31,7 @@ typedef struct worker_past {
     double seconds;
     case_sequence needed; /* the earlier cases that its last tried failure needed */
     size_t tried;
+    size_t findings;
 } worker_past;
 
 struct replayer {
@@ -73,7 +74,9 @@ void replayer_note(replayer *self, const case_job *job, double seconds) {
     if (past->process != link_starts(job->on->link)) {
         free(past->served.indices);
         free(past->needed.indices);
-        *past = (worker_past){.process = link_starts(job->on->link), .tried = past->tried};
+        *past = (worker_past){.process = link_starts(job->on->link),
+                              .tried = past->tried,
+                              .findings = past->findings};
     }
     past->served.indices = memory_grow(past->served.indices, past->served.count, sizeof(size_t));
     past->served.indices[past->served.count++] = job->case_index;
@@ -290,12 +293,19 @@ static void set_shrunk(replayer *self, case_job *job) {
     }
 }
 
+bool replayer_has_seen_enough(const replayer *self, const case_job *job) {
+    uint64_t most = self->run->settings->max_failures;
+    return most > 0 && past_of(self, job)->findings >= most;
+}
+
 void replayer_explain(replayer *self, case_job *job) {
     const scheduler *run = self->run;
-    const worker_past *past = past_of(self, job);
+    worker_past *past = past_of(self, job);
     char *note = NULL;
+    past->findings += result_is_finding(&job->result);
+    bool wanted = run->settings->explained == 0 || past->findings <= run->settings->explained;
     /* A soak has filled the device, and a driver that compiles takes minutes to start. */
-    if (result_is_finding(&job->result) && run->settings->soak_seconds == 0 &&
+    if (wanted && result_is_finding(&job->result) && run->settings->soak_seconds == 0 &&
         !run->chosen->options.attached && !run->chosen->options.driver_compiles) {
         if (self->spare_of != job->on) {
             link_destroy(self->spare);

@@ -19,4 +19,7 @@ void replayer_note(replayer *self, const case_job *job, double seconds);
 /* Completes the result of a failed job. A known failure gets only its command, untried. */
 void replayer_explain(replayer *self, case_job *job);
 
+/* Whether the job's target has had as many failures as --max-failures allows. */
+bool replayer_has_seen_enough(const replayer *self, const case_job *job);
+
 #endif

@@ -14,7 +14,12 @@ static const double memory_timeout = 300;
 
 static case_result run_case(const scheduler *self, const case_job *job, double effort) {
     journal_advance(self->log, effort, job->result.id);
-    case_result result = dumps_run_case(self, job);
+    case_result result = {0};
+    if (job->repeats == 0 && replayer_has_seen_enough(self->replays, job)) {
+        result_mark(&result, RESULT_SKIP, "not run: the target has reached --max-failures");
+        return result;
+    }
+    result = dumps_run_case(self, job);
     replayer_note(self->replays, job, result.seconds);
     return result;
 }

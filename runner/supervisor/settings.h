@@ -20,7 +20,8 @@ typedef struct run_settings {
     const char *write_known;
     const char *format; /* NULL to choose by where standard output goes */
     uint64_t seed;
-    double timeout; /* 0 to choose by each case's cost */
+    uint64_t max_failures, explained; /* of each target; 0 for no limit */
+    double timeout;                   /* 0 to choose by each case's cost */
     bool require_gpu;
     bool resume;
     bool overwrite;

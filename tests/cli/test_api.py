@@ -87,6 +87,14 @@ def test_a_failure_is_an_assertion_that_is_shrunk_and_replays():
     assert replayed.returncode == 1 and "wrong-value" in replayed.stdout
 
 
+def test_a_sweep_ends_after_enough_failures_and_only_the_first_is_shrunk():
+    with pytest.raises(assay.Failure) as caught:
+        check(lambda x: x[1:].sum(), size=[100, 200, 300], max_failures=2)
+    first, second, third = caught.value.report.results
+    assert first.shrunk and second.replay and not second.shrunk
+    assert third.status == "skip" and "--max-failures" in third.reason
+
+
 def test_a_function_sees_its_modules_variables_as_they_are_now(monkeypatch):
     monkeypatch.setitem(globals(), "FIRST", 1)
     with pytest.raises(assay.Failure, match="total fails"):

@@ -48,8 +48,7 @@ def test_a_copy_carries_on_from_the_import_and_ends_like_any_worker(tmp_path):
     statuses = [result["status"] for result in results[:-1]]
     assert statuses == ["pass", "crash", "crash", "timeout", "pass"]
     assert "exit(7)" in results[2]["findings"][0]["message"]
-    # One import is the run's, and one is that of the workers in which replays are tried.
-    assert log.count("package") == 2 and log.count("adapter kept") == len(log) - 2 >= 5
+    assert log[0] == "package" and set(log[1:]) == {"adapter kept"} and len(log) >= 5
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,9 @@ pytestmark = pytest.mark.skipif(SANITIZED, reason="a sanitized build is not for 
 TEST = """\
 import assay
 
-def test_sum():
-    total = lambda x, axes=None, keepdims=False: {}.sum(axes, keepdims=keepdims)
-    assay.check(total, "reduce.sum", framework="numpy", dtypes="f32", tier="smoke")
+def test_mean():
+    mean = lambda x: {}.mean(-1)
+    assay.check(mean, "tensor.mean", framework="numpy", dtypes="f32", tier="smoke")
 """
 
 
@@ -28,10 +28,11 @@ def use_as_a_newcomer_would(programs, folder):
     """With nothing on PATH, so with no compiler and no other Python."""
     bare = {"cwd": folder, "env": {"PATH": "", "PYTHONPATH": ""}}
     (folder / "test_right.py").write_text(TEST.format("x"))
-    (folder / "test_wrong.py").write_text(TEST.format("abs(x)"))
+    (folder / "test_wrong.py").write_text(TEST.format("(abs(x) if x.max() < 99 else x.oops)"))
     assert "= assay =" in call(programs / "pytest", "test_right.py", **bare).stdout
     failed = call(programs / "pytest", "test_wrong.py", code=1, **bare).stdout
-    assert "lambda fails reduce.sum with wrong-value on {op: sum" in failed
+    assert "lambda fails tensor.mean with" in failed and "shrunk:  {op: mean" in failed
+    assert 'test_wrong.py", line 4' in failed
 
     call(programs / "python", "-c", "import assay_bridge", **bare)
     adapter = ROOT / "examples/sum_numpy.py"

@@ -67,3 +67,20 @@ def test_a_compiled_function_is_never_run_eagerly():
 def test_the_other_frameworks(framework):
     pytest.importorskip(framework)
     assert len(check(lambda x, axes: x.max(axes), framework, dtypes="f32 f64").passed) == 4
+
+
+def test_a_convolution_is_held_to_its_reference_function():
+    conv = assay.Operation(
+        "conv",
+        inputs={"x": "b c n", "w": "o c k"},
+        outputs={"y": "b o (n-k+1)"},
+        extents={"k": "usually 3 5, at most n"},
+        reference=lambda x, w: torch.nn.functional.conv1d(x, w),
+    )
+
+    def by_taps(x, w):
+        windows = x.float().unfold(-1, w.shape[-1], 1)
+        return (windows[:, None] * w[:, :, None]).sum((2, 4)).to(x.dtype)
+
+    options = {"framework": "torch", "dtypes": "bf16 f32", "tier": "smoke"}
+    assert [result.reason for result in assay.check(by_taps, conv, **options).skipped] == []

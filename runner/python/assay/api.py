@@ -43,6 +43,7 @@ def check(
     alignment: int = 1,
     memory: Memory | None = None,
     name: str | None = None,
+    max_failures: int | None = 10,
     seed: int = 1,
     arguments: Sequence[str] = (),
     out: File | None = None,
@@ -52,12 +53,12 @@ def check(
     Raises Failure, an AssertionError, if the function is wrong. `cases` are table rows to run in
     place of the sweep. `promises`, `strides` and `alignment` are those of `assay_bridge.offers`,
     and `memory="host"` runs PyTorch or JAX on the CPU. `arguments` go to `assay run` as they are.
-    `out` is a folder to keep the reports in.
+    The sweep ends after `max_failures`. `out` is a folder to keep the reports in.
     """
     __tracebackhide__ = True
     terms = _terms(op, framework, promises, strides, alignment)
     subjects = _subjects({name or _name_of(function): function}, terms, memory)
-    options = {"tier": tier, "seed": seed, "known": _files(known)}
+    options = {"tier": tier, "seed": seed, "known": _files(known), "max-failures": max_failures}
     return _run("run", subjects, op, _dtype_names(dtypes), cases, options, arguments, out)
 
 
@@ -195,6 +196,8 @@ def _run(
         filters = [f"*/{family}/{name}/{dtype}*" for dtype in dtypes or [""]]
         filters += ["*"] if cases is not None else []
         options = {"target": adapters, "filter": filters, **options, **session.current.overrides}
+        # A new worker takes a second on a GPU, and later failures tend to shrink to the same case.
+        options["explain"] = 1
         report = run_command([command, suite, *as_arguments(options), *arguments], folder)
         needed_for_replay = not report.held
     finally:

@@ -14,13 +14,14 @@ import importlib.util
 import inspect
 import io
 import linecache
+import marshal
 import os
 import pickle
 import sys
 import traceback
 from collections import defaultdict
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import cloudpickle
@@ -107,6 +108,9 @@ class _Sender(cloudpickle.CloudPickler):  # type: ignore[misc]
             file = value.__code__.co_filename
             if not os.path.exists(file):
                 self.sources[file] = linecache.getlines(file)
+        # cloudpickle may drop the file's name, which tracebacks and Triton need.
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value),)
         if type(value).__name__ == "JITFunction":
             return _reduce_triton(value)
         return super().reducer_override(value)

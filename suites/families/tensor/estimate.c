@@ -262,7 +262,8 @@ static bool compare(estimation *self, int output, const double *got) {
         double share = share_at(self, output, i, got[i]);
         outside += share > 1;
         most = share > most ? share : most;
-        rejects_zero = rejects_zero || share_at(self, output, i, 0) > 1;
+        rejects_zero =
+            rejects_zero || !isfinite(known->truth[i]) || share_at(self, output, i, 0) > 1;
         has_nonzero = has_nonzero || known->truth[i] != 0;
     }
     self->rejects_zero |= rejects_zero;
