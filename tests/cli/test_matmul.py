@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from harness import SANITIZED, assay, plugin, run, write_table
 
@@ -115,10 +118,41 @@ def test_a_dropped_tail_is_measured_and_shrunk(tmp_path):
     assert "m: 1, n: 1, k: 10" in done.results[0]["shrunk"]
 
 
+def test_a_dropped_tail_is_named_whatever_the_data(tmp_path):
+    row = product(dtype="bf16", m=40, n="[3, 29]", k=1039, beta="[0, 1]", data="[exact, sparse]")
+    assert check(tmp_path, "planted:fault=gemm-drops-k-tail", row).kinds == {"dropped-tail"}
+
+
 def test_a_lost_split_is_not_taken_for_a_tail_or_for_narrow_arithmetic(tmp_path):
     row = product(dtype="f32", m=9, n=9, k=4099, data="[exact, normal]")
     done = check(tmp_path, "planted:fault=gemm-loses-split", row)
     assert done.statuses == ["fail", "fail"] and done.kinds == {"wrong-value"}
+
+
+def test_a_stray_read_of_nan_is_not_taken_for_overflow(tmp_path):
+    row = product(dtype="f32", m=6, n=2, k=573, b_pitch=8)
+    found = finding(check(tmp_path, "planted:fault=gemm-ignores-pitch", row))
+    assert found["kind"] == "wrong-value" and "between their rows" in found["message"]
+
+
+def test_the_finding_for_cublaslt_hides_no_other_wrong_product(tmp_path):
+    text = (Path(__file__).parents[2] / "known/cublaslt.yaml").read_text()
+    known = tmp_path / "known.yaml"
+    known.write_text(re.sub(r" +(version: \"|witness: ).*\n", "", text))
+
+    def is_covered(fault, **keys):
+        target = f"cublaslt=planted:fault={fault}"
+        done = check(tmp_path, target, product(**keys), options=("--known", known))
+        assert done.statuses == ["fail"], done
+        return done.code == 0
+
+    long = {"m": 8, "n": 8, "k": 11528}
+    assert is_covered("gemm-drops-k-tail", dtype="f16", **long)
+    assert is_covered("gemm-drops-k-tail", dtype="f16", shapes=60)
+    assert not is_covered("gemm-drops-k-tail", dtype="f32", **long)
+    assert not is_covered("gemm-drops-k-tail", dtype="f16", m=8, n=8, k=1032)
+    assert not is_covered("gemm-narrow-accumulator", dtype="f16", **long)
+    assert not is_covered("gemm-ignores-pitch", dtype="f16", shapes=60)
 
 
 def test_a_bound_that_would_accept_zeros_is_no_pass(tmp_path):

@@ -11,7 +11,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { TAIL_MOST = 1024, TAILS_TRIED = 3, MODELLED_DEPTH_MOST = 1 << 20 };
+enum {
+    TAIL_MOST = 1024,
+    TAILS_TRIED = 3,
+    OUTPUTS_RETRIED = 1 << 22,
+    MODELLED_DEPTH_MOST = 1 << 20
+};
 
 typedef struct checked_product {
     trial *run;
@@ -60,8 +65,10 @@ static int64_t find_dropped_tail(const checked_product *check, const product_tal
     int64_t k = check->product.k;
     double start = fabs(check->product.beta) * START_MOST;
     double lost[WRONG_OUTPUTS_KEPT] = {0};
-    for (int64_t tail = 1, tried = 0; tail < k && tail <= TAIL_MOST && tried < TAILS_TRIED;
-         tail++) {
+    /* With sparse data or a coarse output, many lengths suit the few. */
+    int64_t tries =
+        TAILS_TRIED + OUTPUTS_RETRIED / view_count(&check->product.matrices[MATRIX_OUT].layout);
+    for (int64_t tail = 1; tail < k && tail <= TAIL_MOST && tries > 0; tail++) {
         bool likely = true;
         for (int i = 0; i < tally->wrong && i < WRONG_OUTPUTS_KEPT; i++) {
             const compared_output *output = &tally->first_wrong[i];
@@ -73,7 +80,7 @@ static int64_t find_dropped_tail(const checked_product *check, const product_tal
                 likely && fabs(output->want - lost[i] - output->got) <= output->bound + rounding;
         }
         product_truth shorter;
-        tried += likely;
+        tries -= likely;
         if (likely && truth_compute(&shorter, check->run, &check->inputs, k - tail, NULL) &&
             all_fit(check, &shorter, &check->tolerance)) {
             return tail;
@@ -125,7 +132,9 @@ static void diagnose(const checked_product *check, const product_tally *tally, f
         return;
     }
     int64_t tail = find_dropped_tail(check, tally);
-    const char *promises = tail == 0 ? find_narrower_arithmetic(check) : NULL;
+    /* Narrow sums could overflow into a NaN, but a stray read is by far its likelier cause. */
+    bool is_nan = isnan(tally->worst.got);
+    const char *promises = tail == 0 && !is_nan ? find_narrower_arithmetic(check) : NULL;
     if (tail > 0) {
         found->kind = "dropped-tail";
         found->unit = "terms";
@@ -135,7 +144,7 @@ static void diagnose(const checked_product *check, const product_tally *tally, f
     } else if (promises != NULL) {
         found->kind = "narrow-arithmetic";
         text_add(message, "; narrower arithmetic explains them, and %s would accept it", promises);
-    } else if (isnan(tally->worst.got)) {
+    } else if (is_nan) {
         text_add(message, "; there are NaNs %saround the operands and between their rows",
                  check->product.beta == 0 ? "in the output, which a beta of 0 must ignore, and "
                                           : "");
