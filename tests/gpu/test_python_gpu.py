@@ -16,15 +16,27 @@ ROWS = {
             "{op: normal, dtype: f32, check: statistics}",
             "{op: poisson, dtype: f64, check: statistics, rate: 1e10}",
         ),
+        "tensor": (
+            "{op: logsumexp, dtype: bf16, batch: 16, n: 4096}",
+            "{op: cumsum, dtype: bf16, batch: 255, n: 16}",
+        ),
     },
     "cupy": {
         "reduce": (
             "{op: sum, dtype: f32, shape: 7x11x13, axes: 1, layout: reversed}",
             "{op: sum, dtype: f16, size: 8, data: halves}",
         ),
+        "tensor": (
+            "{op: softmax, dtype: f16, batch: 257, n: 40}",
+            "{op: cumsum, dtype: f16, batch: 257, n: 40}",
+        ),
     },
     "jax": {
         "cmath": ("{op: mul, dtype: c128, measure: norm}", "{op: sqrt, dtype: c64, region: cuts}"),
+        "tensor": (
+            "{op: layernorm, dtype: f32, batch: 28, n: 33}",
+            "{op: layernorm, dtype: f32, batch: 28, n: 33, data: offset}",
+        ),
     },
     "numba": {
         "atomics": (
