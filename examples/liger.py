@@ -30,7 +30,7 @@ def fits_one_block(call: Call) -> str:
 def rounds_before_its_product(call: Call) -> str:
     """rmsnorm and swiglu round one factor to the dtype on purpose, as Llama's own code does."""
     fits_one_block(call)
-    return conventions.works_in_dtype(call)
+    return conventions.sums_in_f32(call)
 
 
 @offers("tensor", "softmax", **TERMS)

@@ -15,6 +15,10 @@ const char *working_name(working_precision working) {
     return workings[working].name;
 }
 
+int working_bits(working_precision working) {
+    return dtypes[workings[working].type].precision;
+}
+
 bool working_find(const char *name, working_precision *working, problem *why) {
     for (int i = 0; i < WORKING_COUNT; i++) {
         if (text_equal(name, workings[i].name)) {

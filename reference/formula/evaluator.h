@@ -26,6 +26,7 @@ typedef enum working_precision {
 const char *working_name(working_precision working);
 
 /* False, with a suggestion in `why`, if there is none of that name. */
+int working_bits(working_precision working); /* of its sums, so 24 for tf32 */
 bool working_find(const char *name, working_precision *working, problem *why);
 
 /* f64 for f64, and f32 for every other dtype. */

@@ -63,6 +63,26 @@ def rmsnorm(x, w):
     assert all("working=f16" in result["findings"][0]["message"] for result in done.results), done
 
 
+@pytest.mark.parametrize(
+    "sums, promised, status",
+    [
+        ("float16", "working=f16", "pass"),
+        ("float32", "working=f16 accumulator=f32", "pass"),
+        ("float16", "working=f16 accumulator=f32", "fail"),
+        ("float16", "accumulator=f16", "pass"),
+    ],
+)
+def test_a_promised_accumulator_sets_the_bound_on_a_long_sum(tmp_path, sums, promised, status):
+    source = f"""
+@offers("tensor", "var", promises="{promised}")
+def var(x):
+    d = x - x.mean(-1, keepdims=True)
+    return numpy.float16(numpy.float32((d * d).cumsum(-1, "{sums}")[:, -1]) / x.shape[-1])
+"""
+    done = run_numpy(tmp_path, source, "{op: var, dtype: f16, batch: 2, n: 20000}")
+    assert done.statuses == [status], done
+
+
 def test_an_attribute_arrives_as_its_table_and_its_parameter_say(tmp_path):
     (tmp_path / "shift.yaml").write_text(
         "family: tensor\noperations:\n  shift:\n    inputs: {x: n}\n    outputs: {y: n}\n"

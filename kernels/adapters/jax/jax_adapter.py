@@ -83,8 +83,8 @@ NEURAL = {
 }
 
 
-# jax.nn writes these as steps on arrays of the dtype, and a scatter adds in it.
-@offers("tensor", " ".join(NEURAL), attributes="eps", promises=conventions.works_in_dtype)
+# jax.nn writes these as steps on arrays of the dtype; only a sum is wider inside.
+@offers("tensor", " ".join(NEURAL), attributes="eps", promises=conventions.sums_in_f32)
 def neural(*inputs: Any, call: Call) -> Any:
     return NEURAL[call.op](*inputs, **call.attributes)
 

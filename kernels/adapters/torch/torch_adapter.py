@@ -163,10 +163,11 @@ NEURAL: dict[str, Callable[..., Any]] = {
 
 
 def tensor_promises(call: Call) -> str:
-    # These are several kernels, each of which rounds to the dtype, or atomic additions in it.
-    stepwise = call.op in ("logsumexp", "swiglu", "index_add")
-    smoothed = "label_smoothing" in call.attributes
-    return conventions.works_in_dtype(call) if stepwise or smoothed else ""
+    # These are several kernels, each of which rounds its result to the dtype.
+    if call.op in ("logsumexp", "swiglu") or "label_smoothing" in call.attributes:
+        return conventions.sums_in_f32(call)
+    # Its atomic additions are in the dtype.
+    return conventions.works_in_dtype(call) if call.op == "index_add" else ""
 
 
 @offers(

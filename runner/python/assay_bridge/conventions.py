@@ -72,6 +72,12 @@ def works_in_dtype(call: Call) -> str:
     return f"working={call.dtype}" if call.dtype in ("f16", "bf16") else ""
 
 
+def sums_in_f32(call: Call) -> str:
+    """The same, for one whose sums are taken in f32 before they round."""
+    promise = works_in_dtype(call)
+    return promise and f"{promise} accumulator=f32"
+
+
 def along_rows(library: Any, x: Any, call: Call) -> Any:
     """tensor's mean, var or cumsum, by the function of that name in NumPy or a library like it."""
     keywords: dict[str, Any] = {"axis": -1}

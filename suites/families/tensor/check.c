@@ -124,6 +124,27 @@ static bool call_and_judge(tensor_checking *state, bool aside) {
            judge_call(state->run, &how);
 }
 
+/* A sum in a wider type errs as much as a few additions in the working precision do, and is then
+ * rounded to it. A sum in a narrower type is bounded as if every step were that narrow. */
+static void follow_accumulator(tensor_checking *state) {
+    formula_settings *settings = &state->settings;
+    const dtype *promised = trial_promised_dtype(state->run, "accumulator", NULL);
+    working_precision sums = WORKING_COUNT;
+    problem ignored;
+    if (promised == NULL || !working_find(promised->name, &sums, &ignored)) {
+        return;
+    }
+    int wider_by = working_bits(sums) - working_bits(settings->working);
+    if (wider_by < 0) {
+        settings->working = sums;
+    } else if (wider_by > 0 && !state->fit.op->by_reference) {
+        int64_t additions =
+            settings->depth > 0 ? settings->depth : formula_longest_sum(state->fit.plan);
+        /* Thrice as many cover the rescaling of an online softmax. */
+        settings->depth = 1 + (int64_t)ceil(ldexp(3 * (double)additions, -wider_by));
+    }
+}
+
 static bool follow_promises(tensor_checking *state) {
     trial *run = state->run;
     const char *working = run->promise(run, "working");
@@ -135,9 +156,12 @@ static bool follow_promises(tensor_checking *state) {
         .working = working_default(state->fit.subject->type),
         .depth = depth < 0x1p53 ? (int64_t)ceil(fmax(depth, 0)) : 0,
     };
-    return (working == NULL || working_find(working, &state->settings.working, &ignored)) &&
-           (run->promise(run, "depth") == NULL || depth >= 0 ||
-            verdict_error(run->verdict, "the promise depth=%g is not a count of additions", depth));
+    if (working != NULL && !working_find(working, &state->settings.working, &ignored)) {
+        return false;
+    }
+    follow_accumulator(state);
+    return run->promise(run, "depth") == NULL || depth >= 0 ||
+           verdict_error(run->verdict, "the promise depth=%g is not a count of additions", depth);
 }
 
 /* Whether the last output is zero by rights, so that no bound could reject a zero. */
@@ -174,12 +198,12 @@ static bool settle_doubts(tensor_checking *state) {
     if (!rejects_zeros && state->seen.reject_zero == 0 && !truth_is_zero(state)) {
         return verdict_skip(judged,
                             "too loose: the bound would pass a tensor of zeros; the promise "
-                            "`depth` or a wider `working` would tighten it");
+                            "`depth`, `accumulator` or a wider `working` would tighten it");
     }
     return loss != LOSS_HIDDEN ||
            verdict_skip(judged,
                         "too loose: in %s, the bound on a sum of %" PRId64 " terms would hide a "
-                        "lost one; the promise `depth` would tighten it",
+                        "lost one; the promise `depth` or `accumulator` would tighten it",
                         working_name(state->settings.working), longest);
 }
 

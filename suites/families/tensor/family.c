@@ -17,6 +17,7 @@ enum { WRITTEN_OUT = 8 };
 
 static const promise_key promises[] = {
     {"working", KEY_WORD, WORKING_NAMES},
+    {"accumulator", KEY_DTYPE, NULL},
     {"depth", KEY_REAL, NULL},
     {"batch_invariant", KEY_WORD, "yes no"},
     {0},

@@ -71,10 +71,9 @@ loss_visibility loss_under(const formula_settings *settings) {
 
 /* As many tall elements as leave each of them well above the rounding of their sum. */
 static double plants_in_line(const fitted_case *fit, const formula_settings *settings) {
-    static const int precisions[WORKING_COUNT] = {53, 24, 24, 11, 8};
     const dtype *type = fit->outputs[0].layout.type;
     double depth = (double)(settings->depth > 0 ? settings->depth : formula_longest_sum(fit->plan));
-    double rounding = depth * real_power(-precisions[settings->working]) +
+    double rounding = depth * real_power(-working_bits(settings->working)) +
                       (dtype_is_integer(type) ? 0 : real_power(-type->precision));
     return fmin(fmax(1 / (16 * rounding), 1), 1024);
 }
