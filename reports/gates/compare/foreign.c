@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "reports/gates/compare/json_rows.h"
+#include "reports/gates/compare/summaries.h"
 #include "reports/record/record.h"
 
 #include <math.h>
@@ -22,6 +23,8 @@ typedef struct foreign_case {
 typedef struct foreign_file {
     snapshot *run;
     foreign_case *extras;
+    const summary_format *format; /* by the first row; NULL for Google Benchmark's */
+    bool has_rows;
 } foreign_file;
 
 static bool unit_of(const json_t *row, double *seconds, problem *why) {
@@ -127,6 +130,18 @@ static bool take_row(void *context, const json_t *row, problem *why) {
     if (name == NULL) {
         return problem_set(why, "a row of 'benchmarks' has no name");
     }
+    foreign_file *state = context;
+    const summary_format *format = summary_format_of(row);
+    if (state->has_rows && format != state->format) {
+        return problem_set(why,
+                           "the benchmark '%.300s' is not in %s's format, as those before it are",
+                           name, state->format != NULL ? state->format->name : "Google Benchmark");
+    }
+    state->has_rows = true;
+    state->format = format;
+    if (format != NULL) {
+        return format->take_row(state->run, row, why);
+    }
     if (!unit_of(row, &unit, why)) {
         return false;
     }
@@ -138,21 +153,11 @@ static bool take_row(void *context, const json_t *row, problem *why) {
     return true;
 }
 
-/* The moments of the logarithm, for log-normal times with this mean and deviation. */
-static moments log_moments(const foreign_case *extra) {
-    double variance = log1p(pow(extra->deviation / extra->mean, 2));
-    if (!isfinite(variance) || !(extra->repetitions >= 2 && extra->repetitions < 1e9)) {
-        return (moments){.count = 1, .mean = log(extra->mean)};
-    }
-    return (moments){.count = (size_t)extra->repetitions,
-                     .mean = log(extra->mean) - variance / 2,
-                     .squares = variance * (extra->repetitions - 1)};
-}
-
 static void finish_case(const json_t *header, snapshot_case *entry, const foreign_case *extra) {
     if (entry->result.status == RESULT_PASS && !timings_exist(&entry->timed)) {
         if (extra->mean > 0 && isfinite(extra->mean)) {
-            entry->timed.aggregate = log_moments(extra);
+            entry->timed.aggregate =
+                log_normal_moments(extra->mean, extra->deviation, extra->repetitions);
         } else {
             result_mark(&entry->result, RESULT_ERROR, "it has no repetitions and no positive mean");
         }
@@ -186,9 +191,10 @@ static json_t *header_of(const json_t *context) {
 static bool check_members(const json_t *members, const char *path, problem *why) {
     double version = field_number(json_object_get(members, "context"), "json_schema_version");
     if (!json_is_array(json_object_get(members, "benchmarks"))) {
-        return problem_set(
-            why, "%s: neither an assay record nor Google Benchmark's JSON: no 'benchmarks' array",
-            path);
+        return problem_set(why,
+                           "%s: neither an assay record nor the JSON of Google Benchmark, nvbench "
+                           "or pytest-benchmark: no 'benchmarks' array",
+                           path);
     }
     if (version > BENCHMARK_SCHEMA_VERSION) {
         return problem_set(
@@ -203,7 +209,11 @@ bool foreign_read(snapshot *run, const char *path, problem *why) {
     foreign_file state = {.run = run};
     row_reader reader = {"benchmarks", take_row, &state, json_object()};
     bool read = json_rows_read(path, &reader, why) && check_members(reader.members, path, why);
-    run->header = header_of(json_object_get(reader.members, "context"));
+    if (read && state.format != NULL) {
+        read = state.format->finish(run, reader.members, why) || problem_prefix(why, "%s: ", path);
+    } else {
+        run->header = header_of(json_object_get(reader.members, "context"));
+    }
     for (size_t i = 0; state.extras != NULL && i < run->count; i++) {
         finish_case(run->header, &run->cases[i], &state.extras[i]);
         json_decref(state.extras[i].processes);

@@ -128,7 +128,8 @@ static bool read_object(cursor *place, const row_reader *reader, problem *why) {
         return problem_set(why, "the file is empty");
     }
     if (!skip(place, '{')) {
-        return problem_set(why, "neither an assay record nor Google Benchmark's JSON");
+        return problem_set(why, "neither an assay record nor the JSON of Google Benchmark, nvbench "
+                                "or pytest-benchmark");
     }
     if (skip(place, '}')) {
         return true;

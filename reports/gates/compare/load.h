@@ -4,7 +4,7 @@
 
 #include "reports/gates/compare/snapshot.h"
 
-/* `place` is a result folder, a record or a Google Benchmark JSON file. An incomplete record is
+/* `place` is a result folder, a record or another tool's JSON file. An incomplete record is
  * refused. */
 bool snapshot_load(snapshot *run, const char *place, problem *why);
 

@@ -70,7 +70,8 @@ const command command_compare = {
     .name = "compare",
     .operands = "OLD NEW",
     .summary = "Say what changed between two runs: verdicts, speed, accuracy and bits",
-    .details = "OLD and NEW are result folders, or Google Benchmark JSON files from any program.\n"
+    .details = "OLD and NEW are result folders, or JSON files of Google Benchmark, nvbench or\n"
+               "pytest-benchmark.\n"
                "\n"
                "Exit 1: a slowdown, a new failure, a case that vanished or is now skipped; with\n"
                "--same-bits a changed digest, and with --accuracy-threshold a larger error.\n"

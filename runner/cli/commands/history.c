@@ -211,14 +211,15 @@ const command command_history = {
     .name = "history",
     .operands = "add|check|accept|show [DIR...]",
     .summary = "Keep the times of many runs, and find steps and slow drift in them",
-    .details = "add     stores result folders or Google Benchmark JSON files, each only once\n"
-               "check   exits 1 if a case is slower than it was, and names the first bad run\n"
-               "accept  makes what check finds, or the run of --commit, the new baseline\n"
-               "show    lists the runs; --format html plots them, within the report on DIR\n"
-               "\n"
-               "  assay history add --db speed.db --commit \"$(git rev-parse --short HEAD)\" out/\n"
-               "  assay history check --db speed.db\n"
-               "  assay history show --db speed.db --format html out/ > report.html",
+    .details =
+        "add     stores result folders or the JSON files that `compare` reads, each only once\n"
+        "check   exits 1 if a case is slower than it was, and names the first bad run\n"
+        "accept  makes what check finds, or the run of --commit, the new baseline\n"
+        "show    lists the runs; --format html plots them, within the report on DIR\n"
+        "\n"
+        "  assay history add --db speed.db --commit \"$(git rev-parse --short HEAD)\" out/\n"
+        "  assay history check --db speed.db\n"
+        "  assay history show --db speed.db --format html out/ > report.html",
     .options = {options},
     .settings_size = sizeof(history_settings),
     .run = run_history,
