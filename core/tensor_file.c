@@ -274,7 +274,7 @@ bool tensor_file_read(const char *path, const char *name, bool name_is_binding,
     }
     file_contents held = {.length = -1};
     bool read = read_header(file, about.st_size, name, name_is_binding, &held, why) &&
-                read_elements(file, about.st_size, &held, tensor, why);
+                held.type != NULL && read_elements(file, about.st_size, &held, tensor, why);
     fclose(file);
     if (!read) {
         free(tensor->elements);

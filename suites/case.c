@@ -170,6 +170,14 @@ void case_elements(const test_case *subject, const char *key, const dtype *type,
     }
 }
 
+char *case_file(const test_case *subject, const char *key, const char *name) {
+    char *start = text_format("\n%s ", name);
+    const char *line = case_has(subject, key) ? strstr(case_text(subject, key), start) : NULL;
+    const char *path = line != NULL ? line + strlen(start) : NULL;
+    free(start);
+    return path != NULL ? text_format("%.*s", (int)strcspn(path, "\n"), path) : NULL;
+}
+
 char *case_name(const test_case *subject) {
     text built = {0};
     text_add(&built, "%s/%s/%s", subject->family->name, subject->op, subject->type->name);
@@ -177,7 +185,9 @@ char *case_name(const test_case *subject) {
     for (size_t i = 0; keys[i].name != NULL; i++) {
         const char *value = subject->settings[i];
         char digest[DIGEST_TEXT_SIZE];
-        if (value != NULL && keys[i].type != KEY_EXPECT) {
+        if (value != NULL && keys[i].type == KEY_FILES) {
+            text_add(&built, "/%s=%.*s", keys[i].name, (int)strcspn(value, "\n"), value);
+        } else if (value != NULL && keys[i].type != KEY_EXPECT) {
             text_add(&built, "/%s=%s", keys[i].name,
                      keys[i].type == KEY_DATA ? digest_format(digest_text(0, value), digest)
                                               : value);
@@ -193,6 +203,19 @@ uint64_t case_seed(const test_case *subject, uint64_t run_seed) {
     return seed;
 }
 
+static void add_files(text *built, const char *files) {
+    const char *before = "{";
+    for (const char *at = files + strcspn(files, "\n"); *at != '\0'; before = ", ") {
+        size_t length = strcspn(++at, " ");
+        text_add(built, "%s%.*s: '", before, (int)length, at);
+        for (at += length + 1; *at != '\n' && *at != '\0'; at++) {
+            text_add(built, *at == '\'' ? "'%c" : "%c", *at);
+        }
+        text_add(built, "'");
+    }
+    text_add(built, "}");
+}
+
 char *case_row(const test_case *subject) {
     text built = {0};
     text_add(&built, "{op: %s, dtype: %s", subject->op, subject->type->name);
@@ -203,6 +226,10 @@ char *case_row(const test_case *subject) {
         }
         bool is_list = keys[i].type == KEY_DATA || keys[i].type == KEY_EXPECT;
         text_add(&built, ", %s: %s", keys[i].name, is_list ? "[" : "");
+        if (keys[i].type == KEY_FILES) {
+            add_files(&built, subject->settings[i]);
+            continue;
+        }
         for (const char *at = subject->settings[i]; *at != '\0'; at++) {
             text_add_bytes(&built, *at == '\n' ? ", " : at, *at == '\n' ? 2 : 1);
         }

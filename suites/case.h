@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-enum { CASE_KEYS_MAX = 32, CASE_OP_SIZE = 64 };
+enum { CASE_KEYS_MAX = 40, CASE_OP_SIZE = 64 };
 
 typedef struct test_case {
     const struct family *family;
@@ -48,6 +48,9 @@ int64_t case_element_count(const test_case *subject, const char *key);
 
 /* Copies a settled key's case_element_count elements, packed, to `elements`. */
 void case_elements(const test_case *subject, const char *key, const dtype *type, void *elements);
+
+/* The path that a key of files gives for `name`, for the caller to free; or NULL. */
+char *case_file(const test_case *subject, const char *key, const char *name);
 
 /* The id less its target, "family/op/dtype/key=value/...", for the caller to free. */
 char *case_name(const test_case *subject);

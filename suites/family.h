@@ -19,6 +19,9 @@ typedef enum key_type {
     KEY_SHAPE, /* "72x53x97" */
     KEY_TEXT,  /* as written: `settle` must give it one spelling, fit for an id */
     KEY_DATA,  /* a list that is data, not a sweep; `settle` gives it to case_settle_elements */
+    /* A mapping of names to paths. Its text is a digest of the files' contents, which `settle` puts
+     * there and the id shows, and then a line "NAME PATH" for each. `settle` may get no dtype. */
+    KEY_FILES,
     KEY_EXPECT /* KEY_DATA that stays out of the id */
 } key_type;
 

@@ -106,7 +106,7 @@ char *spelling_settle(const table_key *key, const char *written, problem *why) {
         [KEY_WORD] = spell_word,       [KEY_DTYPE] = spell_dtype,
         [KEY_SHAPE] = spell_shape,     [KEY_TEXT] = spell_as_written,
         [KEY_DATA] = spell_as_written, [KEY_EXPECT] = spell_as_written,
-        [KEY_SIGNED] = spell_signed,
+        [KEY_SIGNED] = spell_signed,   [KEY_FILES] = spell_as_written,
     };
     return spellers[key->type](key, written, why);
 }

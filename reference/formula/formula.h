@@ -56,6 +56,10 @@ bool formula_reduces_extent(const formula *read, int extent);
 bool formula_input_is_batched(const formula *read, int input);
 bool formula_output_is_batched(const formula *read, int output);
 
+/* Gives the number of an input's axes after any `...`, and for each the extent that it is, or NULL
+ * if it is a number, an attribute or arithmetic. */
+int formula_input_axes(const formula *read, int input, const char *extents[FORMULA_RANK_MAX]);
+
 /* Whether each item of the batch is computed from that item and unbatched inputs alone. */
 bool formula_batch_is_independent(const formula *read);
 

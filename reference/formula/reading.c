@@ -381,6 +381,17 @@ bool formula_input_is_batched(const formula *read, int input) {
     return is_batched(&read->inputs[input]);
 }
 
+int formula_input_axes(const formula *read, int input, const char *extents[FORMULA_RANK_MAX]) {
+    int count = 0;
+    for (const syntax_node *axis = read->inputs[input].shape.first;
+         axis != NULL && count < FORMULA_RANK_MAX; axis = axis->next) {
+        bool is_extent = axis->kind == SYNTAX_NAME && !is_attribute(read, axis->name);
+        extents[count] = is_extent ? axis->name : NULL;
+        count += axis->kind != SYNTAX_ELLIPSIS;
+    }
+    return count;
+}
+
 bool formula_output_is_batched(const formula *read, int output) {
     return is_batched(&read->outputs[output]);
 }

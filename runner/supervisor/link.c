@@ -131,9 +131,11 @@ static char *operations_by_family(void) {
 static bool start(worker_link *link, problem *why) {
     bool adapter = link->target != NULL && link->target->adapter;
     const char *tool = link->options.sanitizer;
-    if (tool != NULL && link->watcher == NULL &&
-        (link->watcher = sanitizer_create(tool, why)) == NULL) {
-        return false;
+    if (tool != NULL && link->watcher == NULL) {
+        link->watcher = sanitizer_create(tool, why);
+        if (link->watcher == NULL) {
+            return false;
+        }
     }
     bool watched = tool != NULL || link->options.attached;
     char *script =

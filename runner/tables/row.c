@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "suites/spelling.h"
 
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,6 +75,33 @@ static bool add_column(row *swept, const char *key, bool is_data, problem *why) 
                            "`%s` is an empty list, so the row has no case; give it a value", key);
 }
 
+/* Paths are made absolute, so that the row of a failure can be pasted into any table. */
+static bool add_files(row *swept, const char *key, problem *why) {
+    const node *written = node_get(swept->written, key);
+    if (written == NULL) {
+        return true;
+    }
+    char *folder = text_copy(swept->file->path);
+    char *absolute = realpath(dirname(folder), NULL);
+    text lines = {0};
+    bool sound = written->kind == NODE_MAPPING && written->count > 0;
+    for (size_t i = 0; sound && i < written->count; i += 2) {
+        const char *name = written->items[i]->scalar;
+        const char *path =
+            written->items[i + 1]->kind == NODE_SCALAR ? written->items[i + 1]->scalar : "";
+        bool relative = path[0] != '/' && absolute != NULL;
+        sound = path[0] != '\0' && strchr(path, '\n') == NULL && strpbrk(name, " \n") == NULL;
+        text_add(&lines, "\n%s %s%s%s", name, relative ? absolute : "", relative ? "/" : "", path);
+    }
+    free(absolute);
+    free(folder);
+    swept->columns[swept->column_count++] =
+        (row_column){.key = key, .written = written, .data = text_take(&lines)};
+    return sound || document_refuse(
+                        swept->file, written, why,
+                        "give `%s` one path for each input, as in `%s: {x: logits.npy}`", key, key);
+}
+
 static bool gives_no_size(const row *swept) {
     const char *size_keys = swept->of->size_keys;
     bool none = size_keys != NULL;
@@ -92,7 +120,8 @@ bool row_read(row *swept, const document *file, const node *written, const famil
         return false;
     }
     swept->is_outline = gives_no_size(swept);
-    if (defined && !swept->is_outline && swept->column_count == 0) {
+    if (defined && !swept->is_outline && swept->column_count == 0 &&
+        node_get(written, "files") == NULL) {
         return document_refuse(file, written, why, "a row that gives a size needs `dtype`");
     }
     if (!defined && swept->column_count < 2) {
@@ -101,7 +130,10 @@ bool row_read(row *swept, const document *file, const node *written, const famil
                                of->name, of->operations);
     }
     for (const table_key *key = of->keys; key->name != NULL; key++) {
-        if (!add_column(swept, key->name, key->type == KEY_DATA || key->type == KEY_EXPECT, why)) {
+        if (key->type == KEY_FILES
+                ? !add_files(swept, key->name, why)
+                : !add_column(swept, key->name, key->type == KEY_DATA || key->type == KEY_EXPECT,
+                              why)) {
             return false;
         }
     }

@@ -122,7 +122,9 @@ static void remove_earlier(const char *folder) {
         if (text_ends_with(entry->d_name, ".npy") ||
             text_ends_with(entry->d_name, ".safetensors") ||
             text_equal(entry->d_name, DUMP_CALL_FILE)) {
-            unlinkat(dirfd(listing), entry->d_name, 0);
+            char *path = text_format("%s/%s", folder, entry->d_name);
+            unlink(path);
+            free(path);
         }
     }
     if (listing != NULL) {

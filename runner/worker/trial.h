@@ -39,10 +39,10 @@ typedef struct worker_trial {
     device *place;
     device *host;
     bool guards;
-    const char *user_promises;
-    double ulp_limit;
     bool only_asks; /* the check ends as soon as the target has said that it takes the call */
     bool taken;
+    const char *user_promises;
+    double ulp_limit;
 
     const family *asked;
     char op[64];
@@ -73,10 +73,10 @@ typedef struct worker_trial {
     bool second_look;   /* so the case is being checked again, at other addresses and decoy first */
     guarded displaced;  /* the elements that a decoy took the place of */
 
-    dump_moment dump_time;
     const char *dump_folder;
     const call_judge *judging; /* during `judge` */
-    bool has_results;          /* the last call ended well, and its outputs were found */
+    dump_moment dump_time;
+    bool has_results; /* the last call ended well, and its outputs were found */
     bool decoy_planted;
     bool inputs_saved; /* and not changed since */
 

@@ -186,3 +186,11 @@ def test_the_plugin_takes_options_and_says_what_was_checked(tmp_path):
     assert "test_right: reduce.sum\n" in done.stdout and "seed 7" in done.stdout
     assert "api.py" not in done.stdout
     assert (tmp_path / "kept/test_mine.py-test_wrong/1/report.html").exists()
+
+
+def test_files_start_at_the_working_directory_and_give_their_dtype(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    numpy.save("x.npy", numpy.ones((2, 3)))
+    cases = {"files": {"x": "x.npy"}}
+    report = assay.check(lambda x: x.mean(-1), "tensor.mean", framework="numpy", cases=cases)
+    assert ["/f64/batch=2/n=3/" in result.id for result in report.passed] == [True]

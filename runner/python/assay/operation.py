@@ -69,10 +69,17 @@ def write_table(path: Path, op: str | Operation, dtypes: list[str], cases: Cases
     if isinstance(op, Operation):
         table["operations"] = {name: op.definition(dtypes)}
     if cases is not None:
-        shared = {"op": name, "dtype": dtypes or "f32"}
         rows = [cases] if isinstance(cases, Mapping) else cases
-        table["cases"] = [{**shared, **row} for row in rows]
+        table["cases"] = [_complete(row, name, dtypes) for row in rows]
     path.write_text(json.dumps(_spell(table), indent=1, ensure_ascii=False), encoding="utf-8")
+
+
+def _complete(row: Row, name: str, dtypes: list[str]) -> Row:
+    """Files give their own dtype. Their paths start here, and not where the table will be."""
+    files = row.get("files")
+    if not isinstance(files, Mapping):
+        return {"op": name, "dtype": dtypes or "f32", **row}
+    return {"op": name, **row, "files": {key: Path(path).absolute() for key, path in files.items()}}
 
 
 def _spell(value: object) -> object:

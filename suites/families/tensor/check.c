@@ -5,6 +5,7 @@
 #include "suites/families/tensor/call.h"
 #include "suites/families/tensor/estimate.h"
 #include "suites/families/tensor/findings.h"
+#include "suites/families/tensor/given.h"
 #include "suites/families/tensor/kinds.h"
 #include "suites/families/tensor/planting.h"
 #include "suites/judge.h"
@@ -181,14 +182,13 @@ static bool settle_doubts(tensor_checking *state) {
     verdict *judged = state->run->verdict;
     int64_t longest = formula_longest_sum(state->fit.plan);
     if (state->seen.unbounded == state->seen.judged &&
-        (state->source.kind != DATA_NORMAL || state->source.given != NULL)) {
+        (state->source.kind != DATA_NORMAL || state->source.any_given)) {
         return verdict_skip(judged, "unspecified: on this data the bound allows any result");
     }
     bool rejects_zeros = state->seen.reject_zero > 0;
     bool routine = state->source.kind == DATA_NORMAL && longest > SHORT_SUM;
-    if (state->source.given != NULL ||
-        (rejects_zeros && !routine &&
-         (longest <= 1 || loss_under(&state->settings) == LOSS_SEEN))) {
+    if (state->source.any_given || (rejects_zeros && !routine &&
+                                    (longest <= 1 || loss_under(&state->settings) == LOSS_SEEN))) {
         return true;
     }
     loss_visibility loss = planting_choose(&state->settings);
@@ -347,7 +347,11 @@ void tensor_check(const test_case *subject, trial *run) {
     problem why;
     if (case_fit(&state.fit, subject, &why)) {
         state.source = input_source_for(&state.fit, run->seed);
-        examine(&state);
+        if (given_load_files(&state.source, &why)) {
+            examine(&state);
+        } else {
+            verdict_error(run->verdict, "%s", why.text);
+        }
         input_source_free(&state.source);
     } else {
         verdict_error(run->verdict, "%s", why.text);

@@ -4,7 +4,7 @@
 #include "core/memory.h"
 #include "reference/formula/evaluator.h"
 #include "suites/families/tensor/check.h"
-#include "suites/families/tensor/inputs.h"
+#include "suites/families/tensor/given.h"
 #include "suites/families/tensor/kinds.h"
 #include "suites/families/tensor/sweep.h"
 
@@ -66,41 +66,10 @@ static bool settle_only(test_case *subject, problem *why) {
     return known;
 }
 
-static bool settle_values(test_case *subject, const fitted_case *fit, problem *why) {
-    const fitted_tensor *first = &fit->inputs[0];
-    if (case_element_count(subject, "values") != first->count || first->period < first->count) {
-        return problem_with_key(why, "values",
-                                "values must hold the %" PRId64 " elements of %s, "
-                                "which cannot be broadcast",
-                                first->count, first->name);
-    }
-    if (!case_settle_elements(subject, "values", first->layout.type, why)) {
-        return false;
-    }
-    input_source source = input_source_for(fit, 0);
-    domain_kind domain = fit->op->domains[0].kind;
-    int64_t at = 0;
-    for (; at < first->count; at++) {
-        double value = source.given[at];
-        bool inside = domain == DOMAIN_FINITE     ? isfinite(value)
-                      : domain == DOMAIN_POSITIVE ? value > 0
-                      : domain == DOMAIN_MASK     ? value == 0 || value == 1
-                                              : value >= source.least[0] && value <= source.most[0];
-        bool ignored = domain == DOMAIN_INDEX && value == source.ignored[0];
-        if (dtype_is_integer(first->layout.type) ? fabs(value) >= 0x1p53 : false) {
-            break;
-        }
-        if (domain != DOMAIN_ANY && !inside && !ignored) {
-            break;
-        }
-    }
-    input_source_free(&source);
-    return at == first->count ||
-           problem_with_key(why, "values", "item %" PRId64 " of values is outside the domain of %s",
-                            at + 1, first->name);
-}
-
 static settlement settle(test_case *subject, problem *why) {
+    if (!given_take_sizes(subject, why)) {
+        return CASE_BAD;
+    }
     const dtype *result = case_dtype(subject, "out_dtype");
     if (subject->type->kind == KIND_COMPLEX || (result != NULL && result->kind == KIND_COMPLEX)) {
         problem_set(why, "formulas are over real numbers, so %s takes no complex dtype",
@@ -119,10 +88,9 @@ static settlement settle(test_case *subject, problem *why) {
         return CASE_BAD;
     }
     fitted_case fit;
-    settlement settled = !case_fit(&fit, subject, why) ? CASE_UNDEFINED
-                         : case_has(subject, "values") && !settle_values(subject, &fit, why)
-                             ? CASE_BAD
-                             : CASE_SETTLED;
+    settlement settled = !case_fit(&fit, subject, why)       ? CASE_UNDEFINED
+                         : !given_settle(subject, &fit, why) ? CASE_BAD
+                                                             : CASE_SETTLED;
     fitted_case_free(&fit);
     return settled;
 }
@@ -161,7 +129,7 @@ static bool shrink(test_case *copy, uint64_t seed, int attempt) {
             return true;
         }
     }
-    if (case_has(copy, "values")) {
+    if (case_has(copy, "values") || case_has(copy, "files")) {
         return false;
     }
     if (attempt < STEPS * first_option) {

@@ -66,18 +66,18 @@ input_source input_source_for(const fitted_case *fit, uint64_t seed) {
     }
     if (case_has(subject, "values")) {
         const fitted_tensor *first = &fit->inputs[0];
-        void *elements = memory_array((size_t)first->count + 1, first->layout.type->size);
-        source.given = memory_array((size_t)first->count + 1, sizeof *source.given);
-        case_elements(subject, "values", first->layout.type, elements);
-        values_load(first->layout.type, elements, first->count, source.given);
-        free(elements);
+        source.given[0] = memory_array((size_t)first->count + 1, first->layout.type->size);
+        source.any_given = true;
+        case_elements(subject, "values", first->layout.type, source.given[0]);
     }
     return source;
 }
 
 void input_source_free(input_source *source) {
-    free(source->given);
-    source->given = NULL;
+    for (int i = 0; i < TENSOR_INPUTS_MAX; i++) {
+        free(source->given[i]);
+        source->given[i] = NULL;
+    }
 }
 
 /* The sum of three uniform numbers is near enough to normal, and comes out the same everywhere. The
@@ -219,8 +219,10 @@ static void draw_reals(const input_source *source, int input, int64_t first, int
 static void draw(const input_source *source, int input, int64_t first, int64_t count,
                  double *values) {
     domain_kind domain = source->fit->op->domains[input].kind;
-    if (input == 0 && source->given != NULL) {
-        memcpy(values, source->given + first, (size_t)count * sizeof *values);
+    const dtype *type = source->fit->inputs[input].layout.type;
+    if (source->given[input] != NULL) {
+        values_load(type, (const char *)source->given[input] + (size_t)first * type->size, count,
+                    values);
     } else if (domain < DOMAIN_INDEX) {
         draw_reals(source, input, first, count, values);
     } else {

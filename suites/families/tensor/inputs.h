@@ -24,7 +24,8 @@ typedef struct input_source {
     double ignored[TENSOR_INPUTS_MAX]; /* the one index that may lie outside that range */
     bool leads[TENSOR_INPUTS_MAX];
     int lead_count;
-    double *given; /* the first input, if the case has `values` */
+    void *given[TENSOR_INPUTS_MAX]; /* the elements of each input that the row gives */
+    bool any_given;
     line_planting planted;
     /* In a call, each f64 is moved by up to this share of itself. So is a zero, as if it were a
      * one, since a transform such as an FFT does not keep zeros exact. */

@@ -12,9 +12,8 @@
 
 /* Keys that every row has, and the names under which the Python bridge passes other things. */
 #define TAKEN_NAMES                                                                                \
-    "op dtype tier host_tier out_dtype layout misalignment only in_place data values strided "     \
-    "call "                                                                                        \
-    "out prepared"
+    "op dtype tier host_tier out_dtype layout misalignment only in_place data values files "       \
+    "strided call out prepared"
 
 typedef struct definition_reader {
     tensor_operation *op;
@@ -259,7 +258,7 @@ static bool add_extent_keys(definition_reader *reader) {
         op->batched = op->batched || formula_output_is_batched(op->read, i);
     }
     text names = {0};
-    text_add(&names, "values");
+    text_add(&names, "values files");
     if (op->batched) {
         add_key(reader, (table_key){"batch", KEY_SHAPE, .help = "the leading axes"});
         text_add(&names, " batch");
@@ -412,7 +411,7 @@ static bool read_extent_rules(const definition_reader *reader) {
         }
         if (extent == op->extent_count) {
             const char *names =
-                op->face.size_keys + strlen(op->batched ? "values batch" : "values");
+                op->face.size_keys + strlen(op->batched ? "values files batch" : "values files");
             text_unknown(reader->why, "extent", name, names + strspn(names, " "));
             return blame_key(reader, written);
         }
@@ -455,6 +454,7 @@ static void add_shared_keys(definition_reader *reader) {
         {"in_place", KEY_FLAG, "false", NULL, "the first output is the first input's memory"},
         {"data", KEY_WORD, "normal", TENSOR_DATA_KINDS, "the kind of data"},
         {"values", KEY_DATA, NULL, NULL, "the elements of the first input"},
+        {"files", KEY_FILES, NULL, NULL, ".npy or .safetensors files, by the name of the input"},
     };
     _Static_assert(1 + EXTENTS_MAX + ATTRIBUTES_MAX + COUNT_OF(shared) <= CASE_KEYS_MAX,
                    "a case has room for all of an operation's keys");
