@@ -246,11 +246,13 @@ static bool read_elements(FILE *file, int64_t size, const file_contents *held,
         return problem_set(why, "its tensor is over the limit of %d GiB", TENSOR_FILE_GIB_MAX);
     }
     bool reorders = held->column_major && bytes > 0;
-    char *stored = malloc((size_t)bytes + 1);
+    char *stored = calloc((size_t)bytes + 1, 1);
     tensor->elements = reorders ? malloc((size_t)bytes) : stored;
-    bool read = stored != NULL && tensor->elements != NULL
-                    ? read_bytes(file, held->start, stored, (size_t)bytes, why)
-                    : problem_environment(why, "there is no memory for its tensor");
+    bool has_memory = stored != NULL && tensor->elements != NULL;
+    bool read = has_memory && read_bytes(file, held->start, stored, (size_t)bytes, why);
+    if (!has_memory) {
+        problem_environment(why, "there is no memory for its tensor");
+    }
     if (read && held->big_endian) {
         swap_bytes(stored, (size_t)bytes, held->type->component->size);
     }

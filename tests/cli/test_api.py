@@ -193,4 +193,4 @@ def test_files_start_at_the_working_directory_and_give_their_dtype(tmp_path, mon
     numpy.save("x.npy", numpy.ones((2, 3)))
     cases = {"files": {"x": "x.npy"}}
     report = assay.check(lambda x: x.mean(-1), "tensor.mean", framework="numpy", cases=cases)
-    assert ["/f64/batch=2/n=3/" in result.id for result in report.passed] == [True]
+    assert ["/f64/batch=2/n=3/" in result.case for result in report.passed] == [True]
