@@ -321,6 +321,7 @@ static bool begin_opening(worker_link *link, problem *why) {
         json_object_set_new(request, "no_guards", json_boolean(link->options.no_guards));
         field_set_bytes(request, "options", link->target->options);
         field_set_text(request, "promises", link->options.promises);
+        json_object_set_new(request, "sanitized", json_boolean(link->watcher != NULL));
         json_object_set_new(request, "ulp_limit", json_real(link->options.ulp_limit));
         process_send_ahead(&link->child, request);
         json_decref(request);

@@ -39,6 +39,7 @@ typedef struct worker_trial {
     device *place;
     device *host;
     bool guards;
+    bool sanitized; /* compute-sanitizer would follow each of a crowd's millions of threads */
     bool only_asks; /* the check ends as soon as the target has said that it takes the call */
     bool taken;
     const char *user_promises;

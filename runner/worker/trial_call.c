@@ -215,8 +215,8 @@ static bool call(worker_trial *live, bool watched) {
     if (!dump_before_call(live) || !set_traps(live) || !trial_prepare(live)) {
         return false;
     }
-    live->crowded =
-        watched && ordered && (live->watched_calls++ > 0 || live->call.input_count == 0);
+    live->crowded = watched && ordered && !live->sanitized &&
+                    (live->watched_calls++ > 0 || live->call.input_count == 0);
     bool held = trial_accept_device(live, place->wait(place) && (!ordered || delay_inputs(live)) &&
                                               (!live->crowded || place->crowd(place, true))) &&
                 trial_finish(live, run_target(live), watched) &&

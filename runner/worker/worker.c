@@ -80,6 +80,7 @@ static json_t *open_target(worker *self, const json_t *request, problem *why) {
     self->user_promises = text_copy(field_text_or(request, "promises", ""));
     self->live = trial_create(&self->target, self->place, self->host,
                               !field_flag(request, "no_guards"), self->user_promises);
+    self->live->sanitized = field_flag(request, "sanitized");
     self->live->ulp_limit = json_number_value(json_object_get(request, "ulp_limit"));
     json_t *reply = json_pack("{s:o}", "device", device_to_json(self->place));
     field_set_text(reply, "version", self->target.version);

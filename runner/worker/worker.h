@@ -12,7 +12,7 @@
  *     libraries {}                                               -> {digest}
  *     close  {}                                                  -> a result
  *
- * `open` may also bring `ulp_limit`.
+ * `open` may also bring `ulp_limit` and `sanitized`.
  * Paths and options are sent by field_set_bytes. A check may bring `promises` of its own.
  * Any of them may be answered {problem, environmental} instead. A result with "restart" comes from
  * a worker that is no longer to be trusted. */
