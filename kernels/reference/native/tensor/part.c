@@ -1,0 +1,216 @@
+/* Operations along the last axis: which calls they take, and how each call is cut into tiles. */
+#include "kernels/common/cuda_status.h"
+#include "kernels/common/parts.h"
+#include "kernels/reference/native/tensor/tiling.h"
+
+enum {
+    WARP_THREADS = 32,
+    BLOCK_THREADS = 256,
+    BLOCKS_TO_FILL_A_PROCESSOR = 4,
+    /* With less, a warp spends more on finding its place and merging than on its elements. */
+    THREAD_BYTES = 160,
+    /* Several tiles fit on a processor, so some always load while others compute. A cluster waits
+     * for its slowest block, so it is better off with few large ones. */
+    SMALLEST_SEGMENT_BYTES = 8 << 10,
+    SEGMENT_BYTES = 40 << 10,
+    CLUSTER_SEGMENT_BYTES = 56 << 10,
+    LARGEST_SEGMENT_BYTES = 64 << 10,
+    WHOLE_ROW_BYTES = 110 << 10
+};
+
+typedef struct row_offer {
+    const char *name;
+    const row_kernels *kernels;
+    int weights;
+    bool reduces;
+    const char *parameter;
+    double fallback;
+} row_offer;
+
+static const row_offer offers[] = {
+    {"softmax", .kernels = &row_softmax},
+    {"log_softmax", .kernels = &row_log_softmax},
+    {"logsumexp", &row_logsumexp, .reduces = true},
+    {"mean", &row_mean, .reduces = true},
+    {"var", &row_var, .reduces = true, .parameter = "ddof"},
+    {"layernorm", &row_layernorm, .weights = 2, .parameter = "eps", .fallback = 1e-5},
+    {"rmsnorm", &row_rmsnorm, .weights = 1, .parameter = "eps", .fallback = 1e-6},
+    {"cumsum", .kernels = &row_cumsum},
+};
+
+static const row_offer *offer_for(const assay_call *call) {
+    for (size_t i = 0; i < sizeof offers / sizeof *offers; i++) {
+        if (strcmp(offers[i].name, operation_of(call)) == 0) {
+            return &offers[i];
+        }
+    }
+    return NULL;
+}
+
+static int64_t divide_up(int64_t count, int64_t share) {
+    return (count + share - 1) / share;
+}
+
+/* False unless one stride leads from each row to the next. */
+static bool as_matrix(const assay_tensor *tensor, int batch_rank, row_matrix *matrix) {
+    *matrix =
+        (row_matrix){tensor->data, 0, batch_rank < tensor->ndim ? tensor->strides[batch_rank] : 1};
+    int64_t rows = 1;
+    for (int axis = batch_rank; axis-- > 0; rows *= tensor->shape[axis]) {
+        matrix->pitch = rows == 1 ? tensor->strides[axis] : matrix->pitch;
+        if (tensor->shape[axis] > 1 && tensor->strides[axis] != rows * matrix->pitch) {
+            return false;
+        }
+    }
+    matrix->pitch = rows > 1 ? matrix->pitch : 0;
+    return true;
+}
+
+/* A table may give a bundled name to an operation of its own. */
+static bool has_shapes(const assay_call *call, const row_offer *offer) {
+    const assay_tensor *x = call->inputs;
+    bool fits = call->input_count == 1 + offer->weights && call->output_count == 1 && x->ndim > 0 &&
+                call->outputs->ndim == x->ndim - offer->reduces &&
+                memcmp(call->outputs->shape, x->shape,
+                       (size_t)call->outputs->ndim * sizeof *x->shape) == 0 &&
+                assay_dtype_is(call->outputs, x->dtype.code, x->dtype.bits);
+    for (int i = 1; fits && i < call->input_count; i++) {
+        const assay_tensor *weight = &call->inputs[i];
+        fits = weight->ndim == 1 && weight->shape[0] == x->shape[x->ndim - 1] &&
+               (weight->strides[0] == 1 || weight->shape[0] == 1) &&
+               assay_dtype_is(weight, x->dtype.code, x->dtype.bits);
+    }
+    return fits;
+}
+
+/* Each thread gets up to THREAD_BYTES, or less where the device would not be full. */
+static void keep_rows_whole(row_tiling *tiling, int64_t bytes, int64_t blocks_wanted) {
+    int64_t threads_wanted = blocks_wanted * BLOCK_THREADS;
+    /* Threads a multiple of 128 bytes apart would all meet in the same banks. */
+    int team = bytes % 128 == 0 ? 2 : 1;
+    while (team < TILE_THREADS_MAX &&
+           ((int64_t)THREAD_BYTES * team < bytes ||
+            (tiling->rows * team < threads_wanted && bytes / team >= 4L * VECTOR_BYTES))) {
+        team *= 2;
+    }
+    int64_t rounds = team <= WARP_THREADS ? (int64_t)THREAD_BYTES * team / bytes : 1;
+    while (rounds > 1 && tiling->rows * team < threads_wanted * rounds) {
+        rounds /= 2;
+    }
+    tiling->team_log2 = __builtin_ctz(team);
+    tiling->threads = team > BLOCK_THREADS ? team : BLOCK_THREADS;
+    tiling->tile_rows = (int)(rounds * tiling->threads / team);
+    tiling->width = (int)tiling->length;
+    tiling->segments = 1;
+}
+
+/* A row that a cluster can hold is read once, and a longer one twice. An operation that reduces
+ * reads it once anyway, and takes a cluster only to spare a small call a second launch. */
+static void cut_rows(row_tiling *tiling, int64_t size, int64_t blocks_wanted, int cluster_limit,
+                     bool reduces) {
+    int64_t row_bytes = tiling->length * size;
+    bool is_small = tiling->rows * divide_up(row_bytes, SEGMENT_BYTES) < blocks_wanted;
+    tiling->clustered =
+        row_bytes <= cluster_limit * (int64_t)LARGEST_SEGMENT_BYTES && (!reduces || is_small);
+    int64_t bytes = tiling->clustered ? CLUSTER_SEGMENT_BYTES : SEGMENT_BYTES;
+    while (bytes > SMALLEST_SEGMENT_BYTES &&
+           tiling->rows * divide_up(row_bytes, bytes) < blocks_wanted) {
+        bytes /= 2;
+    }
+    int64_t segments = divide_up(row_bytes, bytes);
+    segments = tiling->clustered && segments > cluster_limit ? cluster_limit : segments;
+    /* Whole cache lines, where the rows start on one. */
+    tiling->width = (int)(divide_up(row_bytes, segments * 128) * 128 / size);
+    tiling->segments = (int)divide_up(tiling->length, tiling->width);
+    tiling->team_log2 = __builtin_ctz(BLOCK_THREADS);
+    tiling->threads = BLOCK_THREADS;
+    tiling->tile_rows = 1;
+}
+
+static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
+    const assay_tensor *x = call->inputs;
+    int64_t size = x->dtype.bits / 8;
+    row_tiling tiling = {
+        .weight = offer->weights > 0 ? call->inputs[1].data : NULL,
+        .bias = offer->weights > 1 ? call->inputs[2].data : NULL,
+        .workspace = call->workspace,
+        .length = x->shape[x->ndim - 1],
+    };
+    tiling.rows = assay_element_count(x) / tiling.length;
+    const assay_attribute *given =
+        offer->parameter != NULL ? assay_attribute_find(call, offer->parameter) : NULL;
+    tiling.parameter =
+        (float)(given == NULL                   ? offer->fallback
+                : given->kind == ASSAY_INTEGERS ? (double)*(const int64_t *)given->value
+                                                : *(const double *)given->value);
+    as_matrix(x, x->ndim - 1, &tiling.input);
+    as_matrix(call->outputs, x->ndim - 1, &tiling.output);
+    uintptr_t offsets = (uintptr_t)x->data | (uintptr_t)tiling.weight | (uintptr_t)tiling.bias |
+                        (uintptr_t)((tiling.length | tiling.input.pitch) * size);
+    tiling.aligned = offsets % VECTOR_BYTES == 0;
+
+    int processors = 1;
+    int shared_bytes = 0;
+    cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, x->device.device_id);
+    cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor,
+                           x->device.device_id);
+    int64_t row_bytes = tiling.length * size;
+    bool fills_device = tiling.rows >= processors && row_bytes <= WHOLE_ROW_BYTES &&
+                        2 * (row_bytes + 2048) <= shared_bytes;
+    int64_t blocks_wanted = (int64_t)processors * BLOCKS_TO_FILL_A_PROCESSOR;
+    if (row_bytes <= SEGMENT_BYTES || fills_device) {
+        keep_rows_whole(&tiling, row_bytes, blocks_wanted);
+    } else {
+        cut_rows(&tiling, size, blocks_wanted, offer->kernels->cluster_limit(call), offer->reduces);
+    }
+    tiling.blocks = (unsigned)(divide_up(tiling.rows, tiling.tile_rows) * tiling.segments);
+    tiling.shared_bytes =
+        (unsigned)((int64_t)tiling.tile_rows * tiling.width * size + VECTOR_BYTES);
+    return tiling;
+}
+
+static assay_status supports(assay_call *call) {
+    const row_offer *offer = offer_for(call);
+    const assay_tensor *x = call->inputs;
+    row_matrix unused;
+    if (offer == NULL || !has_shapes(call, offer)) {
+        return assay_explain(
+            call, ASSAY_UNSUPPORTED,
+            "has softmax, the norms and their kin, in one dtype and with dense weights");
+    }
+    if (!assay_dtype_is(x, ASSAY_FLOAT, 16) && !assay_dtype_is(x, ASSAY_BFLOAT, 16) &&
+        !assay_dtype_is(x, ASSAY_FLOAT, 32)) {
+        return assay_explain(call, ASSAY_UNSUPPORTED, "takes f16, bf16 and f32");
+    }
+    if (x->shape[x->ndim - 1] == 0 || !as_matrix(x, x->ndim - 1, &unused) ||
+        !as_matrix(call->outputs, x->ndim - 1, &unused)) {
+        return assay_explain(call, ASSAY_UNSUPPORTED, "takes rows of some length, one pitch apart");
+    }
+    /* A thread's own elements, the trees above it, and its share of the segments' states. */
+    row_tiling tiling = tiling_for(call, offer);
+    int depth = (tiling.width >> tiling.team_log2) + 72 + tiling.segments / TILE_THREADS_MAX;
+    return assay_promise(call, "deterministic=yes depth=%d", depth);
+}
+
+/* A state for each segment and one for each row. A scan's running totals need less. */
+static assay_status workspace_size(assay_call *call) {
+    row_tiling tiling = tiling_for(call, offer_for(call));
+    bool needed = tiling.segments > 1 && !tiling.clustered;
+    call->workspace_size =
+        needed ? (size_t)(tiling.rows * (tiling.segments + 1)) * ROW_STATE_BYTES : 0;
+    return launch_status(call);
+}
+
+static assay_status run(assay_call *call) {
+    const row_offer *offer = offer_for(call);
+    row_tiling tiling = tiling_for(call, offer);
+    return tiling.rows > 0 ? offer->kernels->launch(call, &tiling) : ASSAY_OK;
+}
+
+TARGET_PART(tensor) = {
+    .name = "tensor",
+    .attributes = "eps ddof in_place strided",
+    .supports = supports,
+    .workspace_size = workspace_size,
+    .run = run,
+};

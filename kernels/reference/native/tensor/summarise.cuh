@@ -1,0 +1,283 @@
+/* The kernels of every operation that first summarises each row, and then either writes the summary
+ * or rewrites the row with it. An Operation has:
+ *
+ *     gather(piece), merge(state, state)   the summary of a piece, and of two neighbours
+ *     finish(state, tiling)                two numbers, of which the first is a reduction's result
+ *     weights                              how many vectors `apply` takes; -1 if it reduces
+ *     apply(x, numbers, w, b)              an element's result
+ *
+ * Summaries are merged in an order that only the tiling decides, so results repeat bit for bit. */
+#ifndef KERNELS_REFERENCE_NATIVE_TENSOR_SUMMARISE_CUH
+#define KERNELS_REFERENCE_NATIVE_TENSOR_SUMMARISE_CUH
+
+#include "kernels/common/cuda_status.h"
+#include "kernels/reference/native/tensor/weights.cuh"
+
+#include <algorithm>
+#include <cooperative_groups.h>
+
+constexpr int REDUCES = -1;
+constexpr int TILE_WARPS = TILE_THREADS_MAX / WARP;
+constexpr int LARGEST_TILE_BYTES = (64 << 10) + VECTOR_BYTES;
+
+struct alignas(ROW_STATE_BYTES) row_state {
+    float centre;
+    float total;
+    float count; /* 0 if it summarises nothing */
+};
+
+template <class Operation> __device__ row_state merge_states(row_state one, row_state other) {
+    return other.count == 0 ? one : one.count == 0 ? other : Operation::merge(one, other);
+}
+
+/* Merges the states of the first `count` lanes, for the whole warp. */
+template <class Operation> __device__ row_state merge_lanes(row_state state, int count) {
+#pragma unroll 1
+    for (int distance = 1; distance < count; distance *= 2) {
+        state = merge_states<Operation>(state, {__shfl_down_sync(~0U, state.centre, distance),
+                                                __shfl_down_sync(~0U, state.total, distance),
+                                                __shfl_down_sync(~0U, state.count, distance)});
+    }
+    return {__shfl_sync(~0U, state.centre, 0), __shfl_sync(~0U, state.total, 0),
+            __shfl_sync(~0U, state.count, 0)};
+}
+
+template <class Operation> __device__ row_state merge_listed(const row_state *states, int count) {
+    int lane = static_cast<int>(threadIdx.x) % WARP;
+    return merge_lanes<Operation>(lane < count ? states[lane] : row_state{}, count);
+}
+
+/* Merges the states of each group of `warps` neighbouring warps. The whole block must call it. */
+template <class Operation> __device__ row_state merge_warps(row_state state, int warps) {
+    __shared__ row_state of_warps[TILE_WARPS];
+    int warp = static_cast<int>(threadIdx.x) / WARP;
+    if (threadIdx.x % WARP == 0) {
+        of_warps[warp] = state;
+    }
+    __syncthreads();
+    return merge_listed<Operation>(of_warps + (warp & -warps), warps);
+}
+
+template <class Element>
+__device__ void write_result(const row_tiling &tiling, int64_t row, float result) {
+    static_cast<Element *>(tiling.output.data)[row * tiling.output.pitch] =
+        static_cast<Element>(result);
+}
+
+/* Weights come from the L2 unless they are few, so the loads of several vectors go out together. */
+template <class Operation, class Element, bool Aligned>
+__device__ void rewrite(const row_piece<Element, Aligned> &piece, int64_t column, float2 numbers,
+                        const row_tiling &tiling) {
+    constexpr int vector = vector_length<Element>;
+    constexpr int weights = Operation::weights;
+    constexpr int batch = weights == 0 ? 2 : (Aligned ? 8 : 4) / weights;
+    int head = piece.head();
+    int tail = piece.tail();
+    weight_reader<Element, Aligned> w(tiling.weight, column, head, tiling.length);
+    weight_reader<Element, Aligned> b(tiling.bias, column, head, tiling.length);
+    auto rewrite_single = [&](float_pack<Element, 1> x, int offset) {
+        x.of[0] = Operation::apply(x.of[0], numbers, weights > 0 ? w.one(offset) : 0,
+                                   weights > 1 ? b.one(offset) : 0);
+        x.write(piece.at + offset);
+    };
+    piece.each_single(0, head, rewrite_single);
+    piece.each_single(tail, piece.count, rewrite_single);
+    int step = piece.lanes * vector;
+#pragma unroll 1
+    for (int first = head + piece.lane * vector; first < tail; first += batch * step) {
+        weight_bits w_bits[batch]{};
+        weight_bits b_bits[batch]{};
+#pragma unroll
+        for (int j = 0, offset = first; weights > 0 && j < batch && offset < tail;
+             j++, offset += step) {
+            w_bits[j] = w.fetch(offset);
+            b_bits[j] = weights > 1 ? b.fetch(offset) : weight_bits{};
+        }
+#pragma unroll
+        for (int j = 0, offset = first; j < batch && offset < tail; j++, offset += step) {
+            auto x = float_pack<Element, vector>::read(piece.at + offset);
+            auto scale = weights > 0 ? w.unpack(w_bits[j], offset) : x;
+            auto shift = weights > 1 ? b.unpack(b_bits[j], offset) : x;
+#pragma unroll
+            for (int i = 0; i < vector; i++) {
+                x.of[i] = Operation::apply(x.of[i], numbers, scale.of[i], shift.of[i]);
+            }
+            x.write(piece.at + offset);
+        }
+    }
+}
+
+/* Rows that a warp, or a part of one, takes alone. */
+template <class Operation, class Element, bool Aligned>
+__global__ void __launch_bounds__(TILE_THREADS_MAX, 2)
+    summarise_short_rows(const __grid_constant__ row_tiling tiling) {
+    row_tile<Element> tile(tiling, blockIdx.x, 0);
+    tile.load(tiling.input);
+    int lanes = 1 << tiling.team_log2;
+    int lane = static_cast<int>(threadIdx.x) & (lanes - 1);
+#pragma unroll 1
+    for (int first = 0; first < tile.rows;
+         first += static_cast<int>(blockDim.x) >> tiling.team_log2) {
+        int row = first + static_cast<int>(threadIdx.x >> tiling.team_log2);
+        row_piece<Element, Aligned> piece{tile.shared + row * tile.width,
+                                          row < tile.rows ? tile.width : 0, lane, lanes};
+        float2 numbers = Operation::finish(Operation::gather(piece), tiling);
+        if constexpr (Operation::weights != REDUCES) {
+            rewrite<Operation>(piece, 0, numbers, tiling);
+        } else if (lane == 0 && row < tile.rows) {
+            write_result<Element>(tiling, tile.first_row + row, numbers.x);
+        }
+    }
+    if constexpr (Operation::weights != REDUCES) {
+        tile.store(tiling.output);
+    }
+}
+
+/* Each block sends its state to all the others, so none is asked for anything after it has left. A
+ * block may be sent to once it has arrived at the cluster's barrier, which it does as it starts. */
+template <class Operation>
+__device__ row_state merge_cluster(row_state state, int segment, int segments) {
+#if __CUDA_ARCH__ >= 900
+    __shared__ row_state of_blocks[TILE_CLUSTER_MAX];
+    auto cluster = cooperative_groups::this_cluster();
+    cluster.barrier_wait();
+    if (static_cast<int>(threadIdx.x) < segments) {
+        *cluster.map_shared_rank(of_blocks + segment, threadIdx.x) = state;
+    }
+    cluster.sync();
+    return merge_listed<Operation>(of_blocks, segments);
+#else
+    return state;
+#endif
+}
+
+/* Rows that take several warps, or several blocks. Blocks that are not a cluster leave their states
+ * in the workspace for merge_segments, and run again with `merged` to rewrite the row. */
+template <class Operation, class Element, bool Aligned>
+__global__ void __launch_bounds__(TILE_THREADS_MAX, 2)
+    summarise_long_rows(const __grid_constant__ row_tiling tiling, bool merged) {
+    using Piece = row_piece<Element, Aligned>;
+#if __CUDA_ARCH__ >= 900
+    if (tiling.clustered) {
+        asm volatile("barrier.cluster.arrive.relaxed.aligned;");
+    }
+#endif
+    /* Blocks that are not a cluster go down the rows first, and so share their weights. The second
+     * pass goes backwards, and begins with what the first has left in the cache. */
+    bool is_split = tiling.segments > 1 && !tiling.clustered;
+    unsigned number = merged ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+    auto rows = static_cast<unsigned>(tiling.rows);
+    auto tile = is_split && Operation::weights > 0
+                    ? row_tile<Element>(tiling, number % rows, number / rows)
+                    : row_tile<Element>::numbered(tiling, number);
+    tile.load(tiling.input);
+    int warps_log2 = tiling.team_log2 - 5;
+    int row = static_cast<int>(threadIdx.x >> tiling.team_log2);
+    int member = static_cast<int>(threadIdx.x) & ((1 << tiling.team_log2) - 1);
+    Element *start = tile.shared + row * tile.width;
+    Piece piece = Piece::cut(start, row < tile.rows ? tile.width : 0, member / WARP,
+                             Piece::share(tile.width, warps_log2), member % WARP, WARP);
+    auto *states = static_cast<row_state *>(tiling.workspace);
+    row_state state = merged ? states[gridDim.x + tile.first_row]
+                             : merge_warps<Operation>(Operation::gather(piece), 1 << warps_log2);
+    if (tiling.clustered) {
+        state = merge_cluster<Operation>(state, tile.segment, tiling.segments);
+    } else if (is_split && !merged) {
+        if (threadIdx.x == 0) {
+            states[tile.first_row * tiling.segments + tile.segment] = state;
+        }
+        return;
+    }
+    float2 numbers = Operation::finish(state, tiling);
+    if constexpr (Operation::weights != REDUCES) {
+        rewrite<Operation>(piece, tile.column + (piece.at - start), numbers, tiling);
+        tile.store(tiling.output);
+    } else if (member == 0 && tile.segment == 0 && row < tile.rows) {
+        write_result<Element>(tiling, tile.first_row + row, numbers.x);
+    }
+}
+
+/* A block for each row. */
+template <class Operation, class Element>
+__global__ void __launch_bounds__(TILE_THREADS_MAX)
+    merge_segments(const __grid_constant__ row_tiling tiling) {
+    auto *states = static_cast<row_state *>(tiling.workspace);
+    row_state state{};
+#pragma unroll 4
+    for (int i = static_cast<int>(threadIdx.x); i < tiling.segments;
+         i += static_cast<int>(blockDim.x)) {
+        state = merge_states<Operation>(state, states[int64_t{blockIdx.x} * tiling.segments + i]);
+    }
+    state = merge_warps<Operation>(merge_lanes<Operation>(state, WARP),
+                                   static_cast<int>(blockDim.x) / WARP);
+    if (threadIdx.x == 0 && Operation::weights == REDUCES) {
+        write_result<Element>(tiling, blockIdx.x, Operation::finish(state, tiling).x);
+    } else if (threadIdx.x == 0) {
+        states[tiling.blocks + blockIdx.x] = state;
+    }
+}
+
+template <class Operation, class Element, bool Aligned>
+void launch_summary(const row_tiling &tiling, void *stream) {
+    if (1 << tiling.team_log2 <= WARP) {
+        auto kernel = summarise_short_rows<Operation, Element, Aligned>;
+        cudaLaunchConfig_t config = configure_tiles(kernel, tiling, stream);
+        cudaLaunchKernelEx(&config, kernel, tiling);
+        return;
+    }
+    auto kernel = summarise_long_rows<Operation, Element, Aligned>;
+    cudaLaunchConfig_t config = configure_tiles(kernel, tiling, stream);
+    cudaLaunchAttribute cluster{};
+    cluster.id = cudaLaunchAttributeClusterDimension;
+    cluster.val.clusterDim = {static_cast<unsigned>(tiling.segments), 1, 1};
+    if (tiling.clustered) {
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+        config.attrs = &cluster;
+        config.numAttrs = 1;
+    }
+    cudaLaunchKernelEx(&config, kernel, tiling, false);
+    if (tiling.segments > 1 && !tiling.clustered) {
+        merge_segments<Operation, Element>
+            <<<static_cast<unsigned>(tiling.rows),
+               tiling.segments <= 4 * WARP ? WARP : TILE_THREADS_MAX, 0, config.stream>>>(tiling);
+        if (Operation::weights != REDUCES) {
+            cudaLaunchKernelEx(&config, kernel, tiling, true);
+        }
+    }
+}
+
+template <class Operation> assay_status launch_summary(assay_call *call, const row_tiling *tiling) {
+    return with_element_type(call, [&](auto element) {
+        using Element = decltype(element);
+        auto *launch = tiling->aligned ? launch_summary<Operation, Element, true>
+                                       : launch_summary<Operation, Element, false>;
+        launch(*tiling, call->stream);
+        return launch_status(call);
+    });
+}
+
+/* 0 unless both the device and the code that it runs have clusters. */
+template <class Operation> int summary_cluster_limit(const assay_call *) {
+    static const int limit = [] {
+        auto kernel = summarise_long_rows<Operation, float, false>;
+        cudaFuncAttributes built{};
+        int most = 0;
+        if (cudaFuncGetAttributes(&built, kernel) == cudaSuccess && built.ptxVersion >= 90) {
+            row_tiling largest{};
+            largest.blocks = TILE_CLUSTER_MAX;
+            largest.threads = TILE_THREADS_MAX;
+            largest.shared_bytes = LARGEST_TILE_BYTES;
+            cudaLaunchConfig_t config = configure_tiles(kernel, largest, nullptr);
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+            cudaOccupancyMaxPotentialClusterSize(&most, kernel, &config);
+        }
+        return std::min<int>(most, TILE_CLUSTER_MAX);
+    }();
+    return limit;
+}
+
+template <class Operation>
+constexpr row_kernels summary_kernels = {launch_summary<Operation>,
+                                         summary_cluster_limit<Operation>};
+
+#endif

@@ -1,0 +1,56 @@
+/* How the rows of a call are shared out. A block copies one tile into shared memory, works on it
+ * there and copies it back, so global memory sees only long aligned transfers, whatever the length
+ * of a row. A tile is several whole rows, or one segment of a long row. */
+#ifndef KERNELS_REFERENCE_NATIVE_TENSOR_TILING_H
+#define KERNELS_REFERENCE_NATIVE_TENSOR_TILING_H
+
+#include <assay/target.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { TILE_THREADS_MAX = 512, TILE_CLUSTER_MAX = 16, VECTOR_BYTES = 16, ROW_STATE_BYTES = 16 };
+
+/* Strides are in elements. */
+typedef struct row_matrix {
+    void *data;
+    int64_t pitch;
+    int64_t step;
+} row_matrix;
+
+typedef struct row_tiling {
+    row_matrix input;
+    row_matrix output; /* one element of each row, for an operation that reduces */
+    const void *weight;
+    const void *bias;
+    void *workspace;
+    int64_t rows;
+    int64_t length;
+    float parameter; /* eps or ddof */
+    bool aligned;    /* every row is whole vectors */
+    bool clustered;  /* the segments of a row are the blocks of one cluster */
+    int team_log2;   /* of the threads that share a row in one block */
+    int tile_rows;
+    int width;    /* of a tile, in elements */
+    int segments; /* of each row */
+    unsigned blocks;
+    unsigned threads;
+    unsigned shared_bytes;
+} row_tiling;
+
+/* Each queues one operation. `cluster_limit` gives the most blocks that its clusters may have. */
+typedef struct row_kernels {
+    assay_status (*launch)(assay_call *call, const row_tiling *tiling);
+    int (*cluster_limit)(const assay_call *call);
+} row_kernels;
+
+extern const row_kernels row_softmax, row_log_softmax, row_logsumexp, row_mean, row_var,
+    row_layernorm, row_rmsnorm, row_cumsum;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,28 @@
+"""native's softmax, norms and scan, on every way in which it cuts a call into tiles."""
+
+import pytest
+from harness import run, write_table
+
+OPERATIONS = "[softmax, log_softmax, logsumexp, mean, var, layernorm, rmsnorm, cumsum]"
+PATHS = {
+    "a thread for several rows": "batch: 70001, n: [8, 9]",
+    "part of a warp for a row": "batch: 301, n: [100, 1024]",
+    "several warps for a row": "batch: 200, n: [8193, 16384]",
+    "a cluster for a row": "batch: 3, n: [50257, 131072]",
+    "the grid for a row": "batch: 2, n: [600001, 1048576]",
+    "pitched": "batch: 5, n: [24, 4099, 70001], layout: pitched",
+    "misaligned": "batch: 5, n: [33, 4096, 70001], offset: 1",
+}
+
+
+@pytest.mark.parametrize("keys", PATHS.values(), ids=PATHS.keys())
+def test_each_path_passes(tmp_path, keys):
+    table = write_table(tmp_path, "tensor", f"{{op: {OPERATIONS}, dtype: [bf16, f32], {keys}}}")
+    done = run(table, "--target=native")
+    assert set(done.statuses) == {"pass"}, done
+
+
+def test_a_scan_of_thousands_of_tiles_repeats_its_bits(tmp_path):
+    table = write_table(tmp_path, "tensor", "{op: cumsum, dtype: f32, n: 2^24+5}")
+    first, second = (run(table, "--target=native").results[0] for _ in range(2))
+    assert first["status"] == "pass" and first["digest"] == second["digest"]
