@@ -146,7 +146,7 @@ static bool judge_sample(void *context) {
 /* Other inputs may honestly give the same outputs, so that only earns the case a second look. */
 static bool call_decoy(judging *state) {
     worker_trial *live = state->live;
-    if (state->settled || !decoy_is_possible(live)) {
+    if (state->settled || live->answers || !decoy_is_possible(live)) {
         return true;
     }
     bool held = decoy_plant(live, 0, state->how->takes_any_input) && trial_call_decoy(live) &&
@@ -175,7 +175,10 @@ static bool season(judging *state, int most) {
 static bool repeat(judging *state) {
     worker_trial *live = state->live;
     int more = trial_promised(&live->face, "deterministic", "yes") ? state->how->more_repeats : 0;
-    bool held = (live->timer != NULL || season(state, MANY_CALLS)) && call_decoy(state);
+    /* Calls one decoy apart never show a kernel that takes turns, as between two buffers. */
+    bool also_in_a_row = live->call.input_count > 0 && live->face.seed % 4 == 0;
+    bool held = (live->timer != NULL || season(state, MANY_CALLS)) &&
+                (!also_in_a_row || call_and_judge(state)) && call_decoy(state);
     for (int i = 0; held && live->call.input_count > 0 && i <= more; i++) {
         held = call_and_judge(state);
     }

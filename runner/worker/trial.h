@@ -35,20 +35,39 @@ typedef struct stopwatch stopwatch;
 
 typedef struct worker_trial {
     trial face; /* first, so that a trial is its worker_trial */
+
+    /* For as long as the worker lives. */
     plugin *target;
     device *place;
     device *host;
+    char *chunk;       /* TRIAL_CHUNK_BYTES of host memory, for any one step to use */
+    guarded displaced; /* the elements that a decoy took the place of */
     bool guards;
     bool sanitized; /* compute-sanitizer would follow each of a crowd's millions of threads */
+    bool seasoned;  /* the target has had a long run of calls in this process */
+    bool device_faulted;
+    bool untrusted; /* the target wrote where it should not, so the process must be replaced */
+
+    /* For one request. */
+    bool answers;   /* a question, and not a case */
     bool only_asks; /* the check ends as soon as the target has said that it takes the call */
     bool taken;
+    bool target_ran;
+    bool ignored_decoy; /* other inputs once gave the same outputs */
+    bool second_look;   /* so the case is being checked again, at other addresses and decoy first */
+    dump_moment dump_time;
+    const char *dump_folder;
     const char *user_promises;
     double ulp_limit;
-
     const family *asked;
+    stopwatch *timer; /* until the case has been timed */
+    void **scratch;
+    size_t scratch_count;
+    size_t scratch_bytes;
+
+    /* Since `begin`. */
     char op[64];
     trial_tensor tensors[TRIAL_TENSORS_MAX];
-    int tensor_count;
     assay_tensor inputs[TRIAL_TENSORS_MAX];
     assay_tensor outputs[TRIAL_TENSORS_MAX];
     assay_attribute attributes[TRIAL_ATTRIBUTES_MAX + 1]; /* their values are owned */
@@ -58,35 +77,21 @@ typedef struct worker_trial {
     char message[ASSAY_TEXT_SIZE];
     char promise_text[ASSAY_TEXT_SIZE];
     json_t *promises;
-    int calls;            /* since `begin` */
-    bool target_ran;      /* in this case */
-    bool needs_release;   /* the target has yet to be told that the last call is over */
-    uint64_t fingerprint; /* the device's checksum of the outputs' storage after the last call */
-    uint64_t on_stream;   /* the same, as the stream saw it when `run` had ended, if `raced` */
+    const call_judge *judging; /* during `judge` */
+    double hold_seconds;       /* how long the stream waits for the target to queue its work */
+    int tensor_count;
+    int calls;
+    int watched_calls;
+
+    /* Of the last call. */
+    bool needs_release; /* the target has yet to be told that it is over */
+    bool has_results;   /* it ended well, and its outputs were found */
     bool raced;
     bool crowded;
-    int watched_calls;
-    double hold_seconds; /* how long the stream waits for the target to queue its work */
-
-    stopwatch *timer;   /* until the case has been timed */
-    bool seasoned;      /* the target has had a long run of calls in this process */
-    bool ignored_decoy; /* in this case, other inputs once gave the same outputs */
-    bool second_look;   /* so the case is being checked again, at other addresses and decoy first */
-    guarded displaced;  /* the elements that a decoy took the place of */
-
-    const char *dump_folder;
-    const call_judge *judging; /* during `judge` */
-    dump_moment dump_time;
-    bool has_results; /* the last call ended well, and its outputs were found */
     bool decoy_planted;
-    bool inputs_saved; /* and not changed since */
-
-    char *chunk; /* TRIAL_CHUNK_BYTES of host memory, for any one step to use */
-    void **scratch;
-    size_t scratch_count;
-    size_t scratch_bytes;
-    bool device_faulted;
-    bool untrusted; /* the target wrote where it should not, so the process must be replaced */
+    bool inputs_saved;    /* and not changed since */
+    uint64_t fingerprint; /* the device's checksum of the outputs' storage */
+    uint64_t on_stream;   /* the same, as the stream saw it when `run` had ended, if `raced` */
 } worker_trial;
 
 static inline worker_trial *worker_trial_of(trial *run) {

@@ -219,9 +219,11 @@ static json_t *ask(worker *self, const json_t *request, problem *why) {
         return NULL;
     }
     verdict judged = {0};
+    self->live->answers = true;
     json_t *answer =
         asked->answer(json_object_get(request, "question"),
                       trial_enter(self->live, asked, &judged, seed_of(request), false));
+    self->live->answers = false;
     verdict_compared(&judged, answer != NULL);
     return conclude(self->live, &judged, answer);
 }
