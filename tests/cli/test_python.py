@@ -2,6 +2,7 @@
 
 import sys
 import textwrap
+from collections import Counter
 
 import numpy
 import pytest
@@ -39,9 +40,14 @@ def test_numpy_passes_every_family_under_its_known_findings():
     done = run("--target=numpy", "--python", sys.executable, "--tier=smoke", "--known=bundled")
     assert done.code == 0, done
     assert done.header["targets"][0]["version"] == numpy.__version__
-    passed = {result["id"].split("/")[1] for result in done.having("pass")}
-    assert passed >= {"reduce", "argmax", "cmath", "rmath", "rng"}
-    assert len(done.having("pass")) > 4 * len(done.having("skip"))
+    passed, skipped = (
+        Counter(result["id"].split("/")[1] for result in done.having(status))
+        for status in ("pass", "skip")
+    )
+    whole = {"reduce", "argmax", "cmath", "rmath", "rng"}
+    assert sum(passed[name] for name in whole) > 4 * sum(skipped[name] for name in whole)
+    # Of the last three, NumPy lacks bf16, FP8 and most of the operations.
+    assert set(passed) >= whole | {"tensor", "matmul", "cast"}
 
 
 def test_the_example_passes():
@@ -365,7 +371,8 @@ def test_a_function_need_not_take_what_was_prepared(adapt):
 def test_the_offers_of_a_gpu_adapter_load(adapt, name):
     source = f"""
         import runpy, sys, unittest.mock
-        for module in "torch cupy cupyx jax jax.numpy numba numba.cuda numba_cuda".split():
+        modules = "torch torch.nn cupy cupyx cupyx.scipy jax jax.numpy numba numba.cuda numba_cuda"
+        for module in modules.split():
             sys.modules[module] = unittest.mock.MagicMock(__version__="1")
         offers("reduce", "sum")(lambda x: x.sum())
         runpy.run_path({str(ROOT / "kernels/adapters" / name / f"{name}_adapter.py")!r})

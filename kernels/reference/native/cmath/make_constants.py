@@ -67,7 +67,7 @@ def two_over_pi_table(half_pi: Fraction) -> str:
 
 def main() -> None:
     half_pi = 2 * atan(Fraction(1))
-    guard = "KERNELS_NATIVE_CMATH_CONSTANTS_HPP"
+    guard = "KERNELS_REFERENCE_NATIVE_CMATH_CONSTANTS_HPP"
     sections = [
         f"/* Printed by make_constants.py: change that. */\n#ifndef {guard}\n#define {guard}\n",
         '#include "kernels/reference/native/cmath/pair.hpp"\n',
