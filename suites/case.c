@@ -3,7 +3,6 @@
 #include "core/digest.h"
 #include "core/fields.h"
 #include "core/text.h"
-#include "suites/family.h"
 #include "suites/spelling.h"
 
 #include <stdio.h>

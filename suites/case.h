@@ -4,18 +4,19 @@
 
 #include "core/element.h"
 #include "core/view.h"
+#include "suites/family.h"
 
 #include <jansson.h>
 
 enum { CASE_KEYS_MAX = 40, CASE_OP_SIZE = 64 };
 
-typedef struct test_case {
+struct test_case {
     const struct family *family;
     struct family *owned; /* `family` again, if it was defined for this case alone */
     const dtype *type;
     char op[CASE_OP_SIZE];
     char *settings[CASE_KEYS_MAX]; /* owned, by the family's key order; NULL at the default */
-} test_case;
+};
 
 /* Getters take the name of one of the family's keys and give its default if it is not set. With no
  * default either they give NULL, 0 or false. */

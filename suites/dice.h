@@ -4,7 +4,7 @@
 
 #include "suites/case.h"
 
-typedef struct dice {
+struct dice {
     uint64_t seed;
     uint64_t number; /* of the case in its hunt */
     uint64_t rolled;
@@ -15,7 +15,7 @@ typedef struct dice {
     /* Multiply limits on size by this. It is 1, or 32 in the few cases that may take longer. */
     int64_t room;
     bool on_gpu; /* the target's arithmetic costs next to nothing */
-} dice;
+};
 
 dice dice_for(uint64_t seed, uint64_t number, bool on_gpu);
 

@@ -3,10 +3,11 @@
 #ifndef SUITES_FAMILY_H
 #define SUITES_FAMILY_H
 
-#include "suites/case.h"
-#include "suites/dice.h"
 #include "suites/tier.h"
 #include "suites/trial.h"
+
+typedef struct test_case test_case; /* suites/case.h */
+typedef struct dice dice;           /* suites/dice.h */
 
 typedef enum key_type {
     KEY_COUNT,    /* 0 to 2^63-1 */

@@ -3,7 +3,7 @@
 #define SUITES_PROMISES_H
 
 #include "core/text.h"
-#include "suites/family.h"
+#include "suites/case.h"
 
 /* Adds the space-separated "name=value" pairs of `written` to the object `promises`, in their
  * settled spelling. A pair that only other families know is dropped. One that no family knows is

@@ -2,7 +2,7 @@
 
 #include "core/memory.h"
 #include "core/text.h"
-#include "suites/family.h"
+#include "suites/case.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -4,8 +4,8 @@
 
 #include "runner/cli/command.h"
 #include "runner/supervisor/link.h"
+#include "suites/case.h"
 #include "suites/engines/accuracy/points.h"
-#include "suites/family.h"
 
 /* A command's settings start with this. */
 typedef struct function_settings {

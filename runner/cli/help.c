@@ -2,7 +2,7 @@
 
 #include "runner/cli/options.h"
 #include "runner/home.h"
-#include "suites/family.h"
+#include "suites/case.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,6 +6,7 @@
 #include "runner/supervisor/interrupt.h"
 #include "runner/supervisor/shrink.h"
 #include "runner/tables/table.h"
+#include "suites/dice.h"
 
 #include <errno.h>
 #include <inttypes.h>

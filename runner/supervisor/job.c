@@ -1,7 +1,7 @@
 #include "runner/supervisor/job.h"
 
 #include "core/fields.h"
-#include "suites/family.h"
+#include "suites/case.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -8,7 +8,7 @@
 #include "runner/supervisor/process.h"
 #include "runner/supervisor/sanitizer.h"
 #include "runner/supervisor/warnings.h"
-#include "suites/family.h"
+#include "suites/case.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -5,7 +5,7 @@
 #include "runner/home.h"
 #include "runner/supervisor/link.h"
 #include "runner/tables/catalog.h"
-#include "suites/family.h"
+#include "suites/case.h"
 
 #include <sched.h>
 #include <stdlib.h>

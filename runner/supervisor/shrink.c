@@ -2,7 +2,7 @@
 
 #include "core/clock.h"
 #include "core/text.h"
-#include "suites/family.h"
+#include "suites/case.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "runner/tables/catalog.h"
 
 #include "runner/home.h"
-#include "suites/family.h"
+#include "suites/case.h"
 
 #include <stdlib.h>
 #include <string.h>

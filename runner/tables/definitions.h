@@ -4,7 +4,7 @@
 #define RUNNER_TABLES_DEFINITIONS_H
 
 #include "runner/tables/document.h"
-#include "suites/family.h"
+#include "suites/case.h"
 
 enum { DEFINITIONS_MAX = 1000 };
 

@@ -3,7 +3,7 @@
 #define RUNNER_TABLES_ROW_H
 
 #include "runner/tables/document.h"
-#include "suites/family.h"
+#include "suites/case.h"
 
 typedef struct row_column {
     const char *key;

@@ -5,7 +5,7 @@
 #include "runner/worker/dump_request.h"
 #include "runner/worker/guarded.h"
 #include "runner/worker/plugin.h"
-#include "suites/family.h"
+#include "suites/case.h"
 #include "suites/judge.h"
 
 enum { TRIAL_CHUNK_BYTES = STAGING_SIZE, POSITIONS_AT_ONCE = 512 };

@@ -4,7 +4,7 @@
 
 #include "core/text.h"
 #include "runner/tables/known.h"
-#include "suites/family.h"
+#include "suites/case.h"
 #include "tests/fuzz/reader.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
 /* The tensor family's inputs, and its draws for a hunt. */
+#include "suites/dice.h"
 #include "suites/families/tensor/inputs.h"
 
 #include "core/memory.h"

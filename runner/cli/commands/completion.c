@@ -1,7 +1,7 @@
 /* Bash completion, made from the tables of commands and options. */
 #include "runner/cli/options.h"
 #include "runner/home.h"
-#include "suites/family.h"
+#include "suites/case.h"
 
 #include <stdio.h>
 #include <stdlib.h>

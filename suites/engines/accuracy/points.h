@@ -5,7 +5,7 @@
 
 #include "core/memory.h"
 #include "reference/function.h"
-#include "suites/family.h"
+#include "suites/case.h"
 
 /* Copy one operand of a point to or from an element of its dtype, `type`. */
 void operand_store(const dtype *type, const point *from, int operand, void *destination);

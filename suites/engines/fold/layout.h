@@ -3,7 +3,7 @@
 #ifndef SUITES_ENGINES_FOLD_LAYOUT_H
 #define SUITES_ENGINES_FOLD_LAYOUT_H
 
-#include "suites/family.h"
+#include "suites/case.h"
 
 #define LAYOUT_NAMES "row col permuted padded gapped reversed broadcast"
 

@@ -1,4 +1,5 @@
 #include "suites/engines/fold/settle.h"
+#include "suites/dice.h"
 
 #include "core/memory.h"
 

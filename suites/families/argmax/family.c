@@ -1,6 +1,6 @@
 /* The index of the greatest or least element, flat or along one axis. */
-#include "suites/family.h"
 #include "core/text.h"
+#include "suites/case.h"
 #include "suites/engines/fold/case.h"
 #include "suites/engines/fold/check.h"
 #include "suites/engines/fold/settle.h"

@@ -1,8 +1,8 @@
 /* Atomic updates of the parts of complex numbers. */
-#include "suites/family.h"
 #include "core/memory.h"
 #include "core/number.h"
 #include "core/text.h"
+#include "suites/case.h"
 #include "suites/families/atomics/case.h"
 
 #include <inttypes.h>

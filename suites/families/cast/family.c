@@ -1,5 +1,5 @@
 /* Conversions between the float dtypes, held to the correctly rounded result. */
-#include "suites/family.h"
+#include "suites/case.h"
 
 #include "core/memory.h"
 #include "suites/dice.h"
@@ -31,7 +31,8 @@ static const promise_key promises[] = {
 
 static bool is_float(const dtype *type, const char *key, problem *why) {
     return type->kind == KIND_FLOAT ||
-           problem_with_key(why, key, "cast needs a float dtype, not %s; write one of " CAST_DTYPE_NAMES,
+           problem_with_key(why, key,
+                            "cast needs a float dtype, not %s; write one of " CAST_DTYPE_NAMES,
                             type->name);
 }
 
@@ -50,8 +51,9 @@ static bool expect_is_right(const test_case *subject, problem *why) {
         double input = element_load_real(rules.from, values + i * rules.from->size, 0);
         double result = element_load_real(rules.to, expected + i * rules.to->size, 0);
         right = cast_allows(&rules, input, result) ||
-                problem_with_key(why, "expect", "item %zu of expect is %.17g, but %.17g rounds to %.17g",
-                                 i + 1, result, input, cast_wanted(&rules, input));
+                problem_with_key(why, "expect",
+                                 "item %zu of expect is %.17g, but %.17g rounds to %.17g", i + 1,
+                                 result, input, cast_wanted(&rules, input));
     }
     free(values);
     free(expected);

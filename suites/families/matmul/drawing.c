@@ -1,4 +1,5 @@
 #include "suites/families/matmul/drawing.h"
+#include "suites/dice.h"
 
 #include "core/clock.h"
 #include "core/memory.h"

@@ -2,7 +2,7 @@
 #ifndef SUITES_FAMILIES_MATMUL_DRAWING_H
 #define SUITES_FAMILIES_MATMUL_DRAWING_H
 
-#include "suites/family.h"
+#include "suites/case.h"
 
 void product_draw(test_case *subject, dice *rolls);
 

@@ -1,5 +1,5 @@
 /* Matrix products. */
-#include "suites/family.h"
+#include "suites/case.h"
 
 #include "core/memory.h"
 #include "core/text.h"

@@ -1,6 +1,6 @@
 /* Measures a target's arithmetic from outside. No arithmetic is wrong here: a case passes, and its
  * notes say what was found. */
-#include "suites/family.h"
+#include "suites/case.h"
 
 #include "core/digest.h"
 #include "core/memory.h"
@@ -32,9 +32,11 @@ static const char *called_family(const test_case *subject) {
 }
 
 static settlement settle(test_case *subject, problem *why) {
-    if (subject->type->kind != KIND_FLOAT || (dtype_is_fp8(subject->type) && !multiplies(subject))) {
+    if (subject->type->kind != KIND_FLOAT ||
+        (dtype_is_fp8(subject->type) && !multiplies(subject))) {
         problem_with_key(why, "dtype", "%s is not probed in %s; write %sf16, bf16, f32 or f64",
-                         subject->op, subject->type->name, multiplies(subject) ? "e4m3, e5m2, " : "");
+                         subject->op, subject->type->name,
+                         multiplies(subject) ? "e4m3, e5m2, " : "");
         return CASE_UNDEFINED;
     }
     return CASE_SETTLED;
@@ -53,13 +55,16 @@ static void fill_with_noise(dot_rig *rig, uint64_t sample, double *left, double 
     int64_t columns = rig->multiplies ? SAMPLES : 0;
     for (int64_t i = 0; i < length; i++) {
         draws drawn = draws_at(sample, 0, (uint64_t)i / 2);
-        int64_t place = (int64_t)draw_below(draws_at(sample, 1, (uint64_t)i).word[0], (uint64_t)i + 1);
+        int64_t place =
+            (int64_t)draw_below(draws_at(sample, 1, (uint64_t)i).word[0], (uint64_t)i + 1);
         left[i] = left[place];
-        left[place] = ldexp((i % 2 == 0 ? 1 : -1) * (1 + draw_unit(drawn.word[0])), 6 - (int)(drawn.word[1] % binades));
+        left[place] = ldexp((i % 2 == 0 ? 1 : -1) * (1 + draw_unit(drawn.word[0])),
+                            6 - (int)(drawn.word[1] % binades));
         for (int64_t column = 0; column < columns; column++) {
             drawn = draws_at(sample, 2 + (uint64_t)column, (uint64_t)i / 2);
             right[column * length + i] = right[column * length + place];
-            right[column * length + place] = ldexp(1 + draw_unit(drawn.word[0]), (int)(drawn.word[1] % 9) - 6);
+            right[column * length + place] =
+                ldexp(1 + draw_unit(drawn.word[0]), (int)(drawn.word[1] % 9) - 6);
         }
     }
     dots_fill(rig, left, right, columns);
@@ -108,7 +113,8 @@ static void experiment_with_order(dot_rig *rig, trait_values *found) {
     for (size_t i = 0; i < COUNT_OF(batches); i++) {
         if (dots_reopen(rig, batches[i], length, on_gpu ? GPU_EXTENT : HOST_EXTENT)) {
             repeats = digest_noise(rig, digests[shapes]) && repeats;
-            invariant = invariant && digests[shapes][0] == digests[0][0] && digests[shapes][1] == digests[0][0];
+            invariant = invariant && digests[shapes][0] == digests[0][0] &&
+                        digests[shapes][1] == digests[0][0];
             shapes++;
         }
     }
@@ -116,7 +122,10 @@ static void experiment_with_order(dot_rig *rig, trait_values *found) {
         repeats = digest_noise(rig, digests[shapes]) && repeats;
     }
     trait_set(found, TRAIT_REPEATABLE, "%s", !repeats ? "no" : shapes > 0 ? "yes" : "unknown");
-    trait_set(found, TRAIT_BATCH_INVARIANT, "%s", shapes < 2 || !repeats ? "unknown" : invariant ? "yes" : "no");
+    trait_set(found, TRAIT_BATCH_INVARIANT, "%s",
+              shapes < 2 || !repeats ? "unknown"
+              : invariant            ? "yes"
+                                     : "no");
 }
 
 static void check(const test_case *subject, trial *run) {

@@ -1,5 +1,5 @@
 /* Sums, products, minima, maxima and xor over any axes of a strided tensor. */
-#include "suites/family.h"
+#include "suites/case.h"
 
 #include "core/text.h"
 #include "suites/engines/fold/check.h"

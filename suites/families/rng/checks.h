@@ -3,8 +3,8 @@
 #define SUITES_FAMILIES_RNG_CHECKS_H
 
 #include "reference/rng/stream.h"
+#include "suites/case.h"
 #include "suites/families/rng/request.h"
-#include "suites/family.h"
 
 typedef struct rng_case {
     request asked;

@@ -3,7 +3,7 @@
 #define SUITES_FAMILIES_RNG_REQUEST_H
 
 #include "reference/rng/law.h"
-#include "suites/family.h"
+#include "suites/case.h"
 #include "suites/trial.h"
 
 /* Values read back from a generator, and the checks that need no reference. Each check returns

@@ -1,5 +1,5 @@
 /* Operations that a table defines by shapes, attributes and a formula. */
-#include "suites/family.h"
+#include "suites/case.h"
 
 #include "core/memory.h"
 #include "reference/formula/evaluator.h"

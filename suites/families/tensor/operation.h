@@ -3,8 +3,8 @@
 #define SUITES_FAMILIES_TENSOR_OPERATION_H
 
 #include "reference/formula/formula.h"
+#include "suites/case.h"
 #include "suites/families/tensor/phrases.h"
-#include "suites/family.h"
 
 enum { TENSOR_INPUTS_MAX = 24, TENSOR_OUTPUTS_MAX = 12, EXTENTS_MAX = 12, ATTRIBUTES_MAX = 12 };
 

@@ -3,7 +3,7 @@
 #ifndef SUITES_FAMILIES_TENSOR_PHRASES_H
 #define SUITES_FAMILIES_TENSOR_PHRASES_H
 
-#include "suites/family.h"
+#include "suites/case.h"
 
 /* A number, or the value of an extent or attribute. */
 typedef struct phrase_number {

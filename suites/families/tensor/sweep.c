@@ -1,4 +1,5 @@
 #include "suites/families/tensor/sweep.h"
+#include "suites/dice.h"
 
 #include "core/memory.h"
 #include "suites/families/tensor/kinds.h"

@@ -2,7 +2,7 @@
 #ifndef SUITES_FAMILIES_TENSOR_SWEEP_H
 #define SUITES_FAMILIES_TENSOR_SWEEP_H
 
-#include "suites/family.h"
+#include "suites/case.h"
 
 /* `sweep` and `draw` of suites/family.h. */
 void tensor_sweep(const family *defined, bool timed, sweep_taker *take, void *context);
