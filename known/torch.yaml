@@ -118,3 +118,10 @@ findings:
     version: ">=2.11 <2.12"
     witness: torch/tensor/cumsum/bf16/batch=255/n=16
     reason: A 16-bit cumsum keeps its partial sums in 16 bits, although mean uses f32.
+
+  - id: "torch/tensor/attention/f32/*/offset=*"
+    kind: device-fault
+    version: ">=2.11 <2.12"
+    witness: torch/tensor/attention/f32/batch=1/h=1/s=4/d=16/g=1/t=256/offset=1/only=q
+    reason: Attention in f32 faults on a tensor that does not start at a multiple of 16 bytes, such as
+      a slice. This is PyTorch's issue 183484.

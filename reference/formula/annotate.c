@@ -16,6 +16,11 @@ static bool is_sum(const graph_step *at) {
     return at->kind >= STEP_SUM && at->kind <= STEP_MATMUL && at->kind != STEP_MAX;
 }
 
+static bool is_square(graph_step *at) {
+    at = behind_views(at);
+    return at->kind == STEP_MULTIPLY && at->operands[0] == at->operands[1];
+}
+
 /* A number that the step's results are never below, whatever the rounding: minus infinity, zero or
  * more. It shows that a variance plus eps has a root however uncertain the variance is. */
 static double least_of(const graph_step *at) {
@@ -149,6 +154,7 @@ void graph_annotate(formula_graph *graph, graph_step *const *outputs, int output
             graph_step *sum = scaled_sum(at, which);
             if (sum != NULL) {
                 sum->is_scaled = true;
+                sum->is_mean_square = sum->kind == STEP_SUM && is_square(sum->operands[0]);
                 sum->is_running_mean |= sum->kind == STEP_SUM && feeds_sum[i];
             }
         }

@@ -97,6 +97,7 @@ typedef struct graph_step {
     bool is_broadcast; /* by one of them */
     bool in_integers;  /* a kernel computes it in integers, whatever its working precision */
     bool is_scaled;    /* a sum whose terms a kernel may scale, where the formula scales the sum */
+    bool is_mean_square;  /* so that it may be Welford's variance plus the mean's square */
     bool is_running_mean; /* a mean that another sum follows, so that it may be Welford's */
     bool follows_max;
     bool is_rescaled;        /* it holds or sums exp(x - max(x)), as an online softmax does */

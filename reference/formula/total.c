@@ -155,7 +155,8 @@ static span total_span(const running_total *total, const graph_step *at, const a
         (marks & (DOUBT_ABOVE | TOTAL_HAS_INFINITY)) || total->above + own > rules->largest;
     bool may_fall =
         (marks & (DOUBT_BELOW | TOTAL_HAS_MINUS_INFINITY)) || total->below + own > rules->largest;
-    bool may_be_nan = (marks & DOUBT_NAN) || (at->is_running_mean && (may_rise || may_fall));
+    bool may_be_nan = (marks & DOUBT_NAN) || (at->is_running_mean && (may_rise || may_fall)) ||
+                      (at->is_mean_square && (marks & TOTAL_HAS_INFINITY));
     if (may_rise && may_fall) {
         return SPAN_ANYTHING;
     }

@@ -43,6 +43,21 @@ def cross_entropy(x, target):
     assert done.statuses == ["pass"] * 3, done
 
 
+def test_a_mean_square_may_come_from_moments_but_a_mean_keeps_its_infinity(tmp_path):
+    source = """
+@offers("tensor", "rmsnorm")
+def rmsnorm(x, w):
+    return x / numpy.sqrt(x.var(-1, keepdims=True) + x.mean(-1, keepdims=True) ** 2 + 1e-6) * w
+
+@offers("tensor", "mean")
+def mean(x):
+    return x.mean(-1) + (x - x).sum(-1)
+"""
+    row = "{op: [rmsnorm, mean], dtype: f32, batch: 28, n: 33, data: inf}"
+    done = run_numpy(tmp_path, source, row)
+    assert done.statuses == ["pass", "fail"], done
+
+
 def test_f16_steps_are_named_where_sums_cancel_or_could_overflow(tmp_path):
     source = """
 @offers("tensor", "cumsum")
@@ -56,10 +71,10 @@ def rmsnorm(x, w):
 """
     rows = [
         f"{{op: {op}, dtype: f16, batch: 5, n: 1203, data: {data}}}"
-        for op, data in (("cumsum", "[normal, inf, nan]"), ("rmsnorm", "[large, negative]"))
+        for op, data in (("cumsum", "[normal, inf, nan, huge]"), ("rmsnorm", "[large, negative]"))
     ]
     done = run_numpy(tmp_path, source, *rows)
-    assert done.statuses == ["fail"] * 5, done
+    assert done.statuses == ["fail"] * 6, done
     assert all("working=f16" in result["findings"][0]["message"] for result in done.results), done
 
 

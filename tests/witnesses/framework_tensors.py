@@ -25,6 +25,16 @@ def show_torch():
         x = torch.tensor(NORMAL, device="cuda").to(dtype).repeat(2, 1)
         got = x.cumsum(-1)[0].double().cpu()
         show_scan(dtype, got, x[0].double().cpu(), torch.finfo(dtype).eps / 2)
+    # The last leaves the CUDA context unusable.
+    attend = torch.nn.functional.scaled_dot_product_attention
+    for dtype in (torch.bfloat16, torch.float16, torch.float32):
+        q, k, v = torch.randn(3, 1, 2, 64, 64, device="cuda", dtype=dtype)
+        shifted = torch.zeros(v.numel() + 1, device="cuda", dtype=dtype)[1:].view_as(v).copy_(v)
+        try:
+            difference = (attend(q, k, shifted) - attend(q, k, v)).abs().max().item()
+            print(f"{dtype} attention: moving v by one element changes it by {difference:.3g}")
+        except RuntimeError as error:
+            print(f"{dtype} attention:", str(error).splitlines()[0])
 
 
 def show_cupy():

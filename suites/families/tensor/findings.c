@@ -120,7 +120,8 @@ static explanation explain(const surveyor *with, const formula_settings *narrow,
     bool held = formula_allows(&known, got) &&
                 (is_own || narrow->working == WORKING_F32 || !(error < least)) &&
                 (!is_planted || (is_own && error <= ldexp(fabs(known.value), 2 - type->precision)));
-    bool tight = held && is_tight_around(with->fit, &shallow, output, tally->worst);
+    bool overflowed = is_own && narrow->working == WORKING_F16 && !isfinite(got);
+    bool tight = held && (overflowed || is_tight_around(with->fit, &shallow, output, tally->worst));
     for (int i = 0; held && i < with->fit->op->output_count; i++) {
         formula_tally again = {0};
         held = survey_output(with, narrow, SURVEY_WORK_MAX, i, &again) && again.outside == 0;
