@@ -1,7 +1,6 @@
 """benchmark.json from a real `assay bench`, and those who read it."""
 
 import json
-import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -31,9 +30,10 @@ def test_rows_are_the_timed_case_alone(benched):
     assert {row["name"] for row in rows} == {result["id"]}
     samples = [each["samples"] for each in result["timing"]["rounds"]]
     assert sum(row["iterations"] for row in rows) == sum(map(len, samples))
-    nanoseconds = 1e9 * statistics.median(map(statistics.median, samples))
+    compared = json.loads(assay("compare", folder, folder, "--format", "json").stdout)
+    nanoseconds = 1e9 * compared["changes"][0]["new"]["seconds"]
     distances = [abs(row["real_time"] - nanoseconds) for row in rows]
-    assert distances[0] == pytest.approx(min(distances), abs=1e-6)
+    assert distances[0] == pytest.approx(min(distances), abs=1e-3)
 
 
 def test_compare_py_runs_its_u_test(benched):

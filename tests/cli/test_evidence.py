@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from harness import plugin, run, write_table
+from harness import SANITIZED, plugin, run, write_table
 
 NAIVE = """
 import numpy
@@ -44,6 +44,7 @@ def test_a_wider_output_meets_expect_once_it_is_narrowed(tmp_path):
     assert run(table, "--target", plugin("lawful")).statuses == ["pass"]
 
 
+@pytest.mark.skipif(SANITIZED, reason="an interpreter cannot load the ASan worker")
 @pytest.mark.parametrize(
     ("family", "row", "expected"),
     [

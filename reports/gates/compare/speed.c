@@ -105,10 +105,9 @@ speed_change speed_judge(const timings *old, const timings *new, const speed_rul
     evidence found = weigh(old, new, rules);
     const char *remark = obstacle(old, new, &found);
     if (remark != NULL) {
-        evidence all = {.old = timings_quiet_sample(old, NAN),
-                        .new = timings_quiet_sample(new, NAN)};
-        all.difference = estimate_difference(all.old.times, all.new.times);
-        speed_change judged = describe(&all, NAN);
+        evidence apart = {.old = timings_own_sample(old), .new = timings_own_sample(new)};
+        apart.difference = estimate_difference(apart.old.times, apart.new.times);
+        speed_change judged = describe(&apart, NAN);
         judged.verdict = SPEED_INCONCLUSIVE;
         judged.remark = remark;
         return judged;
