@@ -18,7 +18,8 @@ static void print_table(const char *title, json_t *columns, FILE *out) {
     json_object_foreach(columns, type, notes) {
         grid_column(&table, type, ALIGN_LEFT);
     }
-    for (const arithmetic_trait *trait = arithmetic_traits; trait < arithmetic_traits + TRAIT_COUNT; trait++) {
+    for (const arithmetic_trait *trait = arithmetic_traits; trait < arithmetic_traits + TRAIT_COUNT;
+         trait++) {
         bool applies = false;
         json_object_foreach(columns, type, notes) {
             applies = applies || field_text(notes, trait->note) != NULL;
@@ -39,7 +40,8 @@ char *arithmetic_tables(const json_t *header, const case_result *results, size_t
     for (size_t i = 0; i < count; i++) {
         const case_result *result = &results[i];
         const char *type = strrchr(result->id, '/');
-        if (type == NULL || field_text(result->notes, arithmetic_traits[TRAIT_OUTPUT].note) == NULL) {
+        if (type == NULL ||
+            field_text(result->notes, arithmetic_traits[TRAIT_OUTPUT].note) == NULL) {
             continue;
         }
         char *stem = text_format("%.*s", (int)(type - result->id), result->id);

@@ -58,7 +58,9 @@ static bool passes_filters(word_list filters, const char *id, bool *used) {
 static bool serves(const run_target *target, const listed_case *listed) {
     const family *of = listed->subject.family;
     return target->families == NULL ||
-           text_has_word(target->families, of->called_family != NULL ? of->called_family(&listed->subject) : of->name);
+           text_has_word(target->families, of->called_family != NULL
+                                               ? of->called_family(&listed->subject)
+                                               : of->name);
 }
 
 /* A bit for each target that serves a case of the suite, or of any if that is NULL. A suite with no

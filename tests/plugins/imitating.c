@@ -8,7 +8,8 @@
  *                       another number in each call
  *   products=rounded    flush=inputs|results    wrong=yes    takes=narrow|columns|scales
  *
- * It takes only the kinds of shape that the probe sends. A WAY is even, away, zero, up, down or random. */
+ * It takes only the kinds of shape that the probe sends. A WAY is even, away, zero, up, down or
+ * random. */
 #include "core/element.h"
 #include "kernels/common/parts.h"
 #include "reference/tensor_core.h"
@@ -69,13 +70,15 @@ static assay_status supports(assay_call *call) {
     bool multiplies = call->input_count >= 2;
     const assay_tensor *left = call->inputs;
     bool is_probed = left->ndim >= 1 && left->ndim <= 2 && left->strides[left->ndim - 1] == 1 &&
-                     left->shape[left->ndim - 1] % 512 == 0 && assay_element_count(left) > 0 && assay_element_count(left) < 1 << 21 &&
+                     left->shape[left->ndim - 1] % 512 == 0 && assay_element_count(left) > 0 &&
+                     assay_element_count(left) < 1 << 21 &&
                      call->outputs->ndim == (multiplies ? 2 : left->ndim - 1) &&
                      (left->ndim == 1 || call->outputs->shape[0] == left->shape[0]);
     bool declined =
         (is(self->takes, "narrow") && type_of(call->outputs) != type_of(call->inputs)) ||
         (is(self->takes, "scales") && call->input_count != 4) ||
-        (is(self->takes, "columns") && (!multiplies || call->inputs[1].strides[0] != 1 || call->inputs->shape[0] % 16 != 0)) ||
+        (is(self->takes, "columns") &&
+         (!multiplies || call->inputs[1].strides[0] != 1 || call->inputs->shape[0] % 16 != 0)) ||
         (self->model[0] != '\0' && tensor_core_find(self->model, type_of(call->inputs)) == NULL);
     return declined || !is_probed ? ASSAY_UNSUPPORTED : ASSAY_OK;
 }
@@ -95,7 +98,8 @@ static double rounded(imitation *self, double value, long bits, const char *way)
     return ldexp(steps, unit);
 }
 
-static double dot(imitation *self, const dtype *type, const double *a, const double *b, int64_t k, long lanes) {
+static double dot(imitation *self, const dtype *type, const double *a, const double *b, int64_t k,
+                  long lanes) {
     const tensor_core *model = tensor_core_find(self->model, type);
     double total = 0;
     for (int64_t first = 0; model != NULL && first < k; first += self->promote) {
@@ -105,7 +109,8 @@ static double dot(imitation *self, const dtype *type, const double *a, const dou
     double sums[LANES_MAX] = {0};
     for (int64_t i = 0; model == NULL && i < k; i++) {
         double *sum = &sums[i % lanes];
-        *sum += self->products[0] != '\0' ? rounded(self, a[i] * b[i], self->accumulator, "even") : a[i] * b[i];
+        *sum += self->products[0] != '\0' ? rounded(self, a[i] * b[i], self->accumulator, "even")
+                                          : a[i] * b[i];
         if (self->block == 1 || (i + 1) % self->block == 0) {
             *sum = rounded(self, *sum, self->accumulator, self->rounding);
         }
@@ -117,13 +122,16 @@ static double dot(imitation *self, const dtype *type, const double *a, const dou
 }
 
 /* Returns whether they are all zero. */
-static bool load(imitation *self, const assay_tensor *tensor, int64_t first, int64_t stride, int64_t count, double *values) {
+static bool load(imitation *self, const assay_tensor *tensor, int64_t first, int64_t stride,
+                 int64_t count, double *values) {
     const dtype *type = type_of(tensor);
     double least = is(self->flush, "inputs") ? float_smallest_normal(type) : 0;
     bool zero = true;
     for (int64_t i = 0; i < count; i++) {
-        double value = element_load_real(type, (char *)tensor->data + (size_t)(first + i * stride) * type->size, 0);
-        values[i] = fabs(value) < least ? 0 : rounded(self, value, self->inputs, self->input_rounding);
+        double value = element_load_real(
+            type, (char *)tensor->data + (size_t)(first + i * stride) * type->size, 0);
+        values[i] =
+            fabs(value) < least ? 0 : rounded(self, value, self->inputs, self->input_rounding);
         zero = zero && value == 0;
     }
     return zero;
@@ -138,7 +146,8 @@ static assay_status run(assay_call *call) {
     int64_t k = left->shape[left->ndim - 1];
     int64_t rows = left->ndim == 2 ? left->shape[0] : 1;
     int64_t columns = right != NULL ? right->shape[1] : 1;
-    long lanes = self->lanes > 0 ? self->lanes : 1 + (self->lanes == 0 ? rows - 1 : self->calls++) % 7;
+    long lanes =
+        self->lanes > 0 ? self->lanes : 1 + (self->lanes == 0 ? rows - 1 : self->calls++) % 7;
     double *a = malloc(2 * (size_t)k * sizeof *a);
     if (a == NULL) {
         return ASSAY_UNAVAILABLE;
@@ -149,14 +158,18 @@ static assay_status run(assay_call *call) {
         b[i] = 1;
     }
     for (int64_t column = 0; column < columns; column++) {
-        bool zero = right != NULL && load(self, right, column * right->strides[1], right->strides[0], k, b);
+        bool zero =
+            right != NULL && load(self, right, column * right->strides[1], right->strides[0], k, b);
         double sum = zero ? 0 : dot(self, type_of(left), a, b, k, lanes);
         for (int scale = 2; scale < call->input_count; scale++) {
             sum *= *(const float *)call->inputs[scale].data;
         }
         sum = is(self->flush, "results") && fabs(sum) < float_smallest_normal(out_type) ? 0 : sum;
         for (int64_t row = 0; row < rows; row++) {
-            element_store_real(out_type, (char *)call->outputs->data + (size_t)(row * columns + column) * out_type->size, 0, sum);
+            element_store_real(out_type,
+                               (char *)call->outputs->data +
+                                   (size_t)(row * columns + column) * out_type->size,
+                               0, sum);
         }
     }
     free(a);

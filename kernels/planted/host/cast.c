@@ -58,14 +58,15 @@ static bool is_finite(const cast_element *each) {
 }
 
 static uint64_t truncated(const cast_element *each) {
-    return each->result - (is_finite(each) && value_of(each->to, each->result) >
-                                                  value_of(each->from, each->input));
+    return each->result - (is_finite(each) &&
+                           value_of(each->to, each->result) > value_of(each->from, each->input));
 }
 
 static uint64_t ties_away(const cast_element *each) {
     double above = value_of(each->to, each->result + 1);
     double tie = (value_of(each->to, each->result) + above) / 2;
-    return each->result + (is_finite(each) && isfinite(above) && tie == value_of(each->from, each->input));
+    return each->result +
+           (is_finite(each) && isfinite(above) && tie == value_of(each->from, each->input));
 }
 
 static uint64_t ties_away_in_one_lane(const cast_element *each) {
@@ -161,24 +162,29 @@ SPOILER(last_binade_special)
 SPOILER(shift_wrapped)
 
 PLANTED_FAULTS(cast) = {
-    {"cast-through-f32", "format codec", "cast", "f64 is rounded to f32 first", .run = run_through_f32},
-    {"cast-through-f16", "format codec", "cast", "FP8 is reached through f16", .run = run_through_f16},
+    {"cast-through-f32", "format codec", "cast", "f64 is rounded to f32 first",
+     .run = run_through_f32},
+    {"cast-through-f16", "format codec", "cast", "FP8 is reached through f16",
+     .run = run_through_f16},
     {"cast-truncates", "format codec", "cast", "values are cut toward zero", .run = run_truncated},
     {"cast-ties-away", "format codec", "cast", "ties go away from zero", .run = run_ties_away},
-    {"cast-one-lane", "format codec", "cast", "likewise, only for FP8's least tie, in one lane of 16",
-     .run = run_ties_away_in_one_lane},
+    {"cast-one-lane", "format codec", "cast",
+     "likewise, only for FP8's least tie, in one lane of 16", .run = run_ties_away_in_one_lane},
     {"cast-loses-sticky-bit", "format codec", "cast", "rounding f64 to FP8 overlooks one low bit",
      .run = run_sticky_bit_lost},
-    {"cast-saturates", "format codec", "cast", "overflow saturates, against the promise", .run = run_saturated},
+    {"cast-saturates", "format codec", "cast", "overflow saturates, against the promise",
+     .run = run_saturated},
     {"cast-saturates-at-240", "format codec", "cast", "e4m3 saturates a binade early",
      .run = run_saturated_early, .supports = promise_to_saturate},
     {"cast-saturates-nan", "format codec", "cast", "saturation to FP8 takes NaN with it",
      .run = run_nan_saturated, .supports = promise_to_saturate},
     {"cast-cuts-payload", "format codec", "cast", "a NaN with only low bits set becomes infinite",
      .run = run_payload_cut},
-    {"cast-infinity-to-nan", "format codec", "cast", "infinity becomes NaN, with no promise about overflow",
-     .run = run_infinity_to_nan, .supports = promise_no_overflow},
-    {"cast-flushes", "subnormals", "cast", "subnormal results become zero, undeclared", .run = run_flushed},
+    {"cast-infinity-to-nan", "format codec", "cast",
+     "infinity becomes NaN, with no promise about overflow", .run = run_infinity_to_nan,
+     .supports = promise_no_overflow},
+    {"cast-flushes", "subnormals", "cast", "subnormal results become zero, undeclared",
+     .run = run_flushed},
     {"cast-underflow-sign", "format codec", "cast", "underflow gives a zero of the other sign",
      .run = run_underflow_sign_flipped},
     {"cast-e4m3-as-ieee", "format codec", "cast", "the last binade of e4m3 is read as NaN",

@@ -3,7 +3,9 @@
 
 static outcome probe(const void *given, word_list operands, problem *why) {
     if (operands.count > 0) {
-        problem_set(why, "probe takes no '%s'; name a target with --target, and choose among its cases with --filter",
+        problem_set(why,
+                    "probe takes no '%s'; name a target with --target, and choose among its cases "
+                    "with --filter",
                     operands.words[0]);
         return problem_outcome(why);
     }
@@ -19,11 +21,13 @@ const command command_probe = {
     .name = "probe",
     .operands = "",
     .summary = "Measure how a target rounds its sums and matrix products",
-    .details = "Prints the bits that it keeps of its inputs and in its accumulator, the direction of\n"
-               "rounding, whether it flushes subnormals, and whether results repeat and ignore the batch.\n"
-               "`assay compare` says what changed between two records.\n\n"
-               "  assay probe --target torch\n"
-               "  assay probe --target cublaslt --filter '*/e4m3' --out before\n",
+    .details =
+        "Prints the bits that it keeps of its inputs and in its accumulator, the direction of\n"
+        "rounding, whether it flushes subnormals, and whether results repeat and ignore the "
+        "batch.\n"
+        "`assay compare` says what changed between two records.\n\n"
+        "  assay probe --target torch\n"
+        "  assay probe --target cublaslt --filter '*/e4m3' --out before\n",
     .options = {selection_options, running_options},
     .settings_size = sizeof(run_settings),
     .run = probe,

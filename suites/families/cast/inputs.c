@@ -23,7 +23,9 @@ static int64_t binades(const dtype *type) {
 static uint64_t pattern_in_binade(const dtype *type, uint64_t seed, int64_t binade, int64_t place) {
     uint64_t last = (UINT64_C(1) << fraction_bits(type)) - 1;
     uint64_t drawn = draws_at(seed, (uint64_t)binade, (uint64_t)place).word[0];
-    uint64_t fraction = place < 2 ? (uint64_t)place : place < 4 ? last + 2 - (uint64_t)place : drawn;
+    uint64_t fraction = place < 2   ? (uint64_t)place
+                        : place < 4 ? last + 2 - (uint64_t)place
+                                    : drawn;
     return (uint64_t)binade << fraction_bits(type) | (fraction & last);
 }
 
@@ -74,7 +76,8 @@ static uint64_t input_in_step(const cast_inputs *inputs, int64_t step, int64_t p
     if (place == PLACES_IN_STEP - 1) {
         return low + draw_below(draws_at(inputs->seed, (uint64_t)step, sign).word[1], high - low);
     }
-    uint64_t turn = (uint64_t)(step / 2 + (place - PLACES_IN_STEP) / 2) + (inputs->seed >> 1) + sign;
+    uint64_t turn =
+        (uint64_t)(step / 2 + (place - PLACES_IN_STEP) / 2) + (inputs->seed >> 1) + sign;
     uint64_t distance = UINT64_C(1) << turn % (uint64_t)__builtin_ctzll(high - tie);
     return place % 2 == 0 ? tie + distance : tie - distance;
 }

@@ -34,7 +34,7 @@ typedef struct cast_misses {
     int64_t position;
     double input;
     double got;
-    double worst_error;   /* in ULPs */
+    double worst_error;    /* in ULPs */
     uint64_t varying_bits; /* those in which some position differs from the first */
 } cast_misses;
 

@@ -13,7 +13,7 @@ typedef struct dot_rig {
 
     const dtype *out_type;
     bool by_columns; /* the right-hand matrix is column-major */
-    bool scaled; /* FP8 operands come with a scale of 1 each */
+    bool scaled;     /* FP8 operands come with a scale of 1 each */
     bool broken;     /* a call went wrong, with the cause in the verdict, and no more are made */
     int64_t rows, length, columns;
     int left, right, scales[2], output;

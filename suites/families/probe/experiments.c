@@ -61,7 +61,8 @@ void experiment_with_whole_numbers(dot_rig *rig) {
     if (!rig->broken && got != 7) {
         char spelled[32];
         snprintf(spelled, sizeof spelled, "%.17g", got);
-        verdict_fail(rig->run->verdict, &(finding){"wrong-value", "6 - 1 + 2", spelled, "7", .share = 0},
+        verdict_fail(rig->run->verdict,
+                     &(finding){"wrong-value", "6 - 1 + 2", spelled, "7", .share = 0},
                      "a sum of small whole numbers is wrong, so its rounding cannot be measured");
         rig->broken = true;
     }
@@ -179,7 +180,9 @@ static void measure_block(dot_rig *rig, int accumulator, trait_values *found) {
     int widest = widest_gap(rig);
     int tiny = (int)fmin(accumulator + 8, widest);
     double lost = lost_from_crowd(rig, 1, BLOCK_MAX, tiny);
-    int third = lost == 0 ? 2 : find_threshold((threshold_search){rig, none_lost_before, .gap = tiny}, 2, BLOCK_MAX);
+    int third = lost == 0 ? 2
+                          : find_threshold((threshold_search){rig, none_lost_before, .gap = tiny},
+                                           2, BLOCK_MAX);
     term_places together = {0, 1, third};
     int block = UNKNOWN;
     if (third == UNKNOWN) {
@@ -188,15 +191,20 @@ static void measure_block(dot_rig *rig, int accumulator, trait_values *found) {
         block = lost > 0 && lost < BLOCK_MAX && lost == floor(lost) ? (int)lost + 2 : UNKNOWN;
     } else if (survives_every_turn(rig, (term_places){0, 1, 2}, accumulator + 1)) {
         together.cancelling = 2;
-        int last = find_threshold((threshold_search){rig, block_reaches, .gap = accumulator + 1}, 2, BLOCK_MAX);
+        int last = find_threshold((threshold_search){rig, block_reaches, .gap = accumulator + 1}, 2,
+                                  BLOCK_MAX);
         block = last == UNKNOWN || last == BLOCK_MAX ? UNKNOWN : last + 1;
     } else {
         trait_set(found, TRAIT_BLOCK, "1");
         return;
     }
     set_number(found, TRAIT_BLOCK, block, BLOCK_MAX);
-    set_number(found, TRAIT_ALIGNMENT_BITS,
-               block == UNKNOWN ? UNKNOWN : find_threshold((threshold_search){rig, block_holds, .at = together}, 1, widest), widest);
+    set_number(
+        found, TRAIT_ALIGNMENT_BITS,
+        block == UNKNOWN
+            ? UNKNOWN
+            : find_threshold((threshold_search){rig, block_holds, .at = together}, 1, widest),
+        widest);
 }
 
 static bool shares_narrow_sum(const threshold_search *search, int place) {
@@ -206,7 +214,8 @@ static bool shares_narrow_sum(const threshold_search *search, int place) {
 /* Where a narrow sum is added to a wider one now and then, terms far enough apart all survive. */
 static void measure_promotion(dot_rig *rig, int accumulator, trait_values *found) {
     int farthest = LENGTH / 2 - 1;
-    int last = find_threshold((threshold_search){rig, shares_narrow_sum, .gap = accumulator + 1}, 1, farthest);
+    int last = find_threshold((threshold_search){rig, shares_narrow_sum, .gap = accumulator + 1}, 1,
+                              farthest);
     if (last == UNKNOWN || last == farthest) {
         trait_set(found, TRAIT_PROMOTION, last == UNKNOWN ? "unknown" : "none seen");
     } else {
@@ -222,9 +231,12 @@ static const struct {
     const char *name;
     double steps[2][PARTS]; /* away from zero, for a positive number and for a negative one */
 } roundings[] = {
-    {"nearest even", {{0, 0, 1, 2}, {0, 0, 1, 2}}},   {"nearest, ties away", {{0, 1, 1, 2}, {0, 1, 1, 2}}},
-    {"toward zero", {{0, 0, 0, 1}, {0, 0, 0, 1}}},    {"away from zero", {{1, 1, 1, 2}, {1, 1, 1, 2}}},
-    {"upward", {{1, 1, 1, 2}, {0, 0, 0, 1}}},         {"downward", {{0, 0, 0, 1}, {1, 1, 1, 2}}},
+    {"nearest even", {{0, 0, 1, 2}, {0, 0, 1, 2}}},
+    {"nearest, ties away", {{0, 1, 1, 2}, {0, 1, 1, 2}}},
+    {"toward zero", {{0, 0, 0, 1}, {0, 0, 0, 1}}},
+    {"away from zero", {{1, 1, 1, 2}, {1, 1, 1, 2}}},
+    {"upward", {{1, 1, 1, 2}, {0, 0, 0, 1}}},
+    {"downward", {{0, 0, 0, 1}, {1, 1, 1, 2}}},
     {"to odd", {{1, 1, 1, 1}, {1, 1, 1, 1}}},
 };
 
@@ -247,7 +259,9 @@ static const char *rounding_at(dot_rig *rig, term_places at, double large, doubl
     for (int j = 0; j < 3 * 2 * PARTS; j++) {
         int side = j / PARTS % 2;
         double sign = side == 0 ? 1 : -1;
-        double got = evaluate_three(rig, at, sign * large, sign * parts_of_a_step[j % PARTS] * step) / (sign * step);
+        double got =
+            evaluate_three(rig, at, sign * large, sign * parts_of_a_step[j % PARTS] * step) /
+            (sign * step);
         steps[side][j % PARTS] = j < 2 * PARTS || got == steps[side][j % PARTS] ? got : NAN;
     }
     return rounding_that_gives(steps);
@@ -260,7 +274,8 @@ static const char *accumulator_rounding(dot_rig *rig, int bits) {
     double large = ldexp(step, bits);
     for (int order = 0; order < 12 && bits + 2 <= widest_gap(rig); order++) {
         const int second = order < 6 ? 1 : LENGTH / 2;
-        term_places at = turned(order % 6 < 3 ? (term_places){0, second, LAST} : (term_places){second, 0, LAST}, order);
+        term_places at = turned(
+            order % 6 < 3 ? (term_places){0, second, LAST} : (term_places){second, 0, LAST}, order);
         if (evaluate_three(rig, at, large, step / 2) != step / 2) {
             return rounding_at(rig, at, large, step);
         }
@@ -271,7 +286,8 @@ static const char *accumulator_rounding(dot_rig *rig, int bits) {
 /* Returns the accumulator's fraction bits, or UNKNOWN. */
 static int measure_accumulator(dot_rig *rig, trait_values *found) {
     int widest = widest_gap(rig);
-    int bits = find_threshold((threshold_search){rig, accumulator_holds, .at = {0, 1, LAST}}, 1, widest);
+    int bits =
+        find_threshold((threshold_search){rig, accumulator_holds, .at = {0, 1, LAST}}, 1, widest);
     set_number(found, TRAIT_ACCUMULATOR_BITS, bits, widest);
     if (bits == UNKNOWN || bits == widest) {
         trait_set(found, TRAIT_BLOCK, "unknown");
@@ -325,9 +341,11 @@ static int measure_inputs(dot_rig *rig, int accumulator, trait_values *found) {
         bits = UNKNOWN; /* the accumulator alone may have cut them */
     }
     set_number(found, TRAIT_INPUT_BITS, bits, all + 1);
-    trait_set(found, TRAIT_INPUT_FORMAT, "%s", bits == all ? rig->type->name : narrower_format(rig, bits));
+    trait_set(found, TRAIT_INPUT_FORMAT, "%s",
+              bits == all ? rig->type->name : narrower_format(rig, bits));
     if (bits != all) {
-        trait_set(found, TRAIT_INPUT_ROUNDING, "%s", bits == UNKNOWN ? "unknown" : input_rounding(rig, bits));
+        trait_set(found, TRAIT_INPUT_ROUNDING, "%s",
+                  bits == UNKNOWN ? "unknown" : input_rounding(rig, bits));
     }
     return bits;
 }
@@ -356,14 +374,16 @@ static const char *flushing(double got, double kept, double flushed) {
 
 static void measure_subnormals(dot_rig *rig, trait_values *found) {
     double least = float_smallest_normal(rig->type);
-    trait_set(found, TRAIT_SUBNORMAL_INPUTS, "%s",
-              flushing(evaluate(rig, &(dot_terms){{least, least / 2}, {1, 1}}), 1.5 * least, least));
+    trait_set(
+        found, TRAIT_SUBNORMAL_INPUTS, "%s",
+        flushing(evaluate(rig, &(dot_terms){{least, least / 2}, {1, 1}}), 1.5 * least, least));
     least = float_smallest_normal(rig->out_type);
     if (least_exponent(rig) == ilogb(least)) {
         dot_terms terms = {0};
         put(rig, &terms, 0, 1.5 * least);
         put(rig, &terms, 1, -least);
-        trait_set(found, TRAIT_SUBNORMAL_RESULTS, "%s", flushing(evaluate(rig, &terms), least / 2, 0));
+        trait_set(found, TRAIT_SUBNORMAL_RESULTS, "%s",
+                  flushing(evaluate(rig, &terms), least / 2, 0));
     }
 }
 

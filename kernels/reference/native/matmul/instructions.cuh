@@ -22,7 +22,9 @@ constexpr bool has_wgmma = false;
 
 /* Of mma, in the units of __CUDA_ARCH__. */
 __host__ __device__ constexpr int first_architecture(core_input input) {
-    return input == core_input::f16 ? 750 : input == core_input::bf16 || input == core_input::tf32 ? 800 : 890;
+    return input == core_input::f16                                 ? 750
+           : input == core_input::bf16 || input == core_input::tf32 ? 800
+                                                                    : 890;
 }
 
 constexpr int tile_rows = 64;
@@ -50,11 +52,12 @@ struct tile_sums {
                    "r"(word(a[1], row + 8)), "r"(word(b[0], column)), "r"(word(b[1], column)))
 
 /* Turing's f16 instruction takes one slice at a time. */
-#define ISSUE_HALF_MMA(slice) \
-    asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 " \
-                 "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};" \
-                 : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]) \
-                 : "r"(word(a[slice], row)), "r"(word(a[slice], row + 8)), "r"(word(b[slice], column)))
+#define ISSUE_HALF_MMA(slice)                                                                      \
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "                               \
+                 "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"                                    \
+                 : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])                                  \
+                 : "r"(word(a[slice], row)), "r"(word(a[slice], row + 8)),                         \
+                   "r"(word(b[slice], column)))
 
 struct by_mma {
     static __device__ uint32_t word(const tile_slice &slice, unsigned row) {

@@ -39,7 +39,8 @@ assay_status open_part(assay_session *session) {
             return ASSAY_REFUSED;
         }
     }
-    if (cuda_status(session->message, cudaMemcpyFromSymbol(&choice.loaded, code_on_device, sizeof choice.loaded)) != ASSAY_OK) {
+    if (cuda_status(session->message, cudaMemcpyFromSymbol(&choice.loaded, code_on_device,
+                                                           sizeof choice.loaded)) != ASSAY_OK) {
         return ASSAY_UNAVAILABLE;
     }
     session->state = new core_choice(choice);
@@ -59,7 +60,9 @@ std::optional<core_input> input_of(assay_dtype type) {
     case ASSAY_BFLOAT:
         return core_input::bf16;
     case ASSAY_FLOAT:
-        return type.bits == 64 ? std::nullopt : std::optional(type.bits == 16 ? core_input::f16 : core_input::tf32);
+        return type.bits == 64
+                   ? std::nullopt
+                   : std::optional(type.bits == 16 ? core_input::f16 : core_input::tf32);
     default:
         return std::nullopt;
     }
@@ -67,7 +70,8 @@ std::optional<core_input> input_of(assay_dtype type) {
 
 bool uses_wgmma(const core_choice &choice, const gemm &product) {
     return choice.wanted == instruction::wgmma ||
-           (choice.wanted == instruction::either && choice.loaded.has_wgmma && product.a.rows >= tile_rows);
+           (choice.wanted == instruction::either && choice.loaded.has_wgmma &&
+            product.a.rows >= tile_rows);
 }
 
 assay_status supports(assay_call *call) {
@@ -78,24 +82,27 @@ assay_status supports(assay_call *call) {
     if (!input) {
         return assay_explain(call, ASSAY_UNSUPPORTED, "takes only FP8, f16, bf16 and f32");
     }
-    if (by_warpgroup ? !choice.loaded.has_wgmma : choice.loaded.architecture < first_architecture(*input)) {
+    if (by_warpgroup ? !choice.loaded.has_wgmma
+                     : choice.loaded.architecture < first_architecture(*input)) {
         return assay_explain(call, ASSAY_UNSUPPORTED, "its code for sm_%d lacks the instruction",
                              choice.loaded.architecture / 10);
     }
     if (product.a.columns > longest_k) {
         return assay_explain(call, ASSAY_UNSUPPORTED, "does not split so long a k");
     }
-    return assay_promise(call, "deterministic=yes model=hopper-%s%s", by_warpgroup ? "wgmma" : "mma",
+    return assay_promise(call, "deterministic=yes model=hopper-%s%s",
+                         by_warpgroup ? "wgmma" : "mma",
                          input == core_input::tf32 ? " working=tf32" : "");
 }
 
 using tile_kernel = void (*)(tiled_product);
 
 template <class Instruction> tile_kernel kernel_for(core_input input) {
-    const tile_kernel kernels[] = {
-        multiply_tiles<Instruction, core_input::f16>, multiply_tiles<Instruction, core_input::bf16>,
-        multiply_tiles<Instruction, core_input::tf32>, multiply_tiles<Instruction, core_input::e4m3>,
-        multiply_tiles<Instruction, core_input::e5m2>};
+    const tile_kernel kernels[] = {multiply_tiles<Instruction, core_input::f16>,
+                                   multiply_tiles<Instruction, core_input::bf16>,
+                                   multiply_tiles<Instruction, core_input::tf32>,
+                                   multiply_tiles<Instruction, core_input::e4m3>,
+                                   multiply_tiles<Instruction, core_input::e5m2>};
     return kernels[static_cast<int>(input)];
 }
 
@@ -107,14 +114,19 @@ assay_status run(assay_call *call) {
     const gemm product = gemm_of(call);
     const gemm_matrix &b = product.b;
     const assay_dtype out = product.out.type;
-    const tiled_product work = {
-        by_rows(product.a), {b.data, b.columns, b.batch_stride, b.column_stride, b.row_stride},
-        by_rows(product.out), product.batch, product.a.columns,
-        out.bits == 32 ? core_output::f32 : out.code == ASSAY_BFLOAT ? core_output::bf16 : core_output::f16};
+    const tiled_product work = {by_rows(product.a),
+                                {b.data, b.columns, b.batch_stride, b.column_stride, b.row_stride},
+                                by_rows(product.out),
+                                product.batch,
+                                product.a.columns,
+                                out.bits == 32             ? core_output::f32
+                                : out.code == ASSAY_BFLOAT ? core_output::bf16
+                                                           : core_output::f16};
     const int64_t tiles = work.batches * tiles_along(work.a) * tiles_along(work.b);
     const core_input input = input_of(product.a.type).value_or(core_input::f16);
     const tile_kernel kernel = uses_wgmma(*static_cast<const core_choice *>(call->state), product)
-                                   ? kernel_for<by_wgmma>(input) : kernel_for<by_mma>(input);
+                                   ? kernel_for<by_wgmma>(input)
+                                   : kernel_for<by_mma>(input);
     if (tiles > 0) {
         kernel<<<static_cast<unsigned>(std::min(tiles, most_blocks)), tile_threads, 0,
                  static_cast<cudaStream_t>(call->stream)>>>(work);
