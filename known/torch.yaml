@@ -125,3 +125,13 @@ findings:
     witness: torch/tensor/attention/f32/batch=1/h=1/s=4/d=16/g=1/t=256/offset=1/only=q
     reason: Attention in f32 faults on a tensor that does not start at a multiple of 16 bytes, such as
       a slice. This is PyTorch's issue 183484.
+
+  - id:
+      - "torch/matmul/gemm/*f16/shapes=*"
+      - "torch/matmul/gemm/*f16/*/k=[1-9][0-9][0-9][0-9][0-9]*"
+    kind: dropped-tail
+    version: ">=2.11 <2.12"
+    max_error: 64
+    witness: torch/matmul/gemm/f16/m=1/n=8/k=11528/out_dtype=f32/data=ones
+    reason: Its products come from cuBLAS 13.1, which on Hopper can leave out the last few terms of a
+      long k.

@@ -188,6 +188,11 @@ bool trial_finish(worker_trial *live, assay_status status, bool watched) {
 
 bool trial_inspect(worker_trial *live) {
     device *place = live->place;
+    if (live->face.brief) {
+        /* No later call will be compared with this one. */
+        live->fingerprint = 0;
+        return check_all_guards(live);
+    }
     return check_all_guards(live) &&
            trial_accept_device(live, outputs_add_checksums(live) &&
                                          place->take_checksum(place, &live->fingerprint)) &&

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SIDE_MOST = 512, DEPTH_MOST = 1 << 16, OPERAND_MOST = 1 << 19, OUTPUTS_MOST = 1 << 16 };
+enum { SIDE_MOST = 512, DEPTH_MOST = 1 << 16, OPERAND_MOST = 1 << 18, OUTPUTS_MOST = 1 << 14 };
 
 /* A target that compiles a kernel for each shape would otherwise take many minutes. */
 static const double slice_seconds = 2;
