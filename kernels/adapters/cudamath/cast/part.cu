@@ -16,7 +16,7 @@ using bfloat = __nv_bfloat16;
 
 enum class turn { scalar, low, high };
 
-template <class Pair> __device__ auto half_of(Pair pair, turn taken) {
+template <class Pair> __device__ auto half_of(const Pair &pair, turn taken) {
     return taken == turn::high ? pair.y : pair.x;
 }
 

@@ -59,6 +59,8 @@ struct tile_sums {
                  : "r"(word(a[slice], row)), "r"(word(a[slice], row + 8)),                         \
                    "r"(word(b[slice], column)))
 
+/* NOLINTBEGIN(bugprone-branch-clone): it does not see that the assembly differs */
+
 struct by_mma {
     static __device__ uint32_t word(const tile_slice &slice, unsigned row) {
         return reinterpret_cast<const uint32_t *>(slice.row[row])[threadIdx.x % 4];
@@ -146,5 +148,7 @@ __device__ inline void publish_slices() {
 #endif
     __syncthreads();
 }
+
+/* NOLINTEND(bugprone-branch-clone) */
 
 #endif

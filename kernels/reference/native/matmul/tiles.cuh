@@ -85,22 +85,22 @@ __global__ void __launch_bounds__(tile_threads) multiply_tiles(tiled_product wor
         const int64_t first_row = tile / across % down * tile_rows;
         const int64_t first_column = tile % across * tile_rows;
         tile_sums sums = {};
-        for (int64_t first_k = 0; first_k < work.k; first_k += staged_slices * piece) {
+        for (int64_t first_k = 0; first_k < work.k; first_k += int64_t{staged_slices} * piece) {
             stage<Bits>(work.a, batch, first_row, first_k, work.k, a);
             stage<Bits>(work.b, batch, first_column, first_k, work.k, b);
             publish_slices();
 #pragma unroll 1
-            for (int slice = 0; slice < staged_slices && first_k + slice * piece < work.k;
+            for (int slice = 0; slice < staged_slices && first_k + int64_t{slice} * piece < work.k;
                  slice += step_bytes / piece_bytes) {
                 Instruction::template add<input>(a + slice, b + slice, sums);
             }
             __syncthreads();
         }
-        const int64_t row = first_row + threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4;
-        const int64_t column = first_column + threadIdx.x % 4 * 2;
+        const int64_t row = first_row + threadIdx.x / 32 * 16L + threadIdx.x % 32 / 4;
+        const int64_t column = first_column + threadIdx.x % 4 * 2L;
 #pragma unroll
         for (int i = 0; i < tile_rows / 2; i++) {
-            store_sum(work, batch, row + i % 4 / 2 * 8, column + i / 4 * 8 + i % 2,
+            store_sum(work, batch, row + i % 4 / 2 * 8L, column + i / 4 * 8L + i % 2,
                       sums.of[i / 4][i % 4]);
         }
     }
