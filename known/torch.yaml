@@ -135,3 +135,11 @@ findings:
     witness: torch/matmul/gemm/f16/m=1/n=8/k=11528/out_dtype=f32/data=ones
     reason: Its products come from cuBLAS 13.1, which on Hopper can leave out the last few terms of a
       long k.
+
+  - id: "torch/tensor/attention/*f16/*/offset=*"
+    kind: wrong-value
+    version: ">=2.11 <2.12"
+    gpu: "*H[12]00*"
+    witness: torch/tensor/attention/bf16/batch=1/h=2/s=2/d=16/g=2/t=256/offset=1/only=v
+    reason: Attention in 16 bits gives wrong values, and no error, for a tensor that does not start at
+      a multiple of 16 bytes.
