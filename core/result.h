@@ -117,6 +117,8 @@ void result_mark(case_result *result, result_status status, const char *reason);
  * larger error. */
 void result_fail(case_result *result, const finding *found);
 
+#define KIND_UNJOINED_WORK "unjoined-work"
+
 /* Says that repeats of a case gave other bits, which nothing forbade. */
 #define NOTE_BITS_VARY "bits_vary"
 /* Lines that the target printed as warnings, for the first time in the run. */

@@ -12,6 +12,7 @@ set_target_properties(assay-worker assay-worker-main PROPERTIES OUTPUT_NAME assa
 if(ASSAY_HAVE_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS device/*.cu)
   assay_add_module(assay-device-cuda device-cuda "${ASSAY_HOME}" ${cuda_sources})
+  target_link_libraries(assay-device-cuda PRIVATE ${CMAKE_DL_LIBS})
 endif()
 
 # All of the executable but its commands, so that tests can link it.

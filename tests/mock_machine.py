@@ -35,6 +35,8 @@ def gpu(name, before=None, after=None, **members):
         corrupts              a bit of each timed copy to the host
         faulty_sm             gets a bit of an f32 product wrong
         sms_reached           of its 6
+        captures              a letter for each of a process's, the last for all the rest: it finds
+                              all joined (j) or some unjoined (u), fails (x) or dies (d)
         drifts                outputs change once its SMs have been questioned
     """
     first = {**HEALTHY, **(before or {})}

@@ -50,6 +50,8 @@ struct cuda_device : device {
     cudaEvent_t crowd_due;
     cudaEvent_t started;
     cudaEvent_t stopped;
+    unsigned long long last_stream; /* the number of the last that we made */
+    bool other_streams;
     unsigned holds;
     unsigned crowds;
     int resident_threads; /* on the whole device */
@@ -80,6 +82,10 @@ void add_memory_methods(device *self);
 void add_chore_methods(device *self);
 void add_clock_methods(device *self);
 void add_fence_methods(device *self);
+void add_capture_methods(device *self);
+
+/* Before we make the context: one that is there already may have streams. */
+bool note_earlier_streams(device *self);
 
 /* The routines. Their arguments are a unit_round (units.h), a peer_memory (peer.h) and a
  * screen_round (suites/engines/hunt/screen.h). */

@@ -1,29 +1,7 @@
-/* Device memory between unmapped addresses. Only the driver has the calls for that, and they are
- * fetched through the runtime, so that the module still loads where there is no driver. */
-#include "runner/device/cuda_device.cuh"
-
-#include <cuda.h>
+/* Device memory between unmapped addresses. */
+#include "runner/device/cuda_driver.cuh"
 
 namespace {
-
-template <typename Function, typename... Arguments>
-bool call_driver(device *self, const char *name, Arguments... arguments) {
-    void *found = nullptr;
-#if CUDART_VERSION >= 12050
-    cudaError_t fetched = cudaGetDriverEntryPointByVersion(name, &found, 12000, cudaEnableDefault);
-#else
-    cudaError_t fetched = cudaGetDriverEntryPoint(name, &found, cudaEnableDefault);
-#endif
-    CUresult result = succeeded(self->error, fetched) && found != nullptr
-                          ? reinterpret_cast<Function *>(found)(arguments...)
-                          : CUDA_ERROR_NOT_FOUND;
-    if (result != CUDA_SUCCESS) {
-        snprintf(self->error, DEVICE_TEXT_SIZE, "%s gave error %d", name, static_cast<int>(result));
-    }
-    return result == CUDA_SUCCESS;
-}
-
-#define DRIVER(name, ...) call_driver<decltype(name)>(self, #name, __VA_ARGS__)
 
 /* The mapping alone keeps the memory, so unmapping frees it. */
 bool map(device *self, CUdeviceptr at, size_t bytes) {

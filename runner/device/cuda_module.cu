@@ -70,11 +70,12 @@ bool acquire(cuda_device *gpu) {
     char *error = gpu->error;
     int urgent = 0; /* lower numbers go first */
     bool acquired =
-        succeeded(error, cudaSetDevice(gpu->index)) &&
+        note_earlier_streams(gpu) && succeeded(error, cudaSetDevice(gpu->index)) &&
         succeeded(error, cudaDeviceGetStreamPriorityRange(nullptr, &urgent)) &&
         succeeded(error, cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, urgent)) &&
         succeeded(error, cudaStreamCreateWithPriority(&gpu->crowd_stream, cudaStreamNonBlocking,
                                                       urgent + 1)) &&
+        succeeded(error, cudaStreamGetId(gpu->crowd_stream, &gpu->last_stream)) &&
         succeeded(error, cudaEventCreateWithFlags(&gpu->crowd_due, cudaEventDisableTiming)) &&
         succeeded(error, cudaEventCreate(&gpu->started)) &&
         succeeded(error, cudaEventCreate(&gpu->stopped)) &&
@@ -130,6 +131,7 @@ device *open_device(int index, char *error) {
     add_chore_methods(gpu);
     add_clock_methods(gpu);
     add_fence_methods(gpu);
+    add_capture_methods(gpu);
     if (describe(gpu) && acquire(gpu) && load_kernels(gpu)) {
         return gpu;
     }

@@ -97,6 +97,15 @@ struct device {
      * millisecond, kernels on other streams find no room on the device. NULL on the host. */
     bool (*crowd)(device *self, bool on);
 
+    /* Whether the process may have made streams besides ours. NULL on the host, as the next two. */
+    bool (*has_other_streams)(device *self);
+
+    /* Between these, what is put on the stream, or on one forked from it, is recorded and never
+     * run. The second counts the kernels, copies and fills that the stream would not wait for, and
+     * fails if something could not be recorded. */
+    bool (*begin_capture)(device *self);
+    bool (*end_capture)(device *self, int *unjoined);
+
     /* Waits for every stream of the device. Fails after a fault in any kernel. */
     bool (*wait)(device *self);
 

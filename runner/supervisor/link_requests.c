@@ -86,33 +86,42 @@ static case_result serve(worker_link *link, json_t *request, uint64_t seed, doub
     return result;
 }
 
+static json_t *about(const char *request, const test_case *subject) {
+    return json_pack("{s:s, s:o}", "request", request, "case", case_to_json(subject));
+}
+
 case_result link_check(worker_link *link, const test_case *subject, uint64_t seed, double timeout) {
-    return serve(link, json_pack("{s:s, s:o}", "request", "check", "case", case_to_json(subject)),
-                 seed, timeout);
+    case_result result = serve(link, about("check", subject), seed, timeout);
+    link_audit_streams(link, subject, seed, &result);
+    return result;
 }
 
 case_result link_check_briefly(worker_link *link, const test_case *subject, uint64_t seed,
                                double timeout) {
-    return serve(link,
-                 json_pack("{s:s, s:o, s:b}", "request", "check", "case", case_to_json(subject),
-                           "brief", true),
-                 seed, timeout);
+    json_t *request = about("check", subject);
+    json_object_set_new(request, "brief", json_true());
+    return serve(link, request, seed, timeout);
 }
 
 case_result link_time(worker_link *link, const test_case *subject, uint64_t seed, double timeout) {
     double warm_up = link->options.warm_up;
-    return serve(link,
-                 json_pack("{s:s, s:o, s:b, s:b, s:o*}", "request", "check", "case",
-                           case_to_json(subject), "timed", true, "warm_cache",
-                           link->options.warm_cache, "warm_up",
-                           warm_up > 0 ? json_real(warm_up) : NULL),
-                 seed, timeout + warm_up);
+    json_t *request = about("check", subject);
+    json_object_set_new(request, "timed", json_true());
+    json_object_set_new(request, "warm_cache", json_boolean(link->options.warm_cache));
+    json_object_set_new(request, "warm_up", warm_up > 0 ? json_real(warm_up) : NULL);
+    case_result result = serve(link, request, seed, timeout + warm_up);
+    link_audit_streams(link, subject, seed, &result);
+    return result;
+}
+
+case_result link_capture(worker_link *link, const test_case *subject, uint64_t seed,
+                         double timeout) {
+    return serve(link, about("capture", subject), seed, timeout);
 }
 
 case_result link_ask_support(worker_link *link, const test_case *subject, uint64_t seed,
                              double timeout) {
-    return serve(link, json_pack("{s:s, s:o}", "request", "support", "case", case_to_json(subject)),
-                 seed, timeout);
+    return serve(link, about("support", subject), seed, timeout);
 }
 
 case_result link_ask(worker_link *link, const char *family_name, const json_t *question,

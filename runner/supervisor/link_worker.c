@@ -24,12 +24,16 @@ worker_link *link_create(const target_spec *target, const link_options *options)
     link->options = *options;
     link->snapshot = -1;
     link->child.attached = options->attached;
+    link->audit.passed = json_object();
     return link;
 }
 
 worker_link *link_create_like(const worker_link *other) {
     worker_link *link = link_create(other->target, &other->options);
     link->snapshot = other->snapshot >= 0 ? fcntl(other->snapshot, F_DUPFD_CLOEXEC, 0) : -1;
+    /* A failure that is tried again must be captured again, whatever has passed before it. */
+    json_decref(link->audit.passed);
+    link->audit.passed = NULL;
     return link;
 }
 
@@ -39,6 +43,9 @@ uint64_t link_starts(const worker_link *link) {
 
 void link_stop(worker_link *link) {
     process_stop(&link->child, link_closing_seconds);
+    if (link->audit.link != NULL) {
+        process_stop(&link->audit.link->child, link_closing_seconds);
+    }
 }
 
 void link_use_debugger(worker_link *link, const char *command) {
@@ -48,6 +55,9 @@ void link_use_debugger(worker_link *link, const char *command) {
 
 void link_begin_stopping(worker_link *link) {
     process_hang_up(&link->child);
+    if (link->audit.link != NULL) {
+        process_hang_up(&link->audit.link->child);
+    }
 }
 
 void link_drop_snapshot(worker_link *link) {
@@ -68,6 +78,8 @@ void link_note_warnings(worker_link *link, case_result *result) {
 void link_destroy(worker_link *link) {
     if (link != NULL) {
         link_stop(link);
+        link_destroy(link->audit.link);
+        json_decref(link->audit.passed);
         seat_leave(&link->child);
         link_drop_snapshot(link);
         sanitizer_destroy(link->watcher);

@@ -262,10 +262,7 @@ static json_t *add_selftest(const qualification *state, json_t *header) {
         return troubles;
     }
     const json_t *first = json_array_get(json_object_get(header, "targets"), 0);
-    /* Sound GPUs miss this one too, so its survival would say nothing about the machine. */
-    const char *by_chance[] = {"one-of-two-joined"};
-    selftest_settings chosen = {.left_out = {.words = by_chance, .count = COUNT_OF(by_chance)},
-                                .tier = settings->tier,
+    selftest_settings chosen = {.tier = settings->tier,
                                 .seed = settings->seed,
                                 .device =
                                     (int)field_integer(json_object_get(first, "device"), "index")};

@@ -1,6 +1,7 @@
 /* The worker's side of suites/judge.h. */
 #include "core/clock.h"
 #include "core/text.h"
+#include "runner/worker/capture.h"
 #include "runner/worker/decoy.h"
 #include "runner/worker/dump.h"
 #include "runner/worker/fence.h"
@@ -225,6 +226,9 @@ static bool time_call(judging *state) {
 
 bool trial_judge(trial *run, const call_judge *how) {
     worker_trial *live = worker_trial_of(run);
+    if (live->only_captures && !how->aside) {
+        return capture_call(live);
+    }
     judging state = {.live = live, .how = how};
     live->judging = how;
     live->judgements++;

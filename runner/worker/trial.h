@@ -60,6 +60,8 @@ typedef struct worker_trial {
     bool answers;   /* a question, and not a case */
     bool only_asks; /* the check ends as soon as the target has said that it takes the call */
     bool taken;
+    bool only_captures; /* the check ends with a capture of its main call */
+    bool captured;
     bool target_ran;
     bool ignored_decoy; /* other inputs once gave the same outputs */
     bool second_look;   /* so the case is being checked again, at other addresses and decoy first */
@@ -154,6 +156,7 @@ bool trial_call_watched(worker_trial *live);
 /* A call whose status and results do not count. It gives a fingerprint, or 0 if there is none. */
 bool trial_call_decoy(worker_trial *live);
 
+bool trial_must_use_stream(const worker_trial *live);
 bool trial_is_poison(const trial *run, const dtype *type, const void *value);
 pattern trial_poison(int call_number);
 pattern trial_current_poison(const worker_trial *live);

@@ -168,7 +168,7 @@ static bool invert_tensors(worker_trial *live) {
     return true;
 }
 
-static bool must_use_stream(const worker_trial *live) {
+bool trial_must_use_stream(const worker_trial *live) {
     return live->face.on_gpu && !live->face.brief && !trial_promised(&live->face, "stream", "own");
 }
 
@@ -186,7 +186,7 @@ static bool delay_inputs(worker_trial *live) {
 bool trial_finish(worker_trial *live, assay_status status, bool watched) {
     device *place = live->place;
     bool located = status == ASSAY_OK && outputs_locate(live);
-    live->raced = watched && located && must_use_stream(live);
+    live->raced = watched && located && trial_must_use_stream(live);
     bool queued = (!live->raced || (outputs_add_checksums(live) && place->submit(place))) &&
                   (!live->crowded || place->crowd(place, false));
     live->crowded = false;
@@ -206,7 +206,7 @@ bool trial_inspect(worker_trial *live) {
     }
     return check_all_guards(live, &live->fingerprint) &&
            (!live->raced || live->on_stream == live->fingerprint ||
-            verdict_fail(live->face.verdict, &(finding){.kind = "unjoined-work"},
+            verdict_fail(live->face.verdict, &(finding){.kind = KIND_UNJOINED_WORK},
                          "its outputs still changed after the work on the given stream had ended; "
                          "make that stream wait for any other that the call uses"));
 }
@@ -225,7 +225,7 @@ static assay_status run_target(worker_trial *live) {
 static bool call(worker_trial *live, bool watched) {
     device *place = live->place;
     double began = clock_seconds();
-    bool ordered = must_use_stream(live);
+    bool ordered = trial_must_use_stream(live);
     live->calls++;
     if (!dump_before_call(live) || !set_traps(live) || !trial_prepare(live)) {
         return false;

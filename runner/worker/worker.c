@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "runner/device/discovery.h"
 #include "runner/device/failures.h"
+#include "runner/worker/capture.h"
 #include "runner/worker/device_questions.h"
 #include "runner/worker/dump.h"
 #include "runner/worker/fault_list.h"
@@ -198,7 +199,27 @@ static json_t *check(worker *self, const json_t *request, problem *why) {
     live->only_fence.tensor = NULL;
     free(dump_folder);
     case_free(&subject);
-    return conclude(self->live, &judged, live->fence_names);
+    json_t *like = verdict_status(&judged) == RESULT_PASS ? capture_class(live) : NULL;
+    json_t *result = conclude(live, &judged, live->fence_names);
+    json_object_set_new(result, "capture", like);
+    return result;
+}
+
+static json_t *capture(worker *self, const json_t *request, problem *why) {
+    test_case subject;
+    if (!case_from_json(json_object_get(request, "case"), &subject, why)) {
+        return NULL;
+    }
+    verdict judged = {0};
+    worker_trial *live = self->live;
+    trial *run =
+        trial_enter(live, subject.family, &judged, case_seed(&subject, seed_of(request)), false);
+    run->brief = live->only_captures = true;
+    live->captured = false;
+    subject.family->check(&subject, run);
+    live->only_captures = false;
+    case_free(&subject);
+    return conclude(live, &judged, live->captured ? json_true() : NULL);
 }
 
 static json_t *ask_support(worker *self, const json_t *request, problem *why) {
@@ -268,6 +289,7 @@ static json_t *serve(worker *self, const json_t *request) {
         {"libraries", libraries, true},
         {"close", close_target, true},
         {"support", ask_support, true},
+        {"capture", capture, true},
     };
     problem why;
     json_t *reply = NULL;

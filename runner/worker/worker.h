@@ -9,12 +9,14 @@
  *     check  {case, seed, brief, timed, warm_cache, warm_up}     -> a result, "timing" if timed
  *     ask    {family, question, seed}                            -> a result, and "answer"
  *     support {case, seed}                                       -> a result: a pass if it is taken
+ *     capture {case, seed}                                       -> a result, "answer" if it counts
  *     libraries {}                                               -> {digest}
  *     close  {}                                                  -> a result
  *
  * `open` may also bring `ulp_limit`, `sanitized` and `remembers`.
  * Paths and options are sent by field_set_bytes. A check may bring `promises` of its own, and a
- * fence_request as `fence` and `fence_side`.
+ * fence_request as `fence` and `fence_side`. Its result has "capture" if that request is worth
+ * making: see capture.h.
  * Any of them may be answered {problem, environmental} instead. A result with "restart" comes from
  * a worker that is no longer to be trusted. */
 #ifndef RUNNER_WORKER_WORKER_H

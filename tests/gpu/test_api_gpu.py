@@ -53,6 +53,30 @@ def test_a_sticky_error_of_a_local_kernel_costs_one_case():
     assert torch.ones(3, device="cuda").sum() == 3
 
 
+def halves_on_side_streams(joined):
+    sides = []
+
+    def maxima(x, axes):
+        sides.extend(torch.cuda.Stream() for _ in range(2 - len(sides)))
+        given = torch.cuda.current_stream()
+        y = x.new_empty(len(x))
+        for side, part in zip(sides, (slice(1), slice(1, None))):
+            side.wait_stream(given)
+            with torch.cuda.stream(side):
+                torch.amax(x[part], axes, out=y[part])
+        for index in joined:
+            given.wait_stream(sides[index])
+        return y
+
+    return maxima
+
+
+def test_every_side_stream_must_be_joined():
+    assert len(check(halves_on_side_streams([0, 1]), dtypes="f32").passed) == 2
+    with pytest.raises(assay.Failure, match="unjoined-work"):
+        check(halves_on_side_streams([1]), dtypes="f32")
+
+
 def test_a_compiled_function_is_never_run_eagerly():
     def spoil(graph, inputs):
         return lambda *given: [result + 1000 for result in graph(*given)]

@@ -13,6 +13,7 @@ FAULTS = [
     "stream-not-joined",
     "stream-not-forked",
     "one-of-two-joined",
+    "last-of-two-joined",
 ]
 
 
@@ -29,8 +30,9 @@ def test_it_fails(tmp_path, fault, command):
     assert plant(tmp_path, fault, command).statuses == ["fail"]
 
 
-def test_unjoined_work_is_named_even_if_it_takes_no_time(tmp_path):
-    assert plant(tmp_path, "stream-not-joined", "run", size=2).kinds == {"unjoined-work"}
+@pytest.mark.parametrize("fault", ["stream-not-joined", "one-of-two-joined", "last-of-two-joined"])
+def test_unjoined_work_is_named_even_if_it_takes_no_time(tmp_path, fault):
+    assert plant(tmp_path, fault, "run", size=2).kinds == {"unjoined-work"}
 
 
 def test_a_joined_stream_passes_and_is_timed(tmp_path):

@@ -55,6 +55,23 @@ static bool crowd(device *self, bool on) {
     return true;
 }
 
+static bool has_other_streams(device *self) {
+    (void)self;
+    return field_text(opened, "captures") != NULL;
+}
+
+static bool end_capture(device *self, int *unjoined) {
+    static size_t made;
+    (void)self;
+    const char *outcomes = field_text(opened, "captures");
+    char end = outcomes[made < strlen(outcomes) ? made++ : made - 1];
+    if (end == 'd') {
+        abort();
+    }
+    *unjoined = end == 'u';
+    return end != 'x';
+}
+
 static bool invert(device *self, void *at, size_t bytes) {
     (void)self;
     for (size_t i = 0; i < bytes; i++) {
@@ -175,6 +192,9 @@ static device *open_gpu(int index, char *error) {
     gpu->invert = invert;
     gpu->submit = submit;
     gpu->crowd = crowd;
+    gpu->has_other_streams = has_other_streams;
+    gpu->begin_capture = submit;
+    gpu->end_capture = end_capture;
     gpu->wait = wait_for_all;
     gpu->exercise = exercise;
     gpu->run_routine = run_routine;

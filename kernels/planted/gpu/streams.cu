@@ -39,7 +39,7 @@ struct side_stream {
     }
 };
 
-enum ordering : unsigned char { FORKS = 1, JOINS = 2, FIRST_HALF_ASIDE = 4 };
+enum ordering : unsigned char { FORKS = 1, JOINS = 2, FIRST_HALF_ASIDE = 4, JOINS_LAST = 8 };
 
 template <int Ordering> assay_status sum_in_halves(const assay_target *sound, assay_call *call) {
     if (!assay_op_is(call, "reduce.sum") || call->attribute_count != 0 ||
@@ -63,7 +63,8 @@ template <int Ordering> assay_status sum_in_halves(const assay_target *sound, as
         add_all<<<blocks, block_threads, 0, streams[half]>>>(values + first,
                                                              count * (half + 1) / 2 - first, total);
     }
-    for (int half = 0; half < ((Ordering & JOINS) != 0 ? 2 : 1); half++) {
+    for (int half = (Ordering & JOINS_LAST) != 0; half < ((Ordering & JOINS) != 0 ? 2 : 1);
+         half++) {
         sides[half].order(streams[half], given);
     }
     return launch_status(call);
@@ -80,6 +81,8 @@ PLANTED_FAULTS(streams) = {
      "sums half on a stream that it joins but never forked", sum_in_halves<JOINS>},
     {"one-of-two-joined", "stream", "reduce", "forks two streams and joins only the first",
      sum_in_halves<FORKS | FIRST_HALF_ASIDE>},
+    {"last-of-two-joined", "stream", "reduce", "forks two streams and joins only the second",
+     sum_in_halves<FORKS | JOINS | FIRST_HALF_ASIDE | JOINS_LAST>},
     {"joined-streams", "sound", "reduce",
      "is right: it sums half on a stream that it forks and joins", sum_in_halves<FORKS | JOINS>},
     {},
