@@ -102,6 +102,22 @@ static void keep(step_memory *memory, const graph_step *at, const box *part, til
     memory->elements += held->count;
 }
 
+formula_evaluator *formula_evaluator_fork(const formula_evaluator *parent) {
+    formula_evaluator *made = formula_evaluator_new(parent->plan, &parent->settings);
+    made->muted = parent->muted;
+    for (int i = 0; i < parent->plan->graph.count; i++) {
+        const graph_step *at = parent->plan->graph.steps[i];
+        const step_memory *known = &parent->memories[i];
+        int age = known->count > KEPT_FEW ? known->count - KEPT_FEW : 0;
+        for (; (at->kind == STEP_SUM || at->kind == STEP_MAX) && age < known->count; age++) {
+            const kept_tile *kept = kept_at(known, age);
+            keep(&made->memories[i], at, &kept->part, tile_clone(kept->held));
+        }
+        made->memories[i].marks = scan_marks_copy(known->marks, at->axis);
+    }
+    return made;
+}
+
 static bool box_holds(const box *whole, const box *part) {
     for (int axis = 0; axis < part->rank; axis++) {
         if (part->first[axis] < whole->first[axis] ||

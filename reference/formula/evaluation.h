@@ -30,7 +30,8 @@ struct formula_evaluator {
     const formula_plan *plan;
     formula_settings settings;
     arithmetic working, integers;
-    excerpt muted; /* the steps from here add no error of their own */
+    excerpt muted;  /* the steps from here add no error of their own */
+    bool is_helper; /* it has a stretch of another's long sum, and shares none of its own */
     step_memory *memories;
 };
 
@@ -53,6 +54,7 @@ typedef tile *step_evaluator(formula_evaluator *evaluator, const graph_step *at,
 step_evaluator evaluate_leaf, evaluate_view, evaluate_reshape, evaluate_concat, evaluate_gather;
 step_evaluator evaluate_sum, evaluate_max, evaluate_cumsum, evaluate_scatter, evaluate_matmul;
 
+struct scan_marks *scan_marks_copy(const struct scan_marks *marks, int axis);
 void scan_marks_free(struct scan_marks *marks);
 
 #endif

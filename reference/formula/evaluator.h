@@ -4,7 +4,8 @@
  * range of any output on demand, and reads only the inputs that the range depends on. It holds
  * some megabytes at most, however large the batch or long the row. It belongs to one thread: make
  * one for each, and give each long consecutive ranges, since an evaluator remembers its latest sums
- * and a range that starts inside a row costs that whole row. */
+ * and a range that starts inside a row costs that whole row. It shares a very long sum among the
+ * cores, unless it is already on one of several threads. */
 #ifndef REFERENCE_FORMULA_EVALUATOR_H
 #define REFERENCE_FORMULA_EVALUATOR_H
 
@@ -33,7 +34,7 @@ bool working_find(const char *name, working_precision *working, problem *why);
 working_precision working_default(const dtype *type);
 
 /* Stores `count` consecutive elements of an input, exactly. It is asked for a few thousand at a
- * time or fewer, for the same ones more than once, and by each evaluator on its own thread. */
+ * time or fewer, for the same ones more than once, and on several threads at once. */
 typedef void formula_reader(void *context, int input, int64_t first, int64_t count, double *values);
 
 typedef struct formula_settings {
@@ -53,6 +54,9 @@ typedef struct formula_evaluator formula_evaluator;
 formula_evaluator *formula_evaluator_new(const formula_plan *plan,
                                          const formula_settings *settings);
 void formula_evaluator_free(formula_evaluator *evaluator);
+
+/* A new one that knows the latest sums of another, and how far its scans have got. */
+formula_evaluator *formula_evaluator_fork(const formula_evaluator *parent);
 
 /* What judging has seen so far. Start from {0}. */
 typedef struct formula_tally {

@@ -20,13 +20,16 @@ static box_lines lines_of(const box *part, int axis) {
     return lines;
 }
 
-typedef void line_folder(void *states, int64_t state, const arithmetic *rules, const tile *terms,
-                         int64_t first, int64_t stride, int64_t count);
+typedef struct line_folder {
+    void *(*start)(int64_t count); /* states of nothing, to be freed */
+    void (*fold)(void *states, int64_t state, const arithmetic *rules, const tile *terms,
+                 int64_t first, int64_t stride, int64_t count);
+    void (*join)(void *states, const void *later, int64_t state);
+} line_folder;
 
-/* Folds every line of `whole` into a state of its own; the states are in row-major order. */
-static void fold_lines(formula_evaluator *evaluator, const graph_step *operand,
-                       const arithmetic *rules, const box *whole, int axis, line_folder *fold,
-                       void *states) {
+static void fold_in_turn(formula_evaluator *evaluator, const graph_step *operand,
+                         const arithmetic *rules, const box *whole, int axis,
+                         const line_folder *folder, void *states) {
     box ends = box_along(whole, axis, 0, 1);
     int64_t size = box_size(whole);
     for (int64_t done = 0; done < size;) {
@@ -37,8 +40,8 @@ static void fold_lines(formula_evaluator *evaluator, const graph_step *operand,
         box_lines lines = lines_of(&piece, axis);
         for (int64_t outer = 0; outer < lines.outer; outer++) {
             for (int64_t inner = 0; inner < lines.inner; inner++) {
-                fold(states, state++, rules, terms, outer * lines.length * lines.inner + inner,
-                     lines.inner, lines.length);
+                folder->fold(states, state++, rules, terms,
+                             outer * lines.length * lines.inner + inner, lines.inner, lines.length);
             }
         }
         done += terms->count;
@@ -46,10 +49,60 @@ static void fold_lines(formula_evaluator *evaluator, const graph_step *operand,
     }
 }
 
+/* Folds every line of `whole` into a state of its own; the states are in row-major order. Long
+ * lines are cut into stretches for the threads, in a way that their number does not change. */
+static void fold_lines(formula_evaluator *evaluator, const graph_step *operand,
+                       const arithmetic *rules, const box *whole, int axis,
+                       const line_folder *folder, void *states) {
+    enum { SHARED_LINE = 1 << 16, STRETCH_MIN = 1 << 12, STRETCHES_MAX = 128 };
+    int64_t length = whole->count[axis];
+    box heads = box_along(whole, axis, whole->first[axis], 1);
+    int64_t lines = box_size(&heads);
+    if (length < SHARED_LINE || lines > TILE_SIZE || evaluator->settings.with_mpfr ||
+        evaluator->is_helper) {
+        fold_in_turn(evaluator, operand, rules, whole, axis, folder, states);
+        return;
+    }
+    /* The sums on which the terms depend are then known to every thread. */
+    tile_release(evaluate(evaluator, operand, &heads));
+    int64_t stretches = lesser_count(length / STRETCH_MIN, STRETCHES_MAX);
+    void *parts[STRETCHES_MAX];
+#pragma omp parallel
+    {
+        formula_evaluator *helper = formula_evaluator_fork(evaluator);
+        helper->is_helper = true;
+#pragma omp for schedule(static) nowait
+        for (int64_t i = 0; i < stretches; i++) {
+            int64_t first = length * i / stretches;
+            box stretch = box_along(whole, axis, whole->first[axis] + first,
+                                    length * (i + 1) / stretches - first);
+            parts[i] = folder->start(lines);
+            fold_in_turn(helper, operand, rules, &stretch, axis, folder, parts[i]);
+        }
+        formula_evaluator_free(helper);
+    }
+    for (int64_t i = 0; i < stretches; i++) {
+        for (int64_t line = 0; line < lines; line++) {
+            folder->join(states, parts[i], line);
+        }
+        free(parts[i]);
+    }
+}
+
+static void *start_sums(int64_t count) {
+    return total_start(count, false);
+}
+
 static void fold_sum(void *states, int64_t state, const arithmetic *rules, const tile *terms,
                      int64_t first, int64_t stride, int64_t count) {
     total_add((running_total *)states + state, rules, terms, first, stride, count);
 }
+
+static void join_sum(void *states, const void *later, int64_t state) {
+    total_join((running_total *)states + state, (const running_total *)later + state);
+}
+
+static const line_folder sums = {start_sums, fold_sum, join_sum};
 
 static tile *store_totals(const formula_evaluator *evaluator, const graph_step *at,
                           const arithmetic *rules, running_total *totals, int64_t count,
@@ -67,7 +120,7 @@ tile *evaluate_sum(formula_evaluator *evaluator, const graph_step *at, const ari
     int64_t length = at->operands[0]->shape.axes[at->axis].extent;
     box whole = box_along(part, at->axis, 0, length);
     running_total *totals = total_start(box_size(part), evaluator->settings.with_mpfr);
-    fold_lines(evaluator, at->operands[0], rules, &whole, at->axis, fold_sum, totals);
+    fold_lines(evaluator, at->operands[0], rules, &whole, at->axis, &sums, totals);
     return store_totals(evaluator, at, rules, totals, box_size(part), length);
 }
 
@@ -125,15 +178,32 @@ static void fold_max(void *states, int64_t index, const arithmetic *rules, const
     }
 }
 
+static void *start_maxima(int64_t count) {
+    running_max *states = memory_array((size_t)count, sizeof *states);
+    for (int64_t i = 0; i < count; i++) {
+        states[i] = (running_max){.value = -INFINITY, .range = {-INFINITY, -INFINITY, false}};
+    }
+    return states;
+}
+
+static void join_max(void *states, const void *later, int64_t index) {
+    running_max *state = (running_max *)states + index;
+    const running_max *other = (const running_max *)later + index;
+    state->value = greater_of(other->value, state->value);
+    state->range.low = greater_of(other->range.low, state->range.low);
+    state->range.high = greater_of(other->range.high, state->range.high);
+    state->range.may_be_nan |= other->range.may_be_nan;
+    state->has_number |= other->has_number;
+}
+
+static const line_folder maxima = {start_maxima, fold_max, join_max};
+
 tile *evaluate_max(formula_evaluator *evaluator, const graph_step *at, const arithmetic *rules,
                    const box *part) {
     box whole = box_along(part, at->axis, 0, at->operands[0]->shape.axes[at->axis].extent);
     tile *made = tile_new(box_size(part), evaluator->settings.with_mpfr);
-    running_max *states = memory_array((size_t)made->count, sizeof *states);
-    for (int64_t i = 0; i < made->count; i++) {
-        states[i] = (running_max){.value = -INFINITY, .range = {-INFINITY, -INFINITY, false}};
-    }
-    fold_lines(evaluator, at->operands[0], rules, &whole, at->axis, fold_max, states);
+    running_max *states = start_maxima(made->count);
+    fold_lines(evaluator, at->operands[0], rules, &whole, at->axis, &maxima, states);
     for (int64_t i = 0; i < made->count; i++) {
         made->value[i] = states[i].value;
         if (made->precise != NULL && states[i].has_number) {
@@ -172,6 +242,15 @@ static void leave_mark(scan_marks *marks, const box *covered, const running_tota
     marks->next = (marks->next + 1) % SCAN_MARKS;
 }
 
+scan_marks *scan_marks_copy(const scan_marks *marks, int axis) {
+    scan_marks *made = marks != NULL ? memory_array(1, sizeof *made) : NULL;
+    for (int i = 0; made != NULL && i < SCAN_MARKS && marks->totals[i] != NULL; i++) {
+        const box *covered = &marks->covered[i];
+        leave_mark(made, covered, marks->totals[i], box_size(covered) / covered->count[axis]);
+    }
+    return made;
+}
+
 /* Loads the furthest mark before a part, and returns its position; 0 if there is none. */
 static int64_t resume(const scan_marks *marks, const box *part, int axis, running_total *totals,
                       int64_t count) {
@@ -208,7 +287,7 @@ tile *evaluate_cumsum(formula_evaluator *evaluator, const graph_step *at, const 
         int64_t left = start - position;
         box skipped = box_along(part, axis, position,
                                 left * count > SCAN_MARK_SPACING ? (left + 1) / 2 : left);
-        fold_lines(evaluator, at->operands[0], rules, &skipped, axis, fold_sum, totals);
+        fold_lines(evaluator, at->operands[0], rules, &skipped, axis, &sums, totals);
         position += skipped.count[axis];
         if (position < start) {
             box covered = box_along(part, axis, 0, position);

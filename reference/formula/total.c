@@ -89,6 +89,17 @@ void total_add(running_total *restrict total, const arithmetic *rules, const til
     }
 }
 
+void total_join(running_total *restrict total, const running_total *later) {
+    total->value += later->value;
+    total->passed += later->passed;
+    total->above += later->above;
+    total->below += later->below;
+    total->terms += later->terms;
+    total->slight += later->slight;
+    total->inexact += later->inexact;
+    total->marks |= later->marks;
+}
+
 /* The error of adding `terms` terms whose magnitudes are those of `total`. */
 static double additions_error(const running_total *total, const graph_step *at,
                               const arithmetic *rules, double terms) {

@@ -27,6 +27,9 @@ running_total *total_start(int64_t count, bool with_mpfr);
 void total_add(running_total *restrict total, const arithmetic *rules, const tile *terms,
                int64_t first, int64_t stride, int64_t count);
 
+/* Adds the terms that another has taken, in doubles only. */
+void total_join(running_total *restrict total, const running_total *later);
+
 /* Stores the sum of what has been added, which was `length` terms at most. */
 void total_store(const running_total *total, const graph_step *at, const arithmetic *rules,
                  int64_t length, tile *to, int64_t index);

@@ -3,6 +3,7 @@
 #include "core/counts.h"
 #include "core/digest.h"
 #include "reference/walk.h"
+#include "reference/wide_vectors.h"
 #include "runner/worker/recollection.h"
 #include "suites/spelling.h"
 
@@ -119,17 +120,37 @@ static poison_bits poison_of(const worker_trial *live, const dtype *type) {
 
 static inline bool holds_poison(poison_bits poison, const void *values, int64_t part) {
     uint64_t bits = load_bits(values, part, poison.size);
-    return bits == poison.even || bits == poison.odd;
+    return (bits == poison.even) | (bits == poison.odd);
 }
 
-static bool has_poison(const worker_trial *live, const dtype *type, const void *values,
+/* With a size that is known, the loop is vectorised. */
+static inline bool any_poison(poison_bits poison, size_t size, const char *values, int64_t parts) {
+    poison.size = size;
+    int found = 0;
+#pragma omp simd reduction(| : found)
+    for (int64_t i = 0; i < parts; i++) {
+        found |= holds_poison(poison, values, i);
+    }
+    return found != 0;
+}
+
+WIDE_VECTORS static bool stretch_has_poison(poison_bits poison, const char *values, int64_t parts) {
+    return poison.size == 1   ? any_poison(poison, 1, values, parts)
+           : poison.size == 2 ? any_poison(poison, 2, values, parts)
+           : poison.size == 4 ? any_poison(poison, 4, values, parts)
+                              : any_poison(poison, 8, values, parts);
+}
+
+static bool has_poison(const worker_trial *live, const dtype *type, const char *values,
                        int64_t count) {
+    enum { STRETCH = 1 << 15 };
     poison_bits poison = poison_of(live, type);
     int64_t parts = count * dtype_parts(type);
     bool found = false;
 #pragma omp parallel for reduction(| : found) if (parts > 1 << 18)
-    for (int64_t i = 0; i < parts; i++) {
-        found |= holds_poison(poison, values, i);
+    for (int64_t first = 0; first < parts; first += STRETCH) {
+        found |= stretch_has_poison(poison, values + (size_t)first * poison.size,
+                                    at_most(parts - first, STRETCH));
     }
     return found;
 }

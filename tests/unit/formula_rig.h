@@ -80,7 +80,7 @@ static inline void rig_fetch(void *context, int input, int64_t first, int64_t co
     if (first < 0 || count < 1 || first + count > formula_input_shape(rig->plan, input).count) {
         abort();
     }
-    rig->reads += count;
+    __atomic_fetch_add(&rig->reads, count, __ATOMIC_RELAXED);
     memcpy(values, rig->inputs[input] + first, (size_t)count * sizeof *values);
 }
 

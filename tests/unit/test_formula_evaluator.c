@@ -4,6 +4,7 @@
 
 #include <malloc.h>
 #include <math.h>
+#include <omp.h>
 
 static void open_row(formula_rig *rig, const char *tensors, const char *source, dtype_id type,
                      const double *x, int64_t n) {
@@ -184,12 +185,44 @@ static void a_reduction_over_the_batch_is_computed_once_for_each_channel(void **
     rig_close(&rig);
 }
 
+/* The cores share such a row, and a fork must not go over it again. */
+static void a_very_long_row_is_summed_once_for_all_its_evaluators(void **state) {
+    (void)state;
+    enum { LENGTH = (1 << 18) + 77 };
+    formula_rig rig;
+    assert_true(rig_read(&rig, "x:... n>y:... n", "y = cumsum(x) + sum(x - max(x))") &&
+                rig_fit(&rig, DTYPE_F32, 2, (const int64_t[]){LENGTH}));
+    rig_allocate(&rig);
+    double *row = rig.inputs[0] + LENGTH;
+    double before_last = 0;
+    for (int64_t i = 0; i < LENGTH; i++) {
+        row[i] = i == LENGTH / 3 ? 9 : (double)(i * i % 7);
+        before_last += i < LENGTH - 1 ? row[i] : 0;
+    }
+    double total = before_last + row[LENGTH - 1];
+    formula_evaluator *parent = rig_evaluator(&rig, IN_F32);
+    assert_true(formula_element_at(parent, 0, 2L * LENGTH - 2).value ==
+                before_last + total - 9.0 * LENGTH);
+    assert_true(rig.reads < 4L * LENGTH);
+    rig.reads = 0;
+    formula_evaluator *fork = formula_evaluator_fork(parent);
+    formula_evaluator_free(parent);
+    assert_true(formula_element_at(fork, 0, 2L * LENGTH - 1).value == 2 * total - 9.0 * LENGTH);
+    assert_true(rig.reads < 100);
+    formula_evaluator_free(fork);
+    row[LENGTH / 2] = NAN;
+    assert_true(rig_element(&rig, IN_F32, LENGTH).may_be_nan);
+    assert_false(rig_element(&rig, IN_F32, 0).may_be_nan);
+    rig_close(&rig);
+}
+
 /* Zeros, with 24 at the end of each row of 2^22. */
 static void read_spikes(void *context, int input, int64_t first, int64_t count, double *values) {
     (void)input;
     size_t *most = context;
     if (first % (1 << 18) == 0) {
         struct mallinfo2 heap = mallinfo2();
+#pragma omp critical
         *most = heap.uordblks + heap.hblkhd > *most ? heap.uordblks + heap.hblkhd : *most;
     }
     for (int64_t i = 0; i < count; i++) {
@@ -205,6 +238,7 @@ static void a_long_row_of_a_huge_batch_takes_little_memory(void **state) {
     size_t most = 0;
     formula_settings settings = {read_spikes, &most, .working = WORKING_F32};
     formula_evaluator *evaluator = formula_evaluator_new(rig.plan, &settings);
+    omp_set_num_threads(2);
     formula_element last = formula_element_at(evaluator, 0, (INT64_C(1) << 52) - 1);
     assert_true(fabs(last.value - 1 / (1 + (0x1p22 - 1) * exp(-24))) < 1e-12);
     assert_true(last.bound < 1e-3);
@@ -220,6 +254,7 @@ int main(void) {
         cmocka_unit_test(a_tally_gives_the_worst_share),
         cmocka_unit_test(large_tensors_go_by_in_pieces),
         cmocka_unit_test(a_reduction_over_the_batch_is_computed_once_for_each_channel),
+        cmocka_unit_test(a_very_long_row_is_summed_once_for_all_its_evaluators),
         cmocka_unit_test(a_long_row_of_a_huge_batch_takes_little_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

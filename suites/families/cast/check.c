@@ -81,10 +81,15 @@ static void draw_points(conversion_check *check, int64_t first) {
     int64_t start = (int64_t)(check->inputs.seed % (uint64_t)check->period);
     int64_t count = least(check->period, check->size);
 #pragma omp parallel for if (count > BLOCK)
-    for (int64_t i = 0; i < count; i++) {
-        int64_t index = (first + (start + i * step) % check->period) % check->input_count;
-        element_store_bits(from, check->points + (size_t)i * from->size,
-                           cast_input(&check->inputs, index));
+    for (int64_t block = 0; block < count; block += BLOCK) {
+        int64_t place = (start + block * step) % check->period;
+        for (int64_t i = block; i < least(block + BLOCK, count); i++) {
+            int64_t index = first + place;
+            index = index < check->input_count ? index : index % check->input_count;
+            element_store_bits(from, check->points + (size_t)i * from->size,
+                               cast_input(&check->inputs, index));
+            place += place + step < check->period ? step : step - check->period;
+        }
     }
 }
 
@@ -104,6 +109,7 @@ static double point_at(const conversion_check *check, int64_t index) {
 static void convert_points(conversion_check *check) {
     int64_t count = least(check->period, check->size);
     int64_t overflowing = 0;
+    double largest = float_largest(check->inputs.to);
 #pragma omp parallel for if (count > BLOCK) reduction(+ : overflowing)
     for (int64_t first = 0; first < count; first += BLOCK) {
         scalar results[BLOCK];
@@ -111,7 +117,7 @@ static void convert_points(conversion_check *check) {
         for (int i = 0; i < length; i++) {
             double input = point_at(check, first + i);
             results[i].real = cast_wanted(&check->rules, input);
-            overflowing += cast_overflows(&check->rules, input);
+            overflowing += fabs(input) > largest && cast_overflows(&check->rules, input);
         }
         const dtype *to = check->inputs.to;
         scalars_store(to, check->wanted + (size_t)first * to->size, 0, results, length);

@@ -25,6 +25,9 @@ typedef struct output_survey {
     int output;
     /* One for each thread that has had a piece, kept so that it remembers its sums. */
     formula_evaluator *evaluators[PIECES_AT_ONCE];
+    /* If pieces are parts of long rows, this goes ahead and sums those on all cores. Each piece
+     * then has an evaluator of its own, which starts from what this knows. */
+    formula_evaluator *scout;
     output_piece pieces[PIECES_AT_ONCE];
     int piece_count;
     int64_t taken;
@@ -68,6 +71,17 @@ static void judge_piece(const surveyor *with, formula_evaluator *evaluator, int 
     }
 }
 
+static void scout_pieces(output_survey *state) {
+    for (int i = 0; i < state->piece_count; i++) {
+        output_piece piece = state->pieces[i];
+        double ignored = 0;
+        formula_values(state->scout, state->output, piece.first, 1, &ignored);
+        formula_values(state->scout, state->output, piece.first + piece.count - 1, 1, &ignored);
+        formula_evaluator_free(state->evaluators[i]);
+        state->evaluators[i] = formula_evaluator_fork(state->scout);
+    }
+}
+
 static bool judge_pieces(output_survey *state, formula_tally *tally) {
     const output_piece *pieces = state->pieces;
     for (int start = 0, end = 1; start < state->piece_count; start = end++) {
@@ -80,6 +94,9 @@ static bool judge_pieces(output_survey *state, formula_tally *tally) {
             return false;
         }
     }
+    if (state->scout != NULL) {
+        scout_pieces(state);
+    }
     int claimed = 0;
 #pragma omp parallel if (state->piece_count > 1)
     {
@@ -87,7 +104,9 @@ static bool judge_pieces(output_survey *state, formula_tally *tally) {
         formula_tally part = {0};
 #pragma omp for schedule(static) nowait
         for (int i = 0; i < state->piece_count; i++) {
-            if (mine == NULL) {
+            if (state->scout != NULL) {
+                mine = &state->evaluators[i];
+            } else if (mine == NULL) {
                 mine = &state->evaluators[__atomic_fetch_add(&claimed, 1, __ATOMIC_RELAXED)];
             }
             if (*mine == NULL) {
@@ -142,10 +161,15 @@ bool survey_output(const surveyor *self, const formula_settings *settings, doubl
     }
     output_survey state = {.with = self, .settings = settings, .output = output};
     int64_t length = piece_length(fit, output, settings->with_mpfr ? PIECE_WORK / 64 : PIECE_WORK);
+    double alone = formula_element_work(fit->plan, output);
     double share = work / formula_work(fit->plan);
     if (share < 1) {
         double each = formula_work(fit->plan) / (double)total;
-        share /= 1 + formula_element_work(fit->plan, output) / (each * (double)length);
+        share /= 1 + alone / (each * (double)length);
+    }
+    int64_t row = fit->outputs[output].row;
+    if (row > length && row > LONGEST_PIECE && alone >= (double)row) {
+        state.scout = formula_evaluator_new(fit->plan, settings);
     }
     bool read = true;
     for (int64_t first = 0; read && first < total; first += length) {
@@ -164,6 +188,7 @@ bool survey_output(const surveyor *self, const formula_settings *settings, doubl
         }
     }
     read = read && judge_pieces(&state, tally);
+    formula_evaluator_free(state.scout);
     for (int i = 0; i < PIECES_AT_ONCE && state.evaluators[i] != NULL; i++) {
         formula_evaluator_free(state.evaluators[i]);
     }
