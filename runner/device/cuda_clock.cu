@@ -123,14 +123,6 @@ bool crowd(device *self, bool on) {
         !succeeded(self->error, cudaStreamWaitEvent(gpu->crowd_stream, gpu->crowd_due))) {
         return false;
     }
-    /* A kernel can join others on a multiprocessor only if it is set up for enough shared memory.
-     */
-    if (gpu->crowds == 0 &&
-        !succeeded(self->error, cudaFuncSetAttribute(crowd_kernel,
-                                                     cudaFuncAttributePreferredSharedMemoryCarveout,
-                                                     cudaSharedmemCarveoutMaxShared))) {
-        return false;
-    }
     int blocks = crowd_waves * (gpu->resident_threads / crowd_block_threads);
     crowd_kernel<<<blocks, crowd_block_threads, 0, gpu->crowd_stream>>>(gpu->words, ++gpu->crowds);
     await_crowd_kernel<<<1, 1, 0, stream_of(self)>>>(gpu->words, gpu->crowds);
@@ -164,6 +156,20 @@ bool elapsed(device *self, device_interval *measured) {
 }
 
 } // namespace
+
+/* The crowd is only loaded. Its flag races on purpose, and compute-sanitizer would tell the
+ * target's first case so. */
+bool prepare_crowd(device *self) {
+    cudaFuncAttributes ignored;
+    /* A kernel can join others on a multiprocessor only if it is set up for enough shared memory.
+     */
+    return succeeded(self->error, cudaFuncSetAttribute(
+                                      crowd_kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                      cudaSharedmemCarveoutMaxShared)) &&
+           succeeded(self->error, cudaFuncGetAttributes(&ignored, crowd_kernel)) &&
+           succeeded(self->error, cudaFuncGetAttributes(&ignored, await_crowd_kernel)) &&
+           crowd(self, false);
+}
 
 void add_clock_methods(device *self) {
     self->hold = hold;

@@ -84,6 +84,8 @@ void add_clock_methods(device *self);
 void add_fence_methods(device *self);
 void add_capture_methods(device *self);
 
+bool prepare_crowd(device *self);
+
 /* Before we make the context: one that is there already may have streams. */
 bool note_earlier_streams(device *self);
 

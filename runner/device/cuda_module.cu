@@ -94,8 +94,8 @@ bool acquire(cuda_device *gpu) {
  * also shows a GPU that the build has no code for, before a case is blamed. */
 bool load_kernels(cuda_device *gpu) {
     uint64_t sum = 0;
-    return gpu->hold(gpu, 0) && gpu->take_checksum(gpu, &sum) && gpu->crowd(gpu, true) &&
-           gpu->crowd(gpu, false) && gpu->wait(gpu);
+    return gpu->hold(gpu, 0) && gpu->take_checksum(gpu, &sum) && prepare_crowd(gpu) &&
+           gpu->wait(gpu);
 }
 
 bool run_routine(device *self, const char *name, const device_tensor *tensors, void *arguments) {
