@@ -1,5 +1,8 @@
 """native's softmax, norms and scan, on every way in which it cuts a call into tiles."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 from harness import run, write_table
 
@@ -28,3 +31,11 @@ def test_a_scan_of_thousands_of_tiles_repeats_its_bits(tmp_path):
     table = write_table(tmp_path, "tensor", "{op: cumsum, dtype: f32, n: 2^24+5}")
     first, second = (run(table, "--target=native").results[0] for _ in range(2))
     assert first["status"] == "pass" and first["digest"] == second["digest"]
+
+
+@pytest.mark.skipif(not shutil.which("compute-sanitizer"), reason="needs the toolkit")
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
+def test_the_sanitizer_finds_nothing_on_any_path(tool):
+    table = Path(__file__).with_name("kernel-paths.yaml")
+    done = run(table, "--target=native", "--sanitize", tool)
+    assert set(done.statuses) == {"pass"}, done

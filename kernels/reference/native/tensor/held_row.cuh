@@ -47,4 +47,23 @@ template <class Element, bool Alone> struct held_row {
     }
 };
 
+/* The shortest aligned row, which one thread reads at once. */
+template <class Element> struct vector_row {
+    static constexpr int count = vector_length<Element>;
+    float_pack<Element, count> pack;
+
+    template <class Term, class Combine>
+    __device__ float fold(float start, Term term, Combine combine) const {
+#pragma unroll
+        for (float value : pack.of) {
+            start = combine(start, term(value));
+        }
+        return start;
+    }
+
+    template <class Term> __device__ float sum(Term term) const {
+        return fold(0, term, [](float one, float other) { return one + other; });
+    }
+};
+
 #endif

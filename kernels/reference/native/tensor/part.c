@@ -18,13 +18,15 @@ enum {
     SEGMENT_BYTES = 40 << 10,
     LARGEST_SEGMENT_BYTES = 64 << 10,
     WHOLE_ROW_BYTES = 110 << 10,
-    /* Blocks that wait for one another wait for the slowest. While a row has few they can be light,
+    /* Blocks that post their summaries wait for the slowest. While a row has few they can be light,
      * so that more rows are under way on each processor. */
     LIGHT_ROW_BYTES = 1 << 20,
     LIGHT_SEGMENT_BYTES = 32 << 10,
     WAITING_SEGMENT_BYTES = 54 << 10,
     /* A larger cluster leaves processors idle, since it must fit in one part of the device. */
-    CLUSTER_ROW_BYTES = 300 << 10
+    CLUSTER_ROW_BYTES = 8 * WAITING_SEGMENT_BYTES,
+    /* What memory serves in a block's wait for its tile. From further ahead, more is evicted. */
+    LOOKAHEAD_BYTES = 1280 << 10
 };
 
 typedef struct row_offer {
@@ -32,6 +34,7 @@ typedef struct row_offer {
     const row_kernels *kernels;
     int weights;
     bool reduces;
+    bool scans;
     const char *parameter;
     double fallback;
 } row_offer;
@@ -44,7 +47,7 @@ static const row_offer offers[] = {
     {"var", &row_var, .reduces = true, .parameter = "ddof"},
     {"layernorm", &row_layernorm, .weights = 2, .parameter = "eps", .fallback = 1e-5},
     {"rmsnorm", &row_rmsnorm, .weights = 1, .parameter = "eps", .fallback = 1e-6},
-    {"cumsum", .kernels = &row_cumsum},
+    {"cumsum", &row_cumsum, .scans = true},
 };
 
 static const row_offer *offer_for(const assay_call *call) {
@@ -122,7 +125,7 @@ static int holders_for(const row_tiling *tiling, const row_offer *offer) {
     bool pays =
         tiling->length <= RAGGED_LENGTH_MAX ||
         (offer->weights > 0 && lanes <= WARP_THREADS && tiling->length >= SHARE_MIN * lanes);
-    return pays && !tiling->aligned && offer->kernels != &row_cumsum ? (int)lanes : 0;
+    return pays && !tiling->aligned && !offer->scans ? (int)lanes : 0;
 }
 
 static void keep_rows_whole(row_tiling *tiling, const row_offer *offer, int64_t bytes,
@@ -167,12 +170,15 @@ static void cut_rows(row_tiling *tiling, const row_offer *offer, int64_t size,
     /* All the blocks of a posted row must run at once, with room to spare. */
     int64_t most_posted = blocks_wanted / BLOCKS_TO_FILL_A_PROCESSOR;
     most_posted = most_posted < POSTED_SEGMENTS_MAX ? most_posted : POSTED_SEGMENTS_MAX;
-    bool is_light = !is_small && offer->kernels != &row_cumsum && row_bytes <= LIGHT_ROW_BYTES;
-    int64_t waiting_bytes = is_light ? LIGHT_SEGMENT_BYTES : WAITING_SEGMENT_BYTES;
+    bool fits_light = !offer->scans && row_bytes <= LIGHT_ROW_BYTES;
+    int64_t waiting_bytes = fits_light ? LIGHT_SEGMENT_BYTES : WAITING_SEGMENT_BYTES;
     tiling->posted = !offer->reduces && !is_small && row_bytes <= most_posted * waiting_bytes &&
                      (!fits_cluster || row_bytes > CLUSTER_ROW_BYTES);
     tiling->clustered = !tiling->posted && fits_cluster && (!offer->reduces || is_small);
-    int64_t bytes = tiling->clustered || tiling->posted ? waiting_bytes : SEGMENT_BYTES;
+    bool is_light = tiling->posted && fits_light;
+    int64_t bytes = tiling->posted      ? waiting_bytes
+                    : tiling->clustered ? WAITING_SEGMENT_BYTES
+                                        : SEGMENT_BYTES;
     while (!tiling->posted && bytes > SMALLEST_SEGMENT_BYTES &&
            tiling->rows * divide_up(row_bytes, bytes) < blocks_wanted) {
         bytes /= 2;
@@ -185,6 +191,15 @@ static void cut_rows(row_tiling *tiling, const row_offer *offer, int64_t size,
     tiling->threads = is_light || (offer->reduces && !is_small) ? BLOCK_THREADS / 2 : BLOCK_THREADS;
     tiling->team_log2 = __builtin_ctz(tiling->threads);
     tiling->tile_rows = 1;
+}
+
+/* Elsewhere memory is busy enough: it pays where blocks wait for one another, or where so few fit
+ * on a processor that all may be waiting for their weights. */
+static bool wants_prefetching(const row_tiling *tiling, const row_offer *offer, int64_t row_bytes) {
+    bool dense =
+        tiling->input.step == 1 && (tiling->rows == 1 || tiling->input.pitch == tiling->length);
+    return dense && (tiling->segments > 1 ? tiling->clustered || tiling->posted || offer->scans
+                                          : offer->weights > 0 && row_bytes > SEGMENT_BYTES);
 }
 
 static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
@@ -225,6 +240,10 @@ static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
         cut_rows(&tiling, offer, size, blocks_wanted, offer->kernels->cluster_limit(call));
     }
     tiling.blocks = (unsigned)(divide_up(tiling.rows, tiling.tile_rows) * tiling.segments);
+    /* A small call has all its blocks under way at once. */
+    if (tiling.blocks > blocks_wanted && wants_prefetching(&tiling, offer, row_bytes)) {
+        tiling.lookahead = LOOKAHEAD_BYTES / size;
+    }
     tiling.shared_bytes =
         (unsigned)((int64_t)tiling.tile_rows * tiling.width * size + VECTOR_BYTES);
     return tiling;

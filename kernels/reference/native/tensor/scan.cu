@@ -83,7 +83,7 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX)
     scan_rows(const __grid_constant__ row_tiling tiling) {
     using Piece = row_piece<Element, Aligned>;
     auto tile = row_tile<Element>::numbered(tiling, blockIdx.x);
-    tile.load(tiling.input);
+    tile.load(tiling);
     int member = static_cast<int>(threadIdx.x) & ((1 << tiling.team_log2) - 1);
     /* Threads an odd number of vectors apart meet in no bank. */
     int vectors = Piece::share(tile.width, tiling.team_log2) | 1;

@@ -76,7 +76,7 @@ template <class Operation, class Element, bool Alone>
 __global__ void __launch_bounds__(TILE_THREADS_MAX, 2)
     summarise_held_rows(const __grid_constant__ row_tiling tiling) {
     row_tile<Element> tile(tiling, blockIdx.x, 0);
-    tile.load(tiling.input);
+    tile.load(tiling);
 #pragma unroll 1
     for (int first = 0; first < tile.rows;
          first += static_cast<int>(blockDim.x) >> (Alone ? 0 : tiling.team_log2)) {
@@ -100,12 +100,34 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX, 2)
     }
 }
 
-/* Rows that a warp, or a part of one, takes alone. */
+/* Loops and loads of weights would cost a row of one vector more than its elements do. */
+template <class Operation, class Element>
+__device__ void summarise_vectors(const row_tile<Element> &tile, const row_tiling &tiling) {
+    using Pack = decltype(vector_row<Element>::pack);
+    Pack w =
+        Operation::weights > 0 ? Pack::read(static_cast<const Element *>(tiling.weight)) : Pack(0U);
+    Pack b =
+        Operation::weights > 1 ? Pack::read(static_cast<const Element *>(tiling.bias)) : Pack(0U);
+#pragma unroll 1
+    for (int row = static_cast<int>(threadIdx.x); row < tile.rows;
+         row += static_cast<int>(blockDim.x)) {
+        Element *at = tile.shared + row * Pack::count;
+        vector_row<Element> x{Pack::read(at)};
+        float2 numbers = Operation::finish(Operation::gather(x), tiling);
+        if constexpr (Operation::weights != REDUCES) {
+#pragma unroll
+            for (int i = 0; i < Pack::count; i++) {
+                x.pack.of[i] = Operation::apply(x.pack.of[i], numbers, w.of[i], b.of[i]);
+            }
+            x.pack.write(at);
+        } else {
+            write_result<Element>(tiling, tile.first_row + row, numbers.x);
+        }
+    }
+}
+
 template <class Operation, class Element, bool Aligned>
-__global__ void __launch_bounds__(TILE_THREADS_MAX, 2)
-    summarise_short_rows(const __grid_constant__ row_tiling tiling) {
-    row_tile<Element> tile(tiling, blockIdx.x, 0);
-    tile.load(tiling.input);
+__device__ void summarise_in_teams(const row_tile<Element> &tile, const row_tiling &tiling) {
     auto piece = row_piece<Element, Aligned>::whole(tile.shared, tile.width, tiling.team_log2);
 #pragma unroll 1
     for (int first = 0; first < tile.rows;
@@ -119,6 +141,19 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX, 2)
         } else if (piece.lane == 0 && row < tile.rows) {
             write_result<Element>(tiling, tile.first_row + row, numbers.x);
         }
+    }
+}
+
+/* Rows that a warp, or a part of one, takes alone. */
+template <class Operation, class Element, bool Aligned>
+__global__ void __launch_bounds__(TILE_THREADS_MAX, 2)
+    summarise_short_rows(const __grid_constant__ row_tiling tiling) {
+    row_tile<Element> tile(tiling, blockIdx.x, 0);
+    tile.load(tiling);
+    if (Aligned && tiling.width == vector_length<Element>) {
+        summarise_vectors<Operation>(tile, tiling);
+    } else {
+        summarise_in_teams<Operation, Element, Aligned>(tile, tiling);
     }
     if constexpr (Operation::weights != REDUCES) {
         tile.store(tiling.output);
@@ -188,7 +223,7 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX, 2)
     auto tile = is_split && Operation::weights > 0
                     ? row_tile<Element>(tiling, number % rows, number / rows)
                     : row_tile<Element>::numbered(tiling, number);
-    tile.load(tiling.input);
+    tile.load(tiling);
     int warps_log2 = tiling.team_log2 - 5;
     int row = static_cast<int>(threadIdx.x >> tiling.team_log2);
     int member = static_cast<int>(threadIdx.x) & ((1 << tiling.team_log2) - 1);

@@ -2,6 +2,7 @@
 #ifndef KERNELS_REFERENCE_NATIVE_TENSOR_TILE_CUH
 #define KERNELS_REFERENCE_NATIVE_TENSOR_TILE_CUH
 
+#include "kernels/reference/native/tensor/prefetch.cuh"
 #include "kernels/reference/native/tensor/tiling.h"
 
 template <class Element> constexpr int vector_length = VECTOR_BYTES / sizeof(Element);
@@ -44,7 +45,12 @@ template <class Element> struct row_tile {
         return static_cast<int>((threadIdx.x >> tiling.team_log2) * tiling.team_step & (teams - 1));
     }
 
-    __device__ void load(const row_matrix &from) const {
+    __device__ void load(const row_tiling &tiling) const {
+        const row_matrix &from = tiling.input;
+        if (threadIdx.x == 0 && tiling.lookahead > 0) {
+            prefetch_run(static_cast<const Element *>(from.data), tiling.rows * tiling.length,
+                         first_row * tiling.length + column + tiling.lookahead, rows * width);
+        }
         if (is_one_run(from)) {
             load_run(origin(from));
         } else {

@@ -36,13 +36,14 @@ typedef struct row_tiling {
     void *workspace;
     int64_t rows;
     int64_t length;
-    float parameter; /* eps or ddof */
-    bool aligned;    /* every row is whole vectors */
-    bool held;       /* each thread keeps its elements in registers */
-    bool clustered;  /* the segments of a row are the blocks of one cluster */
-    bool posted;     /* or else they wait for one another's summaries in the workspace */
-    int team_log2;   /* of the threads that share a row in one block */
-    int team_step;   /* odd: how many rows apart neighbouring teams work */
+    int64_t lookahead; /* elements from a tile to the one that its block prefetches; 0 for none */
+    float parameter;   /* eps or ddof */
+    bool aligned;      /* every row is whole vectors */
+    bool held;         /* each thread keeps its elements in registers */
+    bool clustered;    /* the segments of a row are the blocks of one cluster */
+    bool posted;       /* or else they wait for one another's summaries in the workspace */
+    int team_log2;     /* of the threads that share a row in one block */
+    int team_step;     /* odd: how many rows apart neighbouring teams work */
     int tile_rows;
     int width;    /* of a tile, in elements */
     int segments; /* of each row */
