@@ -10,8 +10,8 @@
 
 enum {
     FOLD_BRICK_SIDES = 2,
-    FOLD_BRICK_LINE_MAX = 768,
-    FOLD_BRICK_GROUP = 4 /* entries of the table that a thread reads at once */
+    FOLD_BRICK_LINE_MAX = 128, /* longer ones are too few in a brick to pay for their table */
+    FOLD_BRICK_GROUP = 4       /* entries of the table that a thread reads at once */
 };
 
 /* Sizes and gaps are in elements. A gap is what a reduced axis adds to a dense numbering of the

@@ -48,14 +48,16 @@ __device__ typename Op::Local single(const Op &op, typename Op::Input input, uin
 /* This thread's share of a contiguous run. */
 template <class Op>
 __device__ typename Op::Local scan_run(const Op &op, const typename Op::Input *data,
-                                       uint32_t length, uint32_t lane, uint32_t lanes) {
+                                       uint32_t length, uint32_t lane, uint32_t lanes,
+                                       Rota rota = {}) {
     typename Op::Local local = op.start();
     visit_run(
         data, length, lane, lanes,
         [&](uint4 words, uint32_t position) { local = op.take_packet(local, words, position); },
         [&](typename Op::Input input, uint32_t position) {
             local = op.combine(local, single(op, input, position));
-        });
+        },
+        rota);
     return local;
 }
 

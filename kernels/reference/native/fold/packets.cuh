@@ -30,7 +30,7 @@ template <class Element, int count = per_packet<Element>>
 __device__ Words<Element, count> load_words(const Element *aligned) {
     Words<Element, count> words;
 #if __CUDA_ARCH__ >= 800
-    /* Asking L2 for 256 bytes at a time makes better use of each open page of memory. */
+    /* For loads that are far apart, asking L2 for 256 bytes makes better use of memory's pages. */
     if constexpr (sizeof words == sizeof(uint4)) {
         asm volatile("ld.global.nc.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];"
                      : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
@@ -86,24 +86,33 @@ template <class Element> struct Run {
     }
 };
 
-/* Shares a run among `lanes` threads. Calls on_packet(words, position) for this thread's packets,
- * in rising order, then on_loose(element, position). */
+/* Teams of threads that take turns at a run, each with one round of its loads. */
+struct Rota {
+    uint32_t team = 0;
+    uint32_t teams = 1;
+};
+
+/* Shares a run among teams of `lanes` threads. Calls on_packet(words, position) for this thread's
+ * packets, in rising order, then on_loose(element, position). */
 template <int loads = FOLD_LOADS, class Element, class OnPacket, class OnLoose>
 __device__ void visit_run(const Element *data, uint32_t length, uint32_t lane, uint32_t lanes,
-                          OnPacket on_packet, OnLoose on_loose) {
+                          OnPacket on_packet, OnLoose on_loose, Rota rota = {}) {
     Run<Element> run(data, length);
+    run.loose = rota.team == 0 ? run.loose : 0;
     /* Asked for now and used last, it costs no trip to memory of its own. */
     Element loose{};
     if (lane < run.loose) {
         loose = data[run.loose_position(lane)];
     }
 #pragma unroll 1
-    for (uint32_t first = lane; first < run.packets; first += loads * lanes) {
+    for (uint32_t first = rota.team * loads * lanes + lane; first < run.packets;
+         first += rota.teams * loads * lanes) {
         uint4 words[loads] = {};
 #pragma unroll
         for (int i = 0; i < loads; i++) {
             if (first + i * lanes < run.packets) {
-                words[i] = load_words(data + run.packet_position(first + i * lanes));
+                words[i] = __ldg(
+                    reinterpret_cast<const uint4 *>(data + run.packet_position(first + i * lanes)));
             }
         }
 #pragma unroll

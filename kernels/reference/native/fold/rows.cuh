@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(FOLD_WHOLE_THREADS, blocks_with_registers(64, 
 #pragma unroll 1
     for (int64_t first = 0; first < length; first += FOLD_RUN_MAX) {
         auto local = scan_run(op, input + first, min(length - first, int64_t{FOLD_RUN_MAX}),
-                              blockIdx.x * blockDim.x + threadIdx.x, gridDim.x * blockDim.x);
+                              threadIdx.x, blockDim.x, {blockIdx.x, gridDim.x});
         total = op.combine(total, op.renumber(local, first, int64_t{1}));
     }
     total = combine_group(op, total, blockDim.x);

@@ -2,9 +2,9 @@
 
 enum {
     /* Reducing a shorter axis first would leave too many partial results. */
-    FIRST_AXIS_MIN = 32,
+    FIRST_AXIS_MIN = 24,
     /* After a longer one they are too few to matter. */
-    BRICK_AXIS_MAX = 56,
+    BRICK_AXIS_MAX = 24,
     /* A smaller problem is over sooner in one slow launch than in two fast ones. */
     TWO_PASS_ELEMENTS_MIN = 8192,
     WORKSPACE_ALIGNMENT = 256
@@ -156,7 +156,8 @@ static int64_t depth_of(const fold_pass *pass, int element_size) {
     int64_t ragged = 3 * (int64_t)(FOLD_PACKET_BYTES / element_size);
     switch (pass->kernel) {
     case FOLD_WHOLE:
-        return steps + ragged + divide_up(pass->along.extent, FOLD_RUN_MAX) +
+        /* A block may have a whole turn more than its share. */
+        return steps + ragged + FOLD_LOADS + divide_up(pass->along.extent, FOLD_RUN_MAX) +
                2 * tree_depth(height) + divide_up(pass->splits, height);
     case FOLD_ROWS:
         return steps + ragged + tree_depth(height);

@@ -89,10 +89,11 @@ static int64_t best_splits(const fold_problem *problem, const fold_pass *pass) {
 /* A shorter row is not worth even one thread's packets. */
 enum { ROW_BYTES_MIN = FOLD_LOADS * FOLD_PACKET_BYTES };
 
-/* One block if it can ask for everything at once. More than two for each multiprocessor only add
- * to the work of the last. */
+/* One block if it can ask for everything at once. More than two for each multiprocessor add to the
+ * work of the last. That pays only for a large array, where later blocks go to the processors that
+ * memory has served best. */
 void fold_shape_whole(const fold_problem *problem, fold_pass *pass) {
-    enum { GRID_THREADS = 512, BLOCKS_EACH = 2 };
+    enum { GRID_THREADS = 512, BLOCKS_EACH = 2, LARGE_BLOCKS_EACH = 16, LARGE_BYTES = 192 << 20 };
     int64_t threads = divide_up(pass->along.extent * problem->element_size,
                                 (int64_t)FOLD_LOADS * FOLD_PACKET_BYTES);
     pass->kernel = FOLD_WHOLE;
@@ -102,7 +103,9 @@ void fold_shape_whole(const fold_problem *problem, fold_pass *pass) {
         pass->splits = 1;
     } else {
         pass->threads = GRID_THREADS;
-        int64_t most = (int64_t)BLOCKS_EACH * problem->multiprocessors;
+        bool is_large = pass->along.extent * problem->element_size >= LARGE_BYTES;
+        int64_t most =
+            (int64_t)(is_large ? LARGE_BLOCKS_EACH : BLOCKS_EACH) * problem->multiprocessors;
         pass->splits = smaller(divide_up(threads, pass->threads), most);
     }
     pass->tile = tile_of(1, pass->threads, true);
