@@ -133,6 +133,12 @@ static assay_status supports(assay_call *call) {
     if (product.batch > INT32_MAX) {
         return assay_explain(call, ASSAY_REFUSED, "it counts a batch in 32 bits");
     }
+    blas_call terms = blas_call_of(call, &opened->options);
+    if (gemm_scales_are(&product, "row") &&
+        (terms.a.operation != CUBLAS_OP_T || terms.b.operation != CUBLAS_OP_N)) {
+        /* It documents that, but takes a vector in the other form too, and then gives NaNs. */
+        return assay_explain(call, ASSAY_UNSUPPORTED, "it scales rows only in the form TN");
+    }
     assay_status status = make_plan(call);
     return status != ASSAY_OK
                ? status
