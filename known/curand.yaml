@@ -57,3 +57,10 @@ findings:
     version: ">=10.3 <10.3.4"
     reason: A Philox call that ends inside the block of four in which it began does not move on, so
       the next call repeats its values.
+  - id: "curand/rng/raw/u32/generator=philox/size=4294967301"
+    kind: unwritten
+    nature: defect
+    version: ">=10.4 <=10.4"
+    witness: curand/rng/raw/u32/generator=philox/size=4294967301
+    reason: The count is a size_t, but Philox cuts it to 32 bits, so a call for 2^32+5 values succeeds
+      and writes 5.

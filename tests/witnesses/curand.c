@@ -76,6 +76,28 @@ static void show_short_philox_calls(const buffers *in) {
     require(curandDestroyGenerator(made));
 }
 
+/* Needs 17 GB. */
+static void show_long_calls(const buffers *in) {
+    const size_t count = (1ULL << 32) + 5;
+    const curandRngType_t types[] = {CURAND_RNG_PSEUDO_PHILOX4_32_10, CURAND_RNG_PSEUDO_XORWOW};
+    unsigned *values = NULL;
+    if (in->device == NULL || cudaMalloc((void **)&values, count * sizeof *values) != cudaSuccess) {
+        return;
+    }
+    for (int i = 0; i < 2; i++) {
+        curandGenerator_t made = NULL;
+        unsigned near[2];
+        require(cudaMemset(values, 0, count * sizeof *values));
+        require(curandCreateGenerator(&made, types[i]));
+        require(curandGenerate(made, values, count));
+        require(cudaMemcpy(near, values + 4, sizeof near, cudaMemcpyDeviceToHost));
+        printf("%s, values 4 and 5 of 2^32+5 written over zeros: %u %u\n",
+               i == 0 ? "Philox" : "XORWOW", near[0], near[1]);
+        require(curandDestroyGenerator(made));
+    }
+    require(cudaFree(values));
+}
+
 static const char *likeness(const buffers *in) {
     return memcmp(in->values, in->earlier, sizeof in->values) == 0 ? "the same" : "different";
 }
@@ -87,6 +109,7 @@ static void show_findings(buffers *in) {
     printf("Philox doubles at offsets 2 and 262144: %.17g and %.17g\n", philox_double_at(in, 2),
            philox_double_at(in, 262144));
     show_short_philox_calls(in);
+    show_long_calls(in);
 
     generate(in, CURAND_RNG_PSEUDO_MRG32K3A, 0xAAAAAAAA55555555, 0, 0);
     printf("MRG32k3a, seed 0xAAAAAAAA55555555: %u %u ... %u\n", in->values[0], in->values[1],
