@@ -3,11 +3,12 @@
 version: 1
 family: rmath
 define:
-  quick: &quick [exp, exp2, expm1, log, log1p, log2, log10, sin, cos, tan, asin, acos, atan, sinh, cosh,
-                 tanh, asinh, acosh, atanh, sqrt, rsqrt, cbrt, erf, erfc, atan2, hypot, pow, divide]
+  unary: &unary [exp, exp2, expm1, log, log1p, log2, log10, sin, cos, tan, asin, acos, atan, sinh, cosh,
+                 tanh, asinh, acosh, atanh, sqrt, rsqrt, cbrt, erf, erfc]
+  binary: &binary [atan2, hypot, pow, divide]
+  quick: &quick [*unary, *binary]
   slow: &slow [erfinv, lgamma]
   all: &all [*quick, *slow]
-  binary: &binary [atan2, hypot, pow, divide]
   types: &types [f16, bf16, f32, f64]
   apart: &apart [pitched, transposed, permuted, stepped, reversed]
   shared: &shared [broadcast, broadcast-last, scalar, window]
@@ -54,6 +55,7 @@ cases:
   - {op: [exp, divide], dtype: f32, samples: 251, size: 2^24+3, tier: standard}
   - {op: exp, dtype: bf16, samples: 251, size: 2^25, tier: standard}
   - {op: exp, dtype: f16, samples: 251, size: 2^24+3, tier: full, host_tier: standard}
+  - {op: [*unary, *slow], dtype: bf16, samples: 251, size: 2^24+3, tier: full, host_tier: standard}
   - {op: [pow, divide], dtype: [f16, bf16], samples: 251, size: 2^22+3, tier: full, host_tier: standard}
 
   # The same for blocks of 1024.
