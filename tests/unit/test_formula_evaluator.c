@@ -4,7 +4,6 @@
 
 #include <malloc.h>
 #include <math.h>
-#include <omp.h>
 
 static void open_row(formula_rig *rig, const char *tensors, const char *source, dtype_id type,
                      const double *x, int64_t n) {
@@ -222,7 +221,6 @@ static void read_spikes(void *context, int input, int64_t first, int64_t count, 
     size_t *most = context;
     if (first % (1 << 18) == 0) {
         struct mallinfo2 heap = mallinfo2();
-#pragma omp critical
         *most = heap.uordblks + heap.hblkhd > *most ? heap.uordblks + heap.hblkhd : *most;
     }
     for (int64_t i = 0; i < count; i++) {
@@ -238,8 +236,11 @@ static void a_long_row_of_a_huge_batch_takes_little_memory(void **state) {
     size_t most = 0;
     formula_settings settings = {read_spikes, &most, .working = WORKING_F32};
     formula_evaluator *evaluator = formula_evaluator_new(rig.plan, &settings);
-    omp_set_num_threads(2);
-    formula_element last = formula_element_at(evaluator, 0, (INT64_C(1) << 52) - 1);
+    formula_element last;
+    /* As on one of several threads, so that the machine's number of cores does not matter. */
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    last = formula_element_at(evaluator, 0, (INT64_C(1) << 52) - 1);
     assert_true(fabs(last.value - 1 / (1 + (0x1p22 - 1) * exp(-24))) < 1e-12);
     assert_true(last.bound < 1e-3);
     assert_true(most < 4 << 20);
