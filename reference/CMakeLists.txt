@@ -5,5 +5,7 @@ target_include_directories(assay-reference SYSTEM PUBLIC "${RANDOM123_INCLUDE_DI
 target_link_libraries(assay-reference
   PUBLIC assay-core "${MPC_LIBRARY}" PkgConfig::MPFR OpenMP::OpenMP_C)
 
-# Large cases' loops choose between results, and GCC vectorises that only if nothing can trap.
-target_compile_options(assay-reference PUBLIC $<$<COMPILE_LANGUAGE:C>:-fno-trapping-math -fno-math-errno>)
+# The evaluator's loops choose between results, and GCC vectorises that only if nothing can trap.
+file(GLOB formula_sources formula/*.c)
+set_source_files_properties(${formula_sources} PROPERTIES
+  COMPILE_OPTIONS "-fno-trapping-math;-fno-math-errno")
