@@ -159,11 +159,7 @@ static void look_again(worker_trial *live, const test_case *subject, verdict *ju
                  "and then failed on new ones; it may be returning a result that it kept");
 }
 
-static json_t *check(worker *self, const json_t *request, problem *why) {
-    test_case subject;
-    if (!case_from_json(json_object_get(request, "case"), &subject, why)) {
-        return NULL;
-    }
+static json_t *check(worker *self, const json_t *request, const test_case *subject) {
     verdict judged = {0};
     bool timed = field_flag(request, "timed");
     const json_t *warm_up = json_object_get(request, "warm_up");
@@ -180,16 +176,16 @@ static json_t *check(worker *self, const json_t *request, problem *why) {
     live->judgements = 0;
     double began = clock_seconds();
     trial *run =
-        trial_enter(live, subject.family, &judged, case_seed(&subject, seed_of(request)), timed);
+        trial_enter(live, subject->family, &judged, case_seed(subject, seed_of(request)), timed);
     run->brief = field_flag(request, "brief");
-    subject.family->check(&subject, run);
+    subject->family->check(subject, run);
     if (live->timer != NULL && verdict_status(&judged) == RESULT_PASS) {
         verdict_skip(&judged, "the case has no call that could be timed");
     }
     live->timer = NULL;
     if (live->ignored_decoy && verdict_status(&judged) == RESULT_PASS &&
         (timed || clock_seconds() - began < second_look_seconds)) {
-        look_again(live, &subject, &judged);
+        look_again(live, subject, &judged);
     }
     if (verdict_status(&judged) != RESULT_PASS) {
         result_drop_timing(&judged.result);
@@ -198,46 +194,35 @@ static json_t *check(worker *self, const json_t *request, problem *why) {
     live->dump_time = DUMP_NEVER;
     live->only_fence.tensor = NULL;
     free(dump_folder);
-    case_free(&subject);
     json_t *like = verdict_status(&judged) == RESULT_PASS ? capture_class(live) : NULL;
     json_t *result = conclude(live, &judged, live->fence_names);
     json_object_set_new(result, "capture", like);
     return result;
 }
 
-static json_t *capture(worker *self, const json_t *request, problem *why) {
-    test_case subject;
-    if (!case_from_json(json_object_get(request, "case"), &subject, why)) {
-        return NULL;
-    }
+static json_t *capture(worker *self, const json_t *request, const test_case *subject) {
     verdict judged = {0};
     worker_trial *live = self->live;
     trial *run =
-        trial_enter(live, subject.family, &judged, case_seed(&subject, seed_of(request)), false);
+        trial_enter(live, subject->family, &judged, case_seed(subject, seed_of(request)), false);
     run->brief = live->only_captures = true;
     live->captured = false;
-    subject.family->check(&subject, run);
+    subject->family->check(subject, run);
     live->only_captures = false;
-    case_free(&subject);
     return conclude(live, &judged, live->captured ? json_true() : NULL);
 }
 
-static json_t *ask_support(worker *self, const json_t *request, problem *why) {
-    test_case subject;
-    if (!case_from_json(json_object_get(request, "case"), &subject, why)) {
-        return NULL;
-    }
+static json_t *ask_support(worker *self, const json_t *request, const test_case *subject) {
     verdict judged = {0};
     worker_trial *live = self->live;
     live->only_asks = true;
-    subject.family->check(&subject, trial_enter(live, subject.family, &judged,
-                                                case_seed(&subject, seed_of(request)), false));
+    subject->family->check(subject, trial_enter(live, subject->family, &judged,
+                                                case_seed(subject, seed_of(request)), false));
     live->only_asks = false;
     if (live->taken) {
         verdict_free(&judged);
         judged = (verdict){.compared = 1};
     }
-    case_free(&subject);
     return conclude(live, &judged, NULL);
 }
 
@@ -275,21 +260,34 @@ static json_t *close_target(worker *self, const json_t *request, problem *why) {
     return result_encode(&(case_result){0});
 }
 
+typedef json_t *case_handler(worker *self, const json_t *request, const test_case *subject);
+
+static json_t *serve_case(worker *self, const json_t *request, case_handler *handle, problem *why) {
+    test_case subject;
+    if (!case_from_json(json_object_get(request, "case"), &subject, why)) {
+        return NULL;
+    }
+    json_t *reply = handle(self, request, &subject);
+    case_free(&subject);
+    return reply;
+}
+
 static json_t *serve(worker *self, const json_t *request) {
     static const struct {
         const char *name;
         request_handler *handle;
+        case_handler *handle_case;
         bool needs_open_target;
     } handlers[] = {
-        {"probe", probe, false},
-        {"load", load, false},
-        {"open", open_target, false},
-        {"check", check, true},
-        {"ask", ask, true},
-        {"libraries", libraries, true},
-        {"close", close_target, true},
-        {"support", ask_support, true},
-        {"capture", capture, true},
+        {"probe", .handle = probe},
+        {"load", .handle = load},
+        {"open", .handle = open_target},
+        {"ask", .handle = ask, .needs_open_target = true},
+        {"libraries", .handle = libraries, .needs_open_target = true},
+        {"close", .handle = close_target, .needs_open_target = true},
+        {"check", .handle_case = check, .needs_open_target = true},
+        {"support", .handle_case = ask_support, .needs_open_target = true},
+        {"capture", .handle_case = capture, .needs_open_target = true},
     };
     problem why;
     json_t *reply = NULL;
@@ -300,7 +298,9 @@ static json_t *serve(worker *self, const json_t *request) {
     for (size_t i = 0; i < COUNT_OF(handlers); i++) {
         if (text_equal(handlers[i].name, field_text(request, "request")) &&
             (self->live != NULL || !handlers[i].needs_open_target)) {
-            reply = handlers[i].handle(self, request, &why);
+            reply = handlers[i].handle_case != NULL
+                        ? serve_case(self, request, handlers[i].handle_case, &why)
+                        : handlers[i].handle(self, request, &why);
         }
     }
     if (reply == NULL) {
