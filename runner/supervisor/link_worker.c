@@ -44,7 +44,7 @@ uint64_t link_starts(const worker_link *link) {
 void link_stop(worker_link *link) {
     process_stop(&link->child, link_closing_seconds);
     if (link->audit.link != NULL) {
-        process_stop(&link->audit.link->child, link_closing_seconds);
+        link_stop(link->audit.link);
     }
 }
 
@@ -56,7 +56,7 @@ void link_use_debugger(worker_link *link, const char *command) {
 void link_begin_stopping(worker_link *link) {
     process_hang_up(&link->child);
     if (link->audit.link != NULL) {
-        process_hang_up(&link->audit.link->child);
+        link_begin_stopping(link->audit.link);
     }
 }
 
