@@ -2,6 +2,7 @@
  * point in every lane of a vector of any width, and the reference is worked out only once. */
 #include "suites/families/cast/check.h"
 
+#include "core/counts.h"
 #include "core/text.h"
 #include "reference/scalars.h"
 #include "suites/families/cast/rules.h"
@@ -33,10 +34,6 @@ typedef struct conversion_check {
     int64_t overflowing; /* of the points */
 } conversion_check;
 
-static int64_t least(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
 static int64_t prime_from(int64_t number) {
     for (int64_t divisor = 2; divisor * divisor <= number; divisor++) {
         if (number % divisor == 0) {
@@ -58,7 +55,7 @@ static conversion_check plan_of(const test_case *subject, uint64_t seed) {
         check.period = (BLOCK + check.input_count - 1) / check.input_count * check.input_count;
     } else {
         check.input_count = cast_input_count(&check.inputs);
-        check.period = prime_from(least(check.input_count, POINTS_MAX));
+        check.period = prime_from(at_most(check.input_count, POINTS_MAX));
         int lanes = check.period <= FEW_POINTS ? MORE_LANES : LANES;
         check.size = check.period * (check.inputs.exhaustive ? 1 : lanes);
     }
@@ -69,7 +66,7 @@ static conversion_check plan_of(const test_case *subject, uint64_t seed) {
 double cast_cost(const test_case *subject) {
     conversion_check check = plan_of(subject, 0);
     double calls = ceil((double)check.input_count / (double)check.period);
-    return 1e-3 + calls * (5e-8 * (double)least(check.period, check.size) +
+    return 1e-3 + calls * (5e-8 * (double)at_most(check.period, check.size) +
                            2e-8 * (double)check.size * (double)check.stride);
 }
 
@@ -79,11 +76,11 @@ static void draw_points(conversion_check *check, int64_t first) {
     const dtype *from = check->inputs.from;
     int64_t step = (int64_t)((double)check->period * 0.6180339887);
     int64_t start = (int64_t)(check->inputs.seed % (uint64_t)check->period);
-    int64_t count = least(check->period, check->size);
+    int64_t count = at_most(check->period, check->size);
 #pragma omp parallel for if (count > BLOCK)
     for (int64_t block = 0; block < count; block += BLOCK) {
         int64_t place = (start + block * step) % check->period;
-        for (int64_t i = block; i < least(block + BLOCK, count); i++) {
+        for (int64_t i = block; i < at_most(block + BLOCK, count); i++) {
             int64_t index = first + place;
             index = index < check->input_count ? index : index % check->input_count;
             element_store_bits(from, check->points + (size_t)i * from->size,
@@ -107,13 +104,13 @@ static double point_at(const conversion_check *check, int64_t index) {
 }
 
 static void convert_points(conversion_check *check) {
-    int64_t count = least(check->period, check->size);
+    int64_t count = at_most(check->period, check->size);
     int64_t overflowing = 0;
     double largest = float_largest(check->inputs.to);
 #pragma omp parallel for if (count > BLOCK) reduction(+ : overflowing)
     for (int64_t first = 0; first < count; first += BLOCK) {
         scalar results[BLOCK];
-        int length = (int)least(BLOCK, count - first);
+        int length = (int)at_most(BLOCK, count - first);
         for (int i = 0; i < length; i++) {
             double input = point_at(check, first + i);
             results[i].real = cast_wanted(&check->rules, input);
@@ -130,11 +127,11 @@ static void fill_input(void *context, int64_t first, int64_t count, void *chunk)
     size_t size = check->inputs.from->size;
 #pragma omp parallel for if (count > 64L * BLOCK)
     for (int64_t start = 0; start < count; start += BLOCK) {
-        int64_t end = least(count, start + BLOCK);
+        int64_t end = at_most(count, start + BLOCK);
         for (int64_t i = start, length = 1; i < end; i += length) {
             int64_t point = (first + i) / check->stride % check->period;
             char *place = (char *)chunk + (size_t)i * size;
-            length = check->stride > 1 ? 1 : least(end - i, check->period - point);
+            length = check->stride > 1 ? 1 : at_most(end - i, check->period - point);
             if ((first + i) % check->stride == 0) {
                 memcpy(place, check->points + (size_t)point * size, (size_t)length * size);
             } else {
@@ -149,7 +146,7 @@ static void tally_block(const conversion_check *check, int64_t first, int64_t co
     const dtype *to = check->inputs.to;
     int64_t point = first % check->period;
     for (int64_t i = 0, length = 0; i < count; i += length, point = 0) {
-        length = least(count - i, check->period - point);
+        length = at_most(count - i, check->period - point);
         const char *results = got + (size_t)i * to->size;
         const char *wanted = check->wanted + (size_t)point * to->size;
         size_t bytes = (size_t)length * to->size;
@@ -169,7 +166,7 @@ static bool check_outputs(void *context) {
     trial *run = check->run;
     cast_tally tally = {0};
     for (int64_t first = 0; first < check->size; first += READ_MAX) {
-        int64_t count = least(READ_MAX, check->size - first);
+        int64_t count = at_most(READ_MAX, check->size - first);
         if (!run->read(run, check->output, first, count, check->got)) {
             return false;
         }
@@ -178,7 +175,7 @@ static bool check_outputs(void *context) {
             cast_tally own = {0};
 #pragma omp for nowait
             for (int64_t start = 0; start < count; start += BLOCK) {
-                tally_block(check, first + start, least(BLOCK, count - start),
+                tally_block(check, first + start, at_most(BLOCK, count - start),
                             check->got + (size_t)start * check->inputs.to->size, &own);
             }
 #pragma omp critical
@@ -230,7 +227,7 @@ static bool open_call(conversion_check *check, const test_case *subject, trial *
     check->rules = cast_rules_of(subject->type, to, run);
     check->points = run->scratch(run, check->period, subject->type->size);
     check->wanted = run->scratch(run, check->period, to->size);
-    check->got = run->scratch(run, least(READ_MAX, check->size + 1), to->size);
+    check->got = run->scratch(run, at_most(READ_MAX, check->size + 1), to->size);
     return check->points != NULL && check->wanted != NULL && check->got != NULL;
 }
 
