@@ -2,12 +2,7 @@
 
 import pytest
 from harness import run, write_table
-from mock_machine import gpu, install
-
-
-@pytest.fixture(scope="module")
-def having(tmp_path_factory):
-    return install(tmp_path_factory.mktemp("machine"))
+from mock_machine import gpu
 
 
 def sums(having, folder, captures, *more, sizes="[1000]", command="run"):

@@ -5,18 +5,11 @@ import re
 
 import pytest
 from harness import assay, read_record, run
-from mock_machine import gpu, install
+from mock_machine import gpu
 
 NATIVE = ["--target", "native", "--filter", "*/reduce/*"]
 QUICK = ["qualify", "--level", "quick", "--device", "all", *NATIVE]
 LOST, NEEDS_RESET, NO_PERMISSION = 15, 16, 4
-
-
-@pytest.fixture(scope="module")
-def having(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-        yield install(tmp_path_factory.mktemp("machine"))
 
 
 def rows_of(folder):
