@@ -51,7 +51,7 @@ bool transfer(device *self, void *to, const void *from, size_t bytes) {
 /* CUDA has read pageable memory by the time that it returns, and pinned memory only later. */
 bool upload(device *self, void *to, const void *from, size_t bytes) {
     auto offset = reinterpret_cast<uintptr_t>(from) - reinterpret_cast<uintptr_t>(self->staging);
-    return (offset < STAGING_SIZE ? transfer : queue_copy)(self, to, from, bytes);
+    return (offset < STAGING_TOTAL ? transfer : queue_copy)(self, to, from, bytes);
 }
 
 bool exercise(device *self, traffic kind, void *block, size_t bytes) {

@@ -81,7 +81,7 @@ bool acquire(cuda_device *gpu) {
         succeeded(error, cudaEventCreate(&gpu->stopped)) &&
         succeeded(error, cudaMalloc(&gpu->words, sizeof *gpu->words)) &&
         succeeded(error, cudaMemsetAsync(gpu->words, 0, sizeof *gpu->words, stream)) &&
-        succeeded(error, cudaHostAlloc(&gpu->staging, STAGING_SIZE, cudaHostAllocDefault)) &&
+        succeeded(error, cudaHostAlloc(&gpu->staging, STAGING_TOTAL, cudaHostAllocDefault)) &&
         succeeded(error, cudaHostAlloc(&gpu->shared, sizeof *gpu->shared, cudaHostAllocMapped));
     gpu->stream = stream;
     if (acquired) {

@@ -13,7 +13,8 @@
 extern "C" {
 #endif
 
-enum { DEVICE_TEXT_SIZE = 512, PATTERN_SIZE = 16, STAGING_SIZE = 32 << 20, FENCE_BYTES = 2 << 20 };
+enum { DEVICE_TEXT_SIZE = 512, PATTERN_SIZE = 16, FENCE_BYTES = 2 << 20 };
+enum { STAGING_SIZE = 32 << 20, STAGES = 2, STAGING_TOTAL = STAGES * STAGING_SIZE };
 
 typedef struct device_facts {
     char name[256];
@@ -54,7 +55,7 @@ struct device {
     int index;
     device_facts facts;
     void *stream;
-    /* STAGING_SIZE bytes of host memory that `upload` sends quickly; NULL on the host. */
+    /* STAGING_TOTAL bytes of host memory that travel quickly; NULL on the host. */
     void *staging;
     char error[DEVICE_TEXT_SIZE];
 

@@ -1,4 +1,5 @@
 /* Allocates a call's tensors, and moves elements to and from them. */
+#include "core/counts.h"
 #include "core/memory.h"
 #include "reference/walk.h"
 #include "runner/worker/trial.h"
@@ -123,22 +124,31 @@ static char *storage_to_fill(worker_trial *live, trial_tensor *tensor) {
     return trial_contents(tensor);
 }
 
+/* The GPU takes in one chunk while the next is made. */
 bool trial_fill(trial *run, int handle, tensor_filler *filler, void *context) {
     worker_trial *live = worker_trial_of(run);
+    device *place = live->place;
     trial_tensor *tensor = &live->tensors[handle];
     size_t size = tensor->layout.type->size;
     int64_t span = view_span(&tensor->layout);
     int64_t chunk = STAGING_SIZE / (int64_t)size;
-    void *staging = live->place->staging;
     char *storage = storage_to_fill(live, tensor);
-    for (int64_t first = 0; first < span; first += chunk) {
-        int64_t count = span - first < chunk ? span - first : chunk;
-        filler(context, first, count, staging != NULL ? staging : storage + (size_t)first * size);
-        if (staging != NULL && !trial_write(run, handle, first, count, staging)) {
-            return false;
+    bool sent = true;
+    for (int64_t first = 0; sent && first < span; first += chunk) {
+        int64_t count = at_most(span - first, chunk);
+        char *to = storage + (size_t)first * size;
+        if (place->staging == NULL) {
+            filler(context, first, count, to);
+            continue;
         }
+        char *stage = (char *)place->staging + first / chunk % STAGES * STAGING_SIZE;
+        filler(context, first, count, stage);
+        /* A copy is only queued, so the one before it must end before its stage is filled again. */
+        sent = first + count == span ? place->upload(place, to, stage, (size_t)count * size)
+                                     : (first == 0 || place->wait(place)) &&
+                                           place->copy(place, to, stage, (size_t)count * size);
     }
-    return true;
+    return trial_accept_device(live, sent);
 }
 
 static bool in_range(trial *run, int64_t first, int64_t count, int64_t extent) {

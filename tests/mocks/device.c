@@ -186,7 +186,7 @@ static device *open_gpu(int index, char *error) {
                                 .cache_bytes = 1 << 16};
     snprintf(gpu->facts.uuid, sizeof gpu->facts.uuid, "GPU-%s",
              field_text_or(opened, "mig", field_text(opened, "name")));
-    gpu->staging = aligned_alloc(256, STAGING_SIZE);
+    gpu->staging = aligned_alloc(256, STAGING_TOTAL);
     gpu->close = close_gpu;
     gpu->copy = copy;
     gpu->invert = invert;
