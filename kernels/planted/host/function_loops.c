@@ -178,6 +178,8 @@ PLANTED_FAULTS(function_loops) = {
      .run = blocks_of_64},
     {"map-grid-of-256", "launch limit", "rmath.exp", "launches at most 65535 blocks of 256",
      .run = blocks_of_256},
+    {"pair-grid-of-256", "launch limit", "rmath.hypot",
+     "launches at most 65535 blocks of 256 pairs", .run = blocks_of_256},
     {"map-grid-of-rows", "launch limit", "rmath.exp", "takes at most 65535 rows of a matrix",
      .run = block_for_each_row},
     {"complex-grid-of-64", "launch limit", "cmath.exp", "launches at most 65535 blocks of 64",

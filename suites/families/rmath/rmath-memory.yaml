@@ -56,6 +56,7 @@ cases:
   - {op: exp, dtype: bf16, samples: 251, size: 2^25, tier: standard}
   - {op: exp, dtype: f16, samples: 251, size: 2^24+3, tier: full, host_tier: standard}
   - {op: [*unary, *slow], dtype: bf16, samples: 251, size: 2^24+3, tier: full, host_tier: standard}
+  - {op: [atan2, hypot, pow], dtype: f32, samples: 251, size: 2^24+3, tier: full, host_tier: standard}
   - {op: [pow, divide], dtype: [f16, bf16], samples: 251, size: 2^22+3, tier: full, host_tier: standard}
 
   # The same for blocks of 1024.
