@@ -95,6 +95,20 @@ static bool plumb(int channel[2], int printed[2]) {
            pipe2(printed, O_CLOEXEC) == 0 && fcntl(printed[0], F_SETFL, O_NONBLOCK) == 0;
 }
 
+/* A worker is killed when we die, but not what it started, such as the real worker under a
+ * sanitizer. So we hold both ends of a pipe, and the kernel kills its group when either closes. */
+static void tie_group_to_us(process *child) {
+    child->lifeline[0] = child->lifeline[1] = -1;
+    if (child->attached || pipe2(child->lifeline, O_CLOEXEC) != 0) {
+        return;
+    }
+    for (size_t end = 0; end < 2; end++) {
+        fcntl(child->lifeline[end], F_SETOWN, -child->id);
+        fcntl(child->lifeline[end], F_SETSIG, SIGKILL);
+        fcntl(child->lifeline[end], F_SETFL, O_ASYNC);
+    }
+}
+
 bool process_start(process *child, const char *const *arguments, const char *const *settings,
                    int *snapshot, problem *why) {
     int channel[2] = {-1, -1};
@@ -132,6 +146,7 @@ bool process_start(process *child, const char *const *arguments, const char *con
     }
     *child = (process){
         .id = id, .channel = channel[0], .printed = printed[0], .attached = child->attached};
+    tie_group_to_us(child);
     return true;
 }
 
@@ -168,6 +183,7 @@ bool process_start_copy(process *child, int snapshot) {
         return false;
     }
     *child = (process){.id = id, .channel = channel[0], .printed = printed[0]};
+    tie_group_to_us(child);
     return true;
 }
 
@@ -223,7 +239,7 @@ void process_stop(process *child, double grace) {
     kill(child->id, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(child->id, &child->wait_status, 0));
     keep_output(child);
-    close_all((int[]){child->channel, child->printed}, 2);
+    close_all((int[]){child->channel, child->printed, child->lifeline[0], child->lifeline[1]}, 4);
     child->id = 0;
 }
 

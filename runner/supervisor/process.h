@@ -13,7 +13,8 @@ enum { PROCESS_OUTPUT_KEPT = 4096 };
 typedef struct process {
     pid_t id; /* 0 when none is running */
     int channel;
-    int printed;                          /* its standard output and error */
+    int printed; /* its standard output and error */
+    int lifeline[2];
     char output[PROCESS_OUTPUT_KEPT + 1]; /* the end of what it printed in the last exchange */
     size_t output_length;
     bool attached; /* set before the start: it shares our terminal, and is waited for without end */
@@ -28,7 +29,8 @@ typedef enum exchange_end {
 } exchange_end;
 
 /* Both lists end in NULL. A setting is "NAME=VALUE", and yields to the user's own environment
- * unless it starts with '!'. The process dies with the thread that started it.
+ * unless it starts with '!'. The process dies with the thread that started it, and all that it
+ * started dies with us.
  * Unless `snapshot` is NULL, it gets a socket on which the process may leave a snapshot of itself
  * (runner/python/assay_bridge/snapshots.py). Closing the socket ends the snapshot. */
 bool process_start(process *child, const char *const *arguments, const char *const *settings,

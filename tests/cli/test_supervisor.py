@@ -113,6 +113,22 @@ def test_killing_assay_leaves_no_worker_and_a_readable_record(sums, tmp_path):
     assert [line["type"] for line in read_record(out)] == ["header", "result"]
 
 
+@pytest.mark.skipif(SANITIZED, reason="Python cannot load a sanitized worker")
+def test_killing_assay_leaves_nothing_that_a_worker_started(sums, tmp_path):
+    """Under a sanitizer the worker itself is such a process, and would keep the GPU busy."""
+    marker = f"{os.getpid()}-started"
+    (tmp_path / "mine.py").write_text(
+        "import os, subprocess, assay_bridge\nFRAMEWORK = 'numpy'\n"
+        "assay_bridge.offers('reduce', 'sum')(lambda x: subprocess.run(\n"
+        f"    ['sleep', '90'], env={{**os.environ, 'MARKER': '{marker}'}}))\n"
+    )
+    command = [ASSAY, "run", sums, "--target", tmp_path / "mine.py", "--python", sys.executable]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as running:
+        wait_until(lambda: living(marker))
+        running.kill()
+    wait_until(lambda: not living(marker))
+
+
 def test_resuming_from_any_cut_loses_and_repeats_nothing(sums, tmp_path):
     out = tmp_path / "out"
     whole = run(sums, "--target", "cpu", out=out)
