@@ -19,9 +19,9 @@ def test_native_passes_both_sweeps():
 
 
 def test_native_passes_on_each_side_of_its_choices_of_kernel(tmp_path):
-    """Packed, sheared, unaligned and strided columns, split or whole; slabs; rows; three passes."""
+    """Each way to read columns, split or whole; slabs; rows; three passes."""
     shapes = (
-        "[191x333, 193x333, 4099x1001, 9001x129, 5x193x251, 301x47, 301x48, 41x1000x3, 9x64x33]"
+        "[191x333, 193x333, 4099x1001, 9001x129, 5x193x251, 301x127, 301x128, 41x1000x3, 9x64x33]"
     )
     common = f"dtype: [i8, f16, f32], shape: {shapes}, axes: [0, 1], offset: [0, 3], passes: 2"
     sums = write_table(

@@ -149,9 +149,9 @@ static void check_column_slots(const fold_problem *problem, const fold_pass *pas
     assert_true(pass->kernel != FOLD_SHEARED_COLUMNS ||
                 (width <= (FOLD_WARP - 1) * count && pass->tile.height % count == 0));
     bool packed = pass->kernel == FOLD_PACKED_COLUMNS;
-    int64_t together = packed                                   ? count
-                       : pass->kernel == FOLD_UNALIGNED_COLUMNS ? FOLD_WARP * count
-                                                                : 1;
+    int64_t together = packed || pass->kernel == FOLD_SHIFTED_COLUMNS ? count
+                       : pass->kernel == FOLD_UNALIGNED_COLUMNS       ? FOLD_WARP * count
+                                                                      : 1;
     int64_t first =
         (int64_t)problem->address / problem->element_size + problem->layout.origin.source;
     int64_t previous = 0;

@@ -4,6 +4,14 @@
 
 #include <stdint.h>
 
+static inline int64_t smaller(int64_t left, int64_t right) {
+    return left < right ? left : right;
+}
+
+static inline int64_t larger(int64_t left, int64_t right) {
+    return left > right ? left : right;
+}
+
 static inline int64_t divide_up(int64_t number, int64_t divisor) {
     return (number + divisor - 1) / divisor;
 }

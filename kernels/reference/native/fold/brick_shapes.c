@@ -149,9 +149,11 @@ bool fold_shape_bricks(const fold_problem *problem, int64_t to_beat, fold_layout
     pass->line = table_of(problem, &best);
     pass->along = (fold_axis){.extent = best.length, .reduced = true};
     pass->tile = (fold_tile){(uint32_t)lines, lanes, true, fold_small_divisor_of(lanes)};
-    int64_t together = (int64_t)best.brick.lines_below[0].value * problem->element_size;
-    int64_t gap = (int64_t)best.brick.line_gaps[0] * problem->element_size;
-    pass->padded = gap > 0 && fold_needs_padding(together, together + gap);
+    uint32_t starts[FOLD_WARP];
+    for (uint32_t lane = 0; lane < FOLD_WARP; lane++) {
+        starts[lane] = fold_brick_line(&best.brick, lane / lanes);
+    }
+    pass->padded = fold_needs_padding(starts, problem->element_size);
     pass->blocks = best.brick.size / best.brick.runs / best.brick.slab_size /
                    best.brick.stretch_slabs * best.brick.in_stretch.value;
     pass->chunk = best.length;

@@ -37,17 +37,37 @@ __device__ const Element *packet_for(const fold_brick &brick, const Element *cor
     return inside - lead_of(inside);
 }
 
+/* True if the brick is still on its way, through `loader`. */
 template <class Element>
-__device__ void stage_brick(const SharedSlabs<Element> &shared, const fold_brick &brick,
-                            const Element *input, int64_t corner, uint32_t length) {
+__device__ bool stage_brick(const SharedSlabs<Element> &shared, const fold_brick &brick,
+                            const Element *input, int64_t corner, uint32_t length,
+                            [[maybe_unused]] bulk_loader &loader) {
     if (corner < brick.first_safe || corner + length > brick.last_safe) {
 #pragma unroll 1
         for (uint32_t i = threadIdx.x; i < FOLD_SLAB_LOADS * FOLD_THREADS; i += FOLD_THREADS) {
             int64_t first = packet_for(brick, input + corner, length, i) - input;
             shared.put(i * FOLD_PACKET_BYTES, load_inside(input, brick.size, first));
         }
-        return;
+        return false;
     }
+#if __CUDA_ARCH__ >= 900
+    if (!shared.is_padded()) {
+        if (threadIdx.x == 0) {
+            loader.prepare(brick.runs);
+        }
+        __syncthreads();
+        /* A warp starts its threads' copies one after another, so each warp gets a few. */
+        constexpr uint32_t warps = FOLD_THREADS / FOLD_WARP;
+        uint32_t run = threadIdx.x % FOLD_WARP * warps + threadIdx.x / FOLD_WARP;
+        if (run < brick.runs) {
+            const Element *first = input + corner + fold_brick_run(&brick, run);
+            uint32_t packets = (lead_of(first) + length - 1) / per_packet<Element> + 1;
+            loader.start(shared.at_byte(run * brick.packets.value * FOLD_PACKET_BYTES),
+                         first - lead_of(first), packets * FOLD_PACKET_BYTES);
+        }
+        return true;
+    }
+#endif
     uint4 words[FOLD_SLAB_LOADS];
 #pragma unroll
     for (int i = 0; i < FOLD_SLAB_LOADS; i++) {
@@ -58,6 +78,7 @@ __device__ void stage_brick(const SharedSlabs<Element> &shared, const fold_brick
     for (int i = 0; i < FOLD_SLAB_LOADS; i++) {
         shared.put((threadIdx.x + i * FOLD_THREADS) * FOLD_PACKET_BYTES, words[i]);
     }
+    return false;
 }
 
 template <class Op>
@@ -76,7 +97,9 @@ __global__ void __launch_bounds__(FOLD_THREADS, blocks_with_registers(48))
     fold_brick_site site =
         fold_brick_site_of(&brick, (blockIdx.x == 0 ? gridDim.x : blockIdx.x) - 1);
     Shared shared(memory, nullptr, pass.padded);
-    stage_brick(shared, brick, input, site.corner, site.slabs * brick.slab_size);
+    __shared__ bulk_loader loader;
+    bool is_coming =
+        stage_brick(shared, brick, input, site.corner, site.slabs * brick.slab_size, loader);
     uint32_t length = pass.line.count;
 #pragma unroll 1
     for (uint32_t at = threadIdx.x; at < length; at += FOLD_THREADS) {
@@ -88,6 +111,9 @@ __global__ void __launch_bounds__(FOLD_THREADS, blocks_with_registers(48))
         }
     }
     __syncthreads();
+    if (is_coming) {
+        loader.await(0);
+    }
     Slot slot(pass.tile, threadIdx.x);
     uint32_t lines = site.slabs * brick.slab_lines;
     uint32_t at_once = fold_small_divide(FOLD_THREADS, pass.tile.fastest);

@@ -6,6 +6,8 @@
 
 #include "kernels/reference/native/fold/combine.cuh"
 
+#include <algorithm>
+
 namespace fold {
 
 /* The ways in which a thread of the column kernel fills its slots of a tile. Each reader has:
@@ -117,6 +119,48 @@ template <class Element> class PackedReader : public SpacedReader<Element, 1> {
 
     __device__ Loaded load(const Element *corner) const {
         return this->room > 0 ? load_words<Element, count>(corner + this->offset) : Loaded{};
+    }
+};
+
+/* The same for 16-bit elements at any alignment, in a dense tensor: the slots are cut out of two
+ * aligned loads. */
+template <class Element> class ShiftedReader : public SpacedReader<Element, 1> {
+  public:
+    using Spaced = SpacedReader<Element, 1>;
+    using Spaced::count;
+    using Spaced::element;
+    using Spaced::Spaced;
+    static constexpr int overhang = 2 * (count - 1);
+
+    struct Loaded {
+        uint4 low;
+        uint4 high;
+        uint32_t lead; /* in bytes */
+    };
+
+    __device__ Loaded load(const Element *corner) const {
+        const Element *start = corner + this->offset;
+        Loaded loaded{
+            {}, {}, static_cast<uint32_t>(reinterpret_cast<uintptr_t>(start) % FOLD_PACKET_BYTES)};
+        start -= loaded.lead / sizeof(Element);
+        if (this->room > 0) {
+            loaded.low = load_words(start);
+        }
+        if (this->room > 0 && loaded.lead > 0) {
+            loaded.high = load_words(start + count);
+        }
+        return loaded;
+    }
+
+    __device__ static Element element(const Loaded &loaded, int i) {
+        const uint32_t words[] = {loaded.low.x,  loaded.low.y,  loaded.low.z,  loaded.low.w,
+                                  loaded.high.x, loaded.high.y, loaded.high.z, loaded.high.w};
+        auto by_halves = [&](int at) { return (loaded.lead & 8) != 0 ? words[at + 2] : words[at]; };
+        auto by_words = [&](int at) {
+            return (loaded.lead & 4) != 0 ? by_halves(at + 1) : by_halves(at);
+        };
+        uint32_t pair = __funnelshift_r(by_words(i / 2), by_words(i / 2 + 1), 8 * loaded.lead);
+        return bits_as<Packet<Element, 2>>(pair).at[i % 2];
     }
 };
 
@@ -239,10 +283,10 @@ template <class Op, class Reader> class ColumnSlots {
         }
     }
 
-    /* `head` and `tail` ask that the first and the last row be read with every element checked. */
+    /* `head` and `tail` ask that the first and the last tile be read with every element checked. */
     __device__ void scan(const Input *corner, uint32_t rows, bool head, bool tail) {
         uint32_t height = pass.tile.height;
-        uint32_t moves = fold_divide(rows - tail, &pass.tile_height);
+        uint32_t moves = fold_divide(tail ? rows - min(rows, height) : rows, &pass.tile_height);
         int64_t stride = height * pass.along.step.source;
         if (head && moves > 0) {
             take_ragged(corner, height, 0);
@@ -251,8 +295,9 @@ template <class Op, class Reader> class ColumnSlots {
         for (uint32_t move = head; move < moves; move += FOLD_LOADS) {
             take_tiles(corner + move * stride, stride, move, moves - move);
         }
-        if (rows > moves * height) {
-            take_ragged(corner + moves * stride, rows - moves * height, moves);
+#pragma unroll 1
+        for (; rows > moves * height; moves++) {
+            take_ragged(corner + moves * stride, min(rows - moves * height, height), moves);
         }
     }
 
@@ -302,7 +347,7 @@ template <class Op, class Reader> class ColumnSlots {
 
 /* The loads in flight, the running results, the reader's addresses, and a few more. */
 template <class Op, class Reader> constexpr int column_registers() {
-    constexpr int loads = FOLD_LOADS * sizeof(typename Reader::Loaded);
+    constexpr int loads = FOLD_LOADS * std::min(sizeof(typename Reader::Loaded), 2 * sizeof(uint4));
     constexpr int results = Reader::count * sizeof(typename Op::Local);
     return (loads + results + sizeof(Reader)) / sizeof(uint32_t) + 16;
 }

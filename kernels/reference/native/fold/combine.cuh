@@ -114,6 +114,19 @@ __device__ Result combine_group(const Op &op, Result result, uint32_t lanes) {
     return result;
 }
 
+/* combine_group for all of a block, once, in fewer instructions. */
+template <class Op>
+__device__ typename Op::Local combine_block(const Op &op, typename Op::Local local) {
+    __shared__ typename Op::Local of_warp[FOLD_WHOLE_THREADS / FOLD_WARP];
+    local = combine_lanes(op, local, FOLD_WARP);
+    uint32_t lane = threadIdx.x % FOLD_WARP;
+    if (lane == 0) {
+        of_warp[threadIdx.x / FOLD_WARP] = local;
+    }
+    __syncthreads();
+    return combine_lanes(op, lane < blockDim.x / FOLD_WARP ? of_warp[lane] : op.start(), FOLD_WARP);
+}
+
 /* A running result's line in its tile, and its first position in that line. */
 struct Slot {
     uint32_t column;

@@ -33,6 +33,12 @@ template <class Op> const void *first_pass_kernel(fold_kernel kernel) {
         } else {
             return nullptr;
         }
+    case FOLD_SHIFTED_COLUMNS:
+        if constexpr (sizeof(typename Op::Input) == 2) {
+            return reinterpret_cast<const void *>(columns_kernel<Op, ShiftedReader>);
+        } else {
+            return nullptr;
+        }
     case FOLD_UNALIGNED_COLUMNS:
         return reinterpret_cast<const void *>(columns_kernel<Op, UnalignedReader>);
     case FOLD_STRIDED_COLUMNS:
@@ -56,8 +62,14 @@ cudaError_t launch_pass(Op op, const assay_call *call, fold_pass pass, bool firs
     auto stream = static_cast<cudaStream_t>(call->stream);
     auto input = static_cast<const typename Op::Input *>(source);
     if (pass.kernel == FOLD_WHOLE && pass.splits == 1) {
-        lone_block_kernel<<<1, pass.threads, 0, stream>>>(op, input, pass.along.extent,
-                                                          destination);
+        size_t bytes = pass.along.extent * sizeof *input;
+        if (bytes > 0 && (reinterpret_cast<uintptr_t>(input) | bytes) % FOLD_PACKET_BYTES == 0) {
+            lone_packets_kernel<<<1, pass.threads, 0, stream>>>(
+                op, static_cast<const uint4 *>(source), bytes / FOLD_PACKET_BYTES - 1, destination);
+        } else {
+            lone_block_kernel<<<1, pass.threads, 0, stream>>>(op, input, pass.along.extent,
+                                                              destination);
+        }
         return cudaGetLastError();
     }
     if (pass.kernel == FOLD_WHOLE) {

@@ -10,9 +10,29 @@ namespace fold {
 template <class Op>
 __global__ void __launch_bounds__(FOLD_WHOLE_THREADS, blocks_with_registers(64, FOLD_WHOLE_THREADS))
     lone_block_kernel(const Op op, const typename Op::Input *input, uint32_t length, void *output) {
-    __builtin_assume(blockDim.x >= FOLD_WARP);
-    auto local =
-        combine_group(op, scan_run(op, input, length, threadIdx.x, blockDim.x), blockDim.x);
+    auto local = combine_block(op, scan_run(op, input, length, threadIdx.x, blockDim.x));
+    if (threadIdx.x == 0) {
+        op.store(output, 0, op.renumber(local, int64_t{0}, int64_t{1}));
+    }
+}
+
+/* The same for an array that is whole packets, with half the instructions. */
+template <class Op>
+__global__ void __launch_bounds__(FOLD_WHOLE_THREADS, blocks_with_registers(64, FOLD_WHOLE_THREADS))
+    lone_packets_kernel(const Op op, const uint4 *packets, uint32_t last, void *output) {
+    uint4 words[FOLD_LOADS];
+#pragma unroll
+    for (int i = 0; i < FOLD_LOADS; i++) {
+        words[i] = __ldg(packets + min(threadIdx.x + i * blockDim.x, last));
+    }
+    typename Op::Local local = op.start();
+#pragma unroll
+    for (int i = 0; i < FOLD_LOADS; i++) {
+        uint32_t packet = threadIdx.x + i * blockDim.x;
+        auto taken = op.take_packet(local, words[i], packet * per_packet<typename Op::Input>);
+        local = packet <= last ? taken : local;
+    }
+    local = combine_block(op, local);
     if (threadIdx.x == 0) {
         op.store(output, 0, op.renumber(local, int64_t{0}, int64_t{1}));
     }

@@ -37,6 +37,7 @@ typedef enum fold_kernel {
     FOLD_BRICKS,            /* the same for lines of several axes */
     FOLD_PACKED_COLUMNS,    /* lines side by side, read in aligned packets */
     FOLD_SHEARED_COLUMNS,   /* the same, where each row has its own alignment */
+    FOLD_SHIFTED_COLUMNS,   /* the same, where a thread cuts its elements out of two packets */
     FOLD_UNALIGNED_COLUMNS, /* the same, read an element at a time */
     FOLD_STRIDED_COLUMNS,   /* the same, at any strides */
     FOLD_GENERAL            /* any number of reduced axes; also reads partial results */
@@ -89,11 +90,9 @@ static inline bool fold_spans_columns(const fold_pass *pass) {
     return pass->kernel >= FOLD_PACKED_COLUMNS && pass->kernel <= FOLD_STRIDED_COLUMNS;
 }
 
-/* Whether lines in shared memory start in the same banks, if `together` bytes of them lie side by
- * side and the next ones begin `step` bytes on. */
-static inline bool fold_needs_padding(int64_t together, int64_t step) {
-    return together < 4L * FOLD_PACKET_BYTES && step % FOLD_PACKET_BYTES == 0;
-}
+/* Whether a warp that reads the elements at `positions` in shared memory meets in the banks so
+ * often that padding, which rules out the copy engine, is the smaller cost. */
+bool fold_needs_padding(const uint32_t *positions, int element_size);
 
 /* Each of these takes a pass whose `along` is set, and sets its kernel, tile, grid and chunk. */
 void fold_shape_whole(const fold_problem *problem, fold_pass *pass);

@@ -3,14 +3,6 @@
 
 #include <stdlib.h>
 
-static int64_t smaller(int64_t left, int64_t right) {
-    return left < right ? left : right;
-}
-
-static int64_t larger(int64_t left, int64_t right) {
-    return left > right ? left : right;
-}
-
 static int64_t line_count(const fold_layout *others) {
     return fold_count(others, true) * fold_count(others, false);
 }
@@ -114,8 +106,26 @@ void fold_shape_whole(const fold_problem *problem, fold_pass *pass) {
 
 /* Whether a contiguous row is faster in the row kernel than staged. */
 static bool is_long_row(int64_t length, int64_t bytes) {
-    enum { STAGED_LENGTH_MAX = 47, STAGED_BYTES_MAX = 512 };
+    enum { STAGED_LENGTH_MAX = 127, STAGED_BYTES_MAX = 512 };
     return bytes >= ROW_BYTES_MIN && (length > STAGED_LENGTH_MAX || bytes > STAGED_BYTES_MAX);
+}
+
+bool fold_needs_padding(const uint32_t *positions, int element_size) {
+    /* Wider elements are fewer, so each has time for more turns at a bank. */
+    enum { BANKS = 32, BANK_BYTES = 4, TURNS_FOR_A_BYTE = 2 };
+    uint32_t words[FOLD_WARP];
+    int in_bank[BANKS] = {0};
+    for (int lane = 0; lane < FOLD_WARP; lane++) {
+        words[lane] = positions[lane] * (uint32_t)element_size / BANK_BYTES;
+        int first = 0;
+        while (words[first] != words[lane]) {
+            first++;
+        }
+        if (first == lane && ++in_bank[words[lane] % BANKS] > TURNS_FOR_A_BYTE * element_size) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool fold_shape_slabs(const fold_problem *problem, const fold_layout *others, fold_pass *pass) {
@@ -139,7 +149,13 @@ bool fold_shape_slabs(const fold_problem *problem, const fold_layout *others, fo
     /* As many threads to a line as still give every line its threads at once. */
     pass->tile = tile_of(width, power_of_two(FOLD_THREADS / width / 2 + 1, FOLD_THREADS), true);
     pass->inner = fold_small_divisor_of(inner);
-    pass->padded = fold_needs_padding(inner * problem->element_size, slab_bytes);
+    uint32_t starts[FOLD_WARP];
+    for (int64_t lane = 0; lane < FOLD_WARP; lane++) {
+        int64_t line = lane / pass->tile.height;
+        starts[lane] = (uint32_t)(line % inner + line / inner * pass->along.extent * inner +
+                                  lane % pass->tile.height * inner);
+    }
+    pass->padded = fold_needs_padding(starts, problem->element_size);
     pass->blocks = divide_up(line_count(others), width);
     split_lines(pass, 1, 1);
     return true;
@@ -274,6 +290,14 @@ static bool try_sheared(const fold_problem *problem, fold_pass *pass) {
            pass->across.step.source == 1;
 }
 
+/* Loads of two bytes cannot keep memory busy. */
+static bool try_shifted(const fold_problem *problem, fold_pass *pass) {
+    pass->kernel = FOLD_SHIFTED_COLUMNS;
+    pass->tile = crosswise_tile(problem, pass, FOLD_WARP);
+    return problem->element_size == 2 && fold_is_dense(&problem->layout) &&
+           is_contiguous(pass, pass->tile, FOLD_SLOTS_MAX);
+}
+
 static bool try_unaligned(const fold_problem *problem, fold_pass *pass) {
     int64_t warp_slots = FOLD_WARP * slots_per_thread(problem);
     fold_tile tile = crosswise_tile(problem, pass, warp_slots);
@@ -299,7 +323,7 @@ static void choose_strided(const fold_problem *problem, fold_pass *pass) {
 bool fold_shape_columns(const fold_problem *problem, const fold_layout *others, fold_pass *pass) {
     pass->across = others->rank > 0 ? others->axes[0] : (fold_axis){.extent = 1};
     if (!try_packed(problem, others, pass) && !try_sheared(problem, pass) &&
-        !try_unaligned(problem, pass)) {
+        !try_shifted(problem, pass) && !try_unaligned(problem, pass)) {
         choose_strided(problem, pass);
     }
     int64_t width = pass->tile.width;

@@ -1,9 +1,10 @@
 /* The kernel for short lines. A dense tensor is [slabs][length][inner]: a block copies as many
- * slabs as fit to shared memory with wide loads, whatever their size and alignment, and then
- * reduces each line from there. */
+ * slabs as fit to shared memory with the copy engine or with wide loads, whatever their size and
+ * alignment, and then reduces each line from there. */
 #ifndef KERNELS_REFERENCE_NATIVE_FOLD_SLABS_CUH
 #define KERNELS_REFERENCE_NATIVE_FOLD_SLABS_CUH
 
+#include "kernels/reference/native/copy_engine.cuh"
 #include "kernels/reference/native/fold/combine.cuh"
 
 namespace fold {
@@ -45,7 +46,28 @@ template <class Element> class SharedSlabs {
         }
     }
 
+    __device__ bool is_padded() const {
+        return padding != 0;
+    }
+
     __device__ void fill(const Element *data, uint32_t length) const {
+#if __CUDA_ARCH__ >= 900
+        if (!is_padded()) {
+            __shared__ bulk_loader loader;
+            Run<Element> run(data, length);
+            if (threadIdx.x == FOLD_THREADS - 1) {
+                loader.prepare();
+                loader.start(memory + byte_of(run.head), data + run.head,
+                             run.packets * FOLD_PACKET_BYTES);
+            } else if (threadIdx.x < run.loose) {
+                uint32_t position = run.loose_position(threadIdx.x);
+                *at_byte(byte_of(position)) = data[position];
+            }
+            __syncthreads();
+            loader.await(0);
+            return;
+        }
+#endif
         visit_run<FOLD_SLAB_LOADS>(
             data, length, threadIdx.x, FOLD_THREADS,
             [&](uint4 words, uint32_t position) { put(byte_of(position), words); },

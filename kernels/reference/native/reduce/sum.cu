@@ -84,6 +84,15 @@ template <> struct Sum<uint8_t> : Reduction<Adding<uint8_t>> {
     }
 };
 
+#if __CUDA_ARCH__ >= 800
+/* One instruction adds a warp's 32-bit integers. */
+template <class Element>
+__device__ uint32_t combine_lanes(const Sum<Element> &op, uint32_t sum, uint32_t lanes) {
+    return lanes == FOLD_WARP ? __reduce_add_sync(~0U, sum)
+                              : combine_lanes<Sum<Element>, uint32_t>(op, sum, lanes);
+}
+#endif
+
 static const fold_kernels *widening_kernels(assay_dtype input, assay_dtype output) {
     bool integers = input.code == ASSAY_INT || input.code == ASSAY_UINT;
     if (integers && output.code == ASSAY_FLOAT && output.bits == 32) {
