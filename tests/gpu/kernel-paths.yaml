@@ -24,10 +24,11 @@ family: reduce
 define:
   sums: &sums {op: sum, dtype: bf16, data: uniform, passes: 0}
 cases:
-  - {<<: *sums, size: [4099, 300001]}
-  - {<<: *sums, shape: [37x1001, 3001x9], axes: 1}
+  - {<<: *sums, size: [4096, 4099, 300001]}
+  - {<<: *sums, shape: [37x1001, 3001x9, 3001x64], axes: 1}
   - {<<: *sums, shape: [300x256, 300x499, 3001x7], axes: 0}
-  - {<<: *sums, shape: [3x301x54x6, 42x30x22x6x9], axes: 0+3}
+  - {<<: *sums, dtype: f32, shape: 300x499, axes: 0}
+  - {<<: *sums, shape: [3x301x54x6, 3x301x5x32, 42x30x22x6x9], axes: 0+3}
   - {<<: *sums, shape: 70x33x5, axes: 0+2, strides: 400x12x2}
 ---
 version: 1
@@ -35,8 +36,10 @@ family: argmax
 cases:
   - {op: argmax, dtype: f32, shape: 3x301x54x6, axes: [1, 2, 3], data: uniform, passes: 0}
 ---
-# Blocks that post their summaries, and prefetch.
+# Blocks that post their summaries and prefetch, and blocks that stream.
 version: 1
 family: tensor
 cases:
   - {op: [rmsnorm, cumsum], dtype: f32, batch: 24, n: 250001}
+  - {op: layernorm, dtype: bf16, batch: 26, n: 500001}
+  - {op: rmsnorm, dtype: f32, batch: 26, n: 250000}

@@ -14,6 +14,8 @@ PATHS = {
     "several warps for a row": "batch: 200, n: [8193, 16384]",
     "a cluster for a row": "batch: 3, n: [50257, 131072]",
     "blocks that wait for one another": "batch: 24, n: [500001, 524288]",
+    "a block for one segment of many rows": "batch: 281, n: [50257, 65536]",
+    "the same, pitched": "batch: 131, n: 100003, layout: pitched",
     "the grid for a row": "batch: 2, n: [600001, 1048576]",
     "pitched": "batch: 5, n: [24, 4099, 70001], layout: pitched",
     "misaligned": "batch: 5, n: [33, 4096, 70001], offset: 1",

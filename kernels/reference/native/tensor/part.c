@@ -13,17 +13,22 @@ enum {
     BLOCKS_TO_FILL_A_PROCESSOR = 4,
     /* With less, a warp spends more on finding its place and merging than on its elements. */
     THREAD_BYTES = 160,
+    SCAN_TEAM_MIN = 4,
     /* Several tiles fit on a processor, so some always load while others compute. */
     SMALLEST_SEGMENT_BYTES = 8 << 10,
     SEGMENT_BYTES = 40 << 10,
     LARGEST_SEGMENT_BYTES = 64 << 10,
     WHOLE_ROW_BYTES = 110 << 10,
+    BLOCK_SPARE_BYTES = 2 << 10, /* of shared memory, beside its tiles */
+    /* Only two longer rows fit on a processor, too few to hide the narrow loads of two weights. */
+    RAGGED_WEIGHTS_LENGTH_MAX = 36 << 10,
     /* Blocks that post their summaries wait for the slowest. While a row has few they can be light,
      * so that more rows are under way on each processor. */
     LIGHT_ROW_BYTES = 1 << 20,
     LIGHT_SEGMENT_BYTES = 32 << 10,
     WAITING_SEGMENT_BYTES = 54 << 10,
-    /* A larger cluster leaves processors idle, since it must fit in one part of the device. */
+    /* Of a scan. A larger cluster leaves processors idle, since it must fit in one part of the
+     * device. */
     CLUSTER_ROW_BYTES = 8 * WAITING_SEGMENT_BYTES,
     /* What memory serves in a block's wait for its tile. From further ahead, more is evicted. */
     LOOKAHEAD_BYTES = 1280 << 10
@@ -136,8 +141,10 @@ static void keep_rows_whole(row_tiling *tiling, const row_offer *offer, int64_t 
     bool doubles =
         offer->reduces ? team > 1 : team >= WARP_THREADS && 4 * bytes < 3L * THREAD_BYTES * team;
     int64_t thread_bytes = doubles ? 2 * THREAD_BYTES : THREAD_BYTES;
-    int threads = doubles ? BLOCK_THREADS / 2 : BLOCK_THREADS;
+    int threads = doubles ? TILE_THREADS_MIN : BLOCK_THREADS;
     team = team_for(tiling, bytes, thread_bytes, threads_wanted);
+    /* A scan's threads have a stretch each, and cannot take turns at the banks. */
+    team = offer->scans && bytes % BANK_BYTES == 0 && team < SCAN_TEAM_MIN ? SCAN_TEAM_MIN : team;
     int holders = holders_for(tiling, offer);
     tiling->held = holders > 0;
     if (tiling->held) {
@@ -159,6 +166,13 @@ static void keep_rows_whole(row_tiling *tiling, const row_offer *offer, int64_t 
     tiling->segments = 1;
 }
 
+/* Into whole cache lines, where the rows start on one. */
+static void cut_into(row_tiling *tiling, int64_t size, int64_t segments) {
+    tiling->width = (int)round_up(divide_up(tiling->length, segments), CACHE_LINE_BYTES / size);
+    tiling->segments = (int)divide_up(tiling->length, tiling->width);
+    tiling->tile_rows = 1;
+}
+
 /* A row whose blocks can wait for one another is read once, and a longer one twice. An operation
  * that reduces reads it once anyway, and takes a cluster only to spare a small call a second
  * launch. */
@@ -168,12 +182,11 @@ static void cut_rows(row_tiling *tiling, const row_offer *offer, int64_t size,
     bool is_small = tiling->rows * divide_up(row_bytes, SEGMENT_BYTES) < blocks_wanted;
     bool fits_cluster = row_bytes <= cluster_limit * (int64_t)LARGEST_SEGMENT_BYTES;
     /* All the blocks of a posted row must run at once, with room to spare. */
-    int64_t most_posted = blocks_wanted / BLOCKS_TO_FILL_A_PROCESSOR;
-    most_posted = most_posted < POSTED_SEGMENTS_MAX ? most_posted : POSTED_SEGMENTS_MAX;
+    int64_t most_posted = smaller(blocks_wanted / BLOCKS_TO_FILL_A_PROCESSOR, POSTED_SEGMENTS_MAX);
     bool fits_light = !offer->scans && row_bytes <= LIGHT_ROW_BYTES;
     int64_t waiting_bytes = fits_light ? LIGHT_SEGMENT_BYTES : WAITING_SEGMENT_BYTES;
     tiling->posted = !offer->reduces && !is_small && row_bytes <= most_posted * waiting_bytes &&
-                     (!fits_cluster || row_bytes > CLUSTER_ROW_BYTES);
+                     (!fits_cluster || !offer->scans || row_bytes > CLUSTER_ROW_BYTES);
     tiling->clustered = !tiling->posted && fits_cluster && (!offer->reduces || is_small);
     bool is_light = tiling->posted && fits_light;
     int64_t bytes = tiling->posted      ? waiting_bytes
@@ -184,13 +197,9 @@ static void cut_rows(row_tiling *tiling, const row_offer *offer, int64_t size,
         bytes /= 2;
     }
     int64_t segments = divide_up(row_bytes, bytes);
-    segments = tiling->clustered && segments > cluster_limit ? cluster_limit : segments;
-    /* Whole cache lines, where the rows start on one. */
-    tiling->width = (int)(divide_up(row_bytes, segments * 128) * 128 / size);
-    tiling->segments = (int)divide_up(tiling->length, tiling->width);
-    tiling->threads = is_light || (offer->reduces && !is_small) ? BLOCK_THREADS / 2 : BLOCK_THREADS;
+    cut_into(tiling, size, tiling->clustered ? smaller(segments, cluster_limit) : segments);
+    tiling->threads = is_light || (offer->reduces && !is_small) ? TILE_THREADS_MIN : BLOCK_THREADS;
     tiling->team_log2 = __builtin_ctz(tiling->threads);
-    tiling->tile_rows = 1;
 }
 
 /* Elsewhere memory is busy enough: it pays where blocks wait for one another, or where so few fit
@@ -200,6 +209,12 @@ static bool wants_prefetching(const row_tiling *tiling, const row_offer *offer, 
         tiling->input.step == 1 && (tiling->rows == 1 || tiling->input.pitch == tiling->length);
     return dense && (tiling->segments > 1 ? tiling->clustered || tiling->posted || offer->scans
                                           : offer->weights > 0 && row_bytes > SEGMENT_BYTES);
+}
+
+static int device_attribute(const assay_call *call, enum cudaDeviceAttr which) {
+    int value = 1;
+    cudaDeviceGetAttribute(&value, which, call->inputs->device.device_id);
+    return value;
 }
 
 static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
@@ -225,14 +240,11 @@ static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
                         (uintptr_t)((tiling.length | tiling.input.pitch) * size);
     tiling.aligned = offsets % VECTOR_BYTES == 0;
 
-    int processors = 1;
-    int shared_bytes = 0;
-    cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, x->device.device_id);
-    cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor,
-                           x->device.device_id);
+    int processors = device_attribute(call, cudaDevAttrMultiProcessorCount);
+    int shared_bytes = device_attribute(call, cudaDevAttrMaxSharedMemoryPerMultiprocessor);
     int64_t row_bytes = tiling.length * size;
     bool fills_device = tiling.rows >= processors && row_bytes <= WHOLE_ROW_BYTES &&
-                        2 * (row_bytes + 2048) <= shared_bytes;
+                        2 * (row_bytes + BLOCK_SPARE_BYTES) <= shared_bytes;
     int64_t blocks_wanted = (int64_t)processors * BLOCKS_TO_FILL_A_PROCESSOR;
     if (row_bytes <= SEGMENT_BYTES || fills_device) {
         keep_rows_whole(&tiling, offer, row_bytes, blocks_wanted);
@@ -245,8 +257,53 @@ static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
         tiling.lookahead = LOOKAHEAD_BYTES / size;
     }
     tiling.shared_bytes =
-        (unsigned)((int64_t)tiling.tile_rows * tiling.width * size + VECTOR_BYTES);
+        (unsigned)((int64_t)tiling.tile_rows * tiling.width * size + CACHE_LINE_BYTES);
     return tiling;
+}
+
+/* 0 if the shape rules out streaming. */
+static int64_t segments_to_stream(const row_tiling *tiling, const row_offer *offer, int64_t size) {
+    int64_t bytes = tiling->length * size;
+    return offer->weights > 0 && bytes > SEGMENT_BYTES ? divide_up(bytes, STREAM_SEGMENT_BYTES) : 0;
+}
+
+/* Whether each row is one run in the input and in the output, aligned alike. */
+static bool has_twin_rows(const row_tiling *tiling, int64_t size) {
+    uintptr_t apart = ((uintptr_t)tiling->input.data - (uintptr_t)tiling->output.data) |
+                      (uintptr_t)((tiling->input.pitch - tiling->output.pitch) * size);
+    return tiling->input.step == 1 && tiling->output.step == 1 && apart % VECTOR_BYTES == 0;
+}
+
+/* Code that has clusters has the copy engine too. */
+static bool device_can_stream(const assay_call *call, const row_offer *offer) {
+    return offer->kernels->cluster_limit(call) > 0 &&
+           device_attribute(call, cudaDevAttrMaxSharedMemoryPerMultiprocessor) >=
+               STREAM_BLOCKS_EACH * (STREAM_TILES * STREAM_TILE_BYTES + BLOCK_SPARE_BYTES);
+}
+
+/* A block that has one row, or a part of one, reads the weights for that alone. Streaming pays
+ * then, if several rows are under way at once and each block goes round its ring. */
+static void stream_if_better(row_tiling *tiling, const assay_call *call, const row_offer *offer) {
+    enum { ROWS_AT_ONCE_MIN = 3 };
+    int64_t size = call->inputs->dtype.bits / 8;
+    int64_t segments = segments_to_stream(tiling, offer, size);
+    bool is_slow = tiling->segments > 1 || (offer->weights > 1 && !tiling->aligned &&
+                                            tiling->length > RAGGED_WEIGHTS_LENGTH_MAX);
+    if (segments == 0 || !is_slow || !has_twin_rows(tiling, size) ||
+        !device_can_stream(call, offer)) {
+        return;
+    }
+    int64_t at_once = (int64_t)device_attribute(call, cudaDevAttrMultiProcessorCount) *
+                      STREAM_BLOCKS_EACH / segments;
+    if (at_once < ROWS_AT_ONCE_MIN || tiling->rows <= STREAM_TILES * at_once) {
+        return;
+    }
+    cut_into(tiling, size, segments);
+    int64_t turns = divide_up(tiling->rows, at_once);
+    tiling->streamed = true;
+    tiling->blocks = (unsigned)(divide_up(tiling->rows, turns) * tiling->segments);
+    tiling->threads = STREAM_THREADS;
+    tiling->shared_bytes = STREAM_TILES * STREAM_TILE_BYTES;
 }
 
 static assay_status supports(assay_call *call) {
@@ -265,24 +322,28 @@ static assay_status supports(assay_call *call) {
         !as_matrix(call->outputs, x->ndim - 1, &unused)) {
         return assay_explain(call, ASSAY_UNSUPPORTED, "takes rows of some length, one pitch apart");
     }
-    /* A thread's own elements, the trees above it, and its share of the segments' states. */
+    /* A thread's own elements, the trees above it, and its share of the segments' states. A
+     * streamed row needs fewer than the 72 alone. */
     row_tiling tiling = tiling_for(call, offer);
     int depth = (tiling.width >> tiling.team_log2) + 72 + tiling.segments / TILE_THREADS_MAX;
     return assay_promise(call, "deterministic=yes depth=%d", depth);
 }
 
-/* A state for each segment and one for each row. A scan's running totals need less. */
+/* A state for each segment and one for each row. A scan's running totals need less. Whether a call
+ * streams depends on its addresses, and the size must not. */
 static assay_status workspace_size(assay_call *call) {
-    row_tiling tiling = tiling_for(call, offer_for(call));
-    bool needed = tiling.segments > 1 && !tiling.clustered;
-    call->workspace_size =
-        needed ? (size_t)(tiling.rows * (tiling.segments + 1)) * ROW_STATE_BYTES : 0;
+    const row_offer *offer = offer_for(call);
+    row_tiling tiling = tiling_for(call, offer);
+    int64_t states = larger(tiling.segments > 1 && !tiling.clustered ? tiling.segments + 1 : 0,
+                            segments_to_stream(&tiling, offer, call->inputs->dtype.bits / 8));
+    call->workspace_size = (size_t)(tiling.rows * states) * ROW_STATE_BYTES;
     return launch_status(call);
 }
 
 static assay_status run(assay_call *call) {
     const row_offer *offer = offer_for(call);
     row_tiling tiling = tiling_for(call, offer);
+    stream_if_better(&tiling, call, offer);
     return tiling.rows > 0 ? offer->kernels->launch(call, &tiling) : ASSAY_OK;
 }
 

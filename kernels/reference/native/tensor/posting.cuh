@@ -3,6 +3,7 @@
 #ifndef KERNELS_REFERENCE_NATIVE_TENSOR_POSTING_CUH
 #define KERNELS_REFERENCE_NATIVE_TENSOR_POSTING_CUH
 
+#include "kernels/reference/native/spin.cuh"
 #include "kernels/reference/native/tensor/tiling.h"
 
 /* Two floats in one word. Arithmetic never gives the NaN that has every bit set, so that stands for
@@ -18,15 +19,16 @@ __device__ inline void post(volatile posting *place, float first, float second) 
     *place = posting{__float_as_uint(second)} << 32 | __float_as_uint(first);
 }
 
-__device__ inline float2 await_posting(const volatile posting *place) {
-    /* A few seconds at any clock. Only a block that never started could take so long. */
-    constexpr long long patience_cycles = 8'000'000'000;
-    posting seen = *place;
-    for (long long began = clock64(); seen == ~posting{0}; seen = *place) {
-        if (clock64() - began > patience_cycles) {
-            __trap();
+/* The whole warp must call it, and stays together: shuffles after lanes have parted cost
+ * microseconds. A lane that is not `wanted` gets zeros. */
+__device__ inline float2 await_posting(const volatile posting *place, bool wanted) {
+    posting seen = wanted ? ~posting{0} : 0;
+    spin_until([&] {
+        if (seen == ~posting{0}) {
+            seen = *place;
         }
-    }
+        return __all_sync(~0U, seen != ~posting{0}) != 0;
+    });
     return {__uint_as_float(static_cast<unsigned>(seen)),
             __uint_as_float(static_cast<unsigned>(seen >> 32))};
 }

@@ -21,7 +21,7 @@ __device__ float sum_of_earlier(volatile posting *level, int segment, int segmen
             return earlier;
         }
         int place = segment % WARP;
-        float sum = lane < place ? await_posting(level + segment - place + lane).x : 0;
+        float sum = await_posting(level + segment - place + lane, lane < place).x;
         for (int distance = WARP / 2; distance > 0; distance /= 2) {
             sum += __shfl_xor_sync(~0U, sum, distance);
         }

@@ -13,45 +13,17 @@
 #include "kernels/common/cuda_status.h"
 #include "kernels/reference/native/sizes.h"
 #include "kernels/reference/native/tensor/held_row.cuh"
-#include "kernels/reference/native/tensor/posting.cuh"
 #include "kernels/reference/native/tensor/rewrite.cuh"
+#include "kernels/reference/native/tensor/stream.cuh"
 
 #include <algorithm>
 #include <cooperative_groups.h>
 
-constexpr int REDUCES = -1;
 constexpr int TILE_WARPS = TILE_THREADS_MAX / WARP;
-constexpr int LARGEST_TILE_BYTES = (64 << 10) + VECTOR_BYTES;
-
-struct alignas(ROW_STATE_BYTES) row_state {
-    float centre;
-    float total;
-    float count; /* 0 if it summarises nothing */
-};
+constexpr int LARGEST_TILE_BYTES = (64 << 10) + CACHE_LINE_BYTES;
 
 __host__ __device__ inline bool needs_merging(const row_tiling &tiling) {
     return tiling.segments > 1 && !tiling.clustered && !tiling.posted;
-}
-
-template <class Operation> __device__ row_state merge_states(row_state one, row_state other) {
-    return other.count == 0 ? one : one.count == 0 ? other : Operation::merge(one, other);
-}
-
-/* Merges the states of the first `count` lanes, for the whole warp. */
-template <class Operation> __device__ row_state merge_lanes(row_state state, int count) {
-#pragma unroll 1
-    for (int distance = 1; distance < count; distance *= 2) {
-        state = merge_states<Operation>(state, {__shfl_down_sync(~0U, state.centre, distance),
-                                                __shfl_down_sync(~0U, state.total, distance),
-                                                __shfl_down_sync(~0U, state.count, distance)});
-    }
-    return {__shfl_sync(~0U, state.centre, 0), __shfl_sync(~0U, state.total, 0),
-            __shfl_sync(~0U, state.count, 0)};
-}
-
-template <class Operation> __device__ row_state merge_listed(const row_state *states, int count) {
-    int lane = static_cast<int>(threadIdx.x) % WARP;
-    return merge_lanes<Operation>(lane < count ? states[lane] : row_state{}, count);
 }
 
 /* Merges the states of each group of `warps` neighbouring warps. The whole block must call it. */
@@ -183,18 +155,11 @@ template <class Operation>
 __device__ row_state merge_posted(row_state state, const row_tiling &tiling, int64_t row,
                                   int segment) {
     __shared__ row_state of_row;
-    posting *postings = static_cast<posting *>(tiling.workspace) + row * tiling.segments;
     if (threadIdx.x == 0) {
-        post(postings + segment, state.centre, state.total);
+        post_state(state, tiling, row, segment);
     }
     if (threadIdx.x < WARP) {
-        state = {};
-        for (int i = static_cast<int>(threadIdx.x); i < tiling.segments; i += WARP) {
-            float2 posted = await_posting(postings + i);
-            int64_t count = min(int64_t{tiling.width}, tiling.length - int64_t{i} * tiling.width);
-            state = merge_states<Operation>(state, {posted.x, posted.y, static_cast<float>(count)});
-        }
-        state = merge_lanes<Operation>(state, min(tiling.segments, WARP));
+        state = await_states<Operation>(tiling, row);
         if (threadIdx.x == 0) {
             of_row = state;
         }
@@ -274,6 +239,12 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX)
 
 template <class Operation, class Element, bool Aligned>
 void launch_summary(const row_tiling &tiling, void *stream) {
+    if constexpr (Operation::weights > 0) {
+        if (tiling.streamed) {
+            launch_stream<Operation, Element, Aligned>(tiling, stream);
+            return;
+        }
+    }
     if (1 << tiling.team_log2 <= WARP) {
         auto kernel = !tiling.held            ? summarise_short_rows<Operation, Element, Aligned>
                       : tiling.team_log2 == 0 ? summarise_held_rows<Operation, Element, true>

@@ -2,6 +2,7 @@
 #ifndef KERNELS_REFERENCE_NATIVE_TENSOR_TILE_CUH
 #define KERNELS_REFERENCE_NATIVE_TENSOR_TILE_CUH
 
+#include "kernels/reference/native/copy_engine.cuh"
 #include "kernels/reference/native/tensor/prefetch.cuh"
 #include "kernels/reference/native/tensor/tiling.h"
 
@@ -14,6 +15,7 @@ template <class Element> __device__ int vector_phase(const Element *at) {
 
 template <class Element> struct row_tile {
     static constexpr int vector = vector_length<Element>;
+    static constexpr int line = CACHE_LINE_BYTES / sizeof(Element);
 
     int64_t first_row;
     int64_t column;
@@ -22,15 +24,16 @@ template <class Element> struct row_tile {
     int width;
     Element *shared; /* packed rows, with the alignment that they have in the input */
 
-    __device__ row_tile(const row_tiling &tiling, unsigned band, unsigned part) {
+    __device__ row_tile(const row_tiling &tiling, unsigned band, unsigned part,
+                        int first_byte = 0) {
         extern __shared__ __align__(128) unsigned char tile_bytes[];
         segment = static_cast<int>(part);
         first_row = int64_t{band} * tiling.tile_rows;
         column = int64_t{segment} * tiling.width;
         rows = static_cast<int>(min(int64_t{tiling.tile_rows}, tiling.rows - first_row));
         width = static_cast<int>(min(int64_t{tiling.width}, tiling.length - column));
-        shared = reinterpret_cast<Element *>(tile_bytes);
-        shared += is_one_run(tiling.input) ? vector_phase(origin(tiling.input)) : 0;
+        shared = reinterpret_cast<Element *>(tile_bytes + first_byte);
+        shared += is_one_run(tiling.input) ? line_phase(origin(tiling.input)) : 0;
     }
 
     /* Tiles in the order of memory. */
@@ -52,7 +55,7 @@ template <class Element> struct row_tile {
                          first_row * tiling.length + column + tiling.lookahead, rows * width);
         }
         if (is_one_run(from)) {
-            load_run(origin(from));
+            load_run(from);
         } else {
             move_scattered(from, [](auto &here, const auto &there) { here = there; });
             __syncthreads();
@@ -61,17 +64,44 @@ template <class Element> struct row_tile {
 
     __device__ void store(const row_matrix &to) const {
 #if __CUDA_ARCH__ >= 900
-        asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+        publish_to_engine();
 #endif
         __syncthreads();
         if (is_one_run(to) && vector_phase(origin(to)) == vector_phase(shared)) {
-            store_run(origin(to));
+            store_run(to);
         } else {
             move_scattered(to, [](const auto &here, auto &there) { there = here; });
         }
     }
 
+#if __CUDA_ARCH__ >= 900
+    /* For a tile that is one run. The first `Threads` threads move its ends, and the last of those
+     * starts the copy engine. */
+    template <int Threads>
+    __device__ void start_load(const row_matrix &from, bulk_loader &loader) const {
+        const Element *first = origin(from);
+        if (threadIdx.x == Threads - 1) {
+            int2 body = run_body();
+            loader.start(shared + body.x, first + body.x, body.y * sizeof(Element));
+        }
+        move_ends<Threads>(shared, first);
+    }
+
+    template <int Threads> __device__ void start_store(const row_matrix &to) const {
+        Element *first = origin(to);
+        if (threadIdx.x == Threads - 1) {
+            int2 body = run_body();
+            start_bulk_store(first + body.x, shared + body.x, body.y * sizeof(Element));
+        }
+        move_ends<Threads>(first, shared);
+    }
+#endif
+
   private:
+    __device__ static int line_phase(const Element *at) {
+        return static_cast<int>(reinterpret_cast<uintptr_t>(at) / sizeof(Element) % line);
+    }
+
     __device__ Element *origin(const row_matrix &matrix) const {
         return static_cast<Element *>(matrix.data) + first_row * matrix.pitch +
                column * matrix.step;
@@ -103,64 +133,54 @@ template <class Element> struct row_tile {
         }
     }
 
-    /* A run is whole vectors between two ragged ends. This moves the ends, and gives the rest. */
-    template <class Move> __device__ int2 move_ends(Move move) const {
-        int count = rows * width;
-        int head = min(count, -vector_phase(shared) & (vector - 1));
-        int body = (count - head) / vector * vector;
-        int mine = static_cast<int>(threadIdx.x);
-        if (mine < count - body) {
-            move(mine < head ? mine : mine + body);
+    /* A run is whole cache lines between two ragged ends: the copy engine is up to a tenth slower
+     * if it starts within one. This gives their start and their length. */
+    __device__ int2 run_body() const {
+        int head = min(rows * width, -line_phase(shared) & (line - 1));
+        return {head, (rows * width - head) & -line};
+    }
+
+    /* For at least the first `Threads` of the block. */
+    template <int Threads> __device__ void move_ends(Element *to, const Element *from) const {
+        constexpr int rounds = (2 * line + Threads - 1) / Threads;
+        int2 body = run_body();
+        int places[rounds];
+        Element held[rounds];
+#pragma unroll
+        for (int round = 0; round < rounds; round++) {
+            int mine = static_cast<int>(threadIdx.x) + round * Threads;
+            places[round] = mine < body.x ? mine : mine + body.y;
+            held[round] = places[round] < rows * width ? from[places[round]] : Element{};
         }
-        return {head, body};
+#pragma unroll
+        for (int round = 0; round < rounds; round++) {
+            if (places[round] < rows * width) {
+                to[places[round]] = held[round];
+            }
+        }
     }
 
 #if __CUDA_ARCH__ >= 900
-    /* The copy engine moves the vectors, which costs no instructions and no registers. */
-    __device__ void load_run(const Element *from) const {
-        __shared__ uint64_t arrival;
-        auto barrier = static_cast<unsigned>(__cvta_generic_to_shared(&arrival));
-        int head = min(rows * width, -vector_phase(shared) & (vector - 1));
-        unsigned bytes = (rows * width - head) / vector * VECTOR_BYTES;
-        if (threadIdx.x == blockDim.x - 1) {
-            asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;\n"
-                         "fence.proxy.async.shared::cta;\n"
-                         "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier),
-                         "r"(bytes)
-                         : "memory");
-            if (bytes > 0) {
-                asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
-                             "[%0], [%1], %2, [%3];" ::"r"(
-                                 static_cast<unsigned>(__cvta_generic_to_shared(shared + head))),
-                             "l"(from + head), "r"(bytes), "r"(barrier)
-                             : "memory");
-            }
+    __device__ void load_run(const row_matrix &from) const {
+        __shared__ bulk_loader loader;
+        if (threadIdx.x == TILE_THREADS_MIN - 1) {
+            loader.prepare();
         }
-        move_ends([&](int i) { shared[i] = from[i]; });
+        start_load<TILE_THREADS_MIN>(from, loader);
         __syncthreads();
-        for (unsigned arrived = 0; arrived == 0;) {
-            asm volatile("{.reg .pred done;\n"
-                         "mbarrier.try_wait.parity.shared::cta.b64 done, [%1], 0;\n"
-                         "selp.u32 %0, 1, 0, done;}"
-                         : "=r"(arrived)
-                         : "r"(barrier)
-                         : "memory");
-        }
+        loader.await(0);
     }
 
-    __device__ void store_run(Element *to) const {
-        int2 body = move_ends([&](int i) { to[i] = shared[i]; });
-        if (threadIdx.x == blockDim.x - 1 && body.y > 0) {
-            asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;\n"
-                         "cp.async.bulk.commit_group;\n"
-                         "cp.async.bulk.wait_group.read 0;" ::"l"(to + body.x),
-                         "r"(static_cast<unsigned>(__cvta_generic_to_shared(shared + body.x))),
-                         "r"(static_cast<unsigned>(body.y * sizeof(Element)))
-                         : "memory");
+    __device__ void store_run(const row_matrix &to) const {
+        start_store<TILE_THREADS_MIN>(to);
+        if (threadIdx.x == TILE_THREADS_MIN - 1) {
+            await_bulk_stores();
         }
     }
 #else
-    __device__ static void copy_run(Element *to, const Element *from, int2 body) {
+    __device__ void copy_run(Element *to, const Element *from) const {
+        move_ends<TILE_THREADS_MIN>(to, from);
+        int2 body = run_body();
 #pragma unroll 8
         for (int i = static_cast<int>(threadIdx.x); i < body.y / vector;
              i += static_cast<int>(blockDim.x)) {
@@ -169,13 +189,13 @@ template <class Element> struct row_tile {
         }
     }
 
-    __device__ void load_run(const Element *from) const {
-        copy_run(shared, from, move_ends([&](int i) { shared[i] = from[i]; }));
+    __device__ void load_run(const row_matrix &from) const {
+        copy_run(shared, origin(from));
         __syncthreads();
     }
 
-    __device__ void store_run(Element *to) const {
-        copy_run(to, shared, move_ends([&](int i) { to[i] = shared[i]; }));
+    __device__ void store_run(const row_matrix &to) const {
+        copy_run(origin(to), shared);
     }
 #endif
 };

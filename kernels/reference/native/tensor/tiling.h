@@ -12,13 +12,26 @@ extern "C" {
 #endif
 
 enum {
+    TILE_THREADS_MIN = 128,
     TILE_THREADS_MAX = 512,
     TILE_CLUSTER_MAX = 16,
     VECTOR_BYTES = 16,
     BANK_BYTES = 128,
+    CACHE_LINE_BYTES = 128,
     ROW_STATE_BYTES = 16,
     HELD_ROW_MAX = 31,
     POSTED_SEGMENTS_MAX = 128,
+};
+
+/* A block that streams has two warps beside its workers, and a ring of tiles. */
+enum {
+    STREAM_WORKERS = 320,
+    STREAM_THREADS = STREAM_WORKERS + 64,
+    STREAM_BLOCKS_EACH = 2, /* on a processor */
+    STREAM_WORKER_BYTES = 64,
+    STREAM_SEGMENT_BYTES = STREAM_WORKERS * STREAM_WORKER_BYTES,
+    STREAM_TILE_BYTES = STREAM_SEGMENT_BYTES + CACHE_LINE_BYTES,
+    STREAM_TILES = 5,
 };
 
 /* Strides are in elements. */
@@ -42,6 +55,7 @@ typedef struct row_tiling {
     bool held;         /* each thread keeps its elements in registers */
     bool clustered;    /* the segments of a row are the blocks of one cluster */
     bool posted;       /* or else they wait for one another's summaries in the workspace */
+    bool streamed;     /* in place of all those, a block takes one segment of many rows */
     int team_log2;     /* of the threads that share a row in one block */
     int team_step;     /* odd: how many rows apart neighbouring teams work */
     int tile_rows;
