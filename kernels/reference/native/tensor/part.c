@@ -20,8 +20,8 @@ enum {
     LARGEST_SEGMENT_BYTES = 64 << 10,
     WHOLE_ROW_BYTES = 110 << 10,
     BLOCK_SPARE_BYTES = 2 << 10, /* of shared memory, beside its tiles */
-    /* Only two longer rows fit on a processor, too few to hide the narrow loads of two weights. */
-    RAGGED_WEIGHTS_LENGTH_MAX = 36 << 10,
+    /* Too few longer rows fit on a processor to hide the loads of two weights. */
+    TWICE_WEIGHED_ROW_BYTES = 68 << 10,
     /* Blocks that post their summaries wait for the slowest. While a row has few they can be light,
      * so that more rows are under way on each processor. */
     LIGHT_ROW_BYTES = 1 << 20,
@@ -287,8 +287,8 @@ static void stream_if_better(row_tiling *tiling, const assay_call *call, const r
     enum { ROWS_AT_ONCE_MIN = 3 };
     int64_t size = call->inputs->dtype.bits / 8;
     int64_t segments = segments_to_stream(tiling, offer, size);
-    bool is_slow = tiling->segments > 1 || (offer->weights > 1 && !tiling->aligned &&
-                                            tiling->length > RAGGED_WEIGHTS_LENGTH_MAX);
+    bool is_slow = tiling->segments > 1 ||
+                   (offer->weights > 1 && tiling->length * size > TWICE_WEIGHED_ROW_BYTES);
     if (segments == 0 || !is_slow || !has_twin_rows(tiling, size) ||
         !device_can_stream(call, offer)) {
         return;
