@@ -10,4 +10,7 @@ cases:
   - {op: sum, dtype: c128, size: *small, data: uniform, passes: 0}
   - {op: [sum, max], dtype: *reals, size: *large, data: uniform, passes: 0, host_tier: full}
   - {op: sum, dtype: c128, size: *large, data: uniform, passes: 0, host_tier: full}
+  # A target that promises no depth can be judged at these sizes only with planted elements.
+  - {op: sum, dtype: f16, size: [2^11, 2^12, 2^13, 2^14, 2^15, 2^16], data: uniform}
+  - {op: sum, dtype: f32, size: [2^24, 2^25, 2^26, 2^27, 2^28], data: uniform, host_tier: full}
   - {op: sum_exact, dtype: [f32, f64], size: 2^28, data: [uniform, wide], passes: 0, host_tier: full}
