@@ -27,9 +27,6 @@ enum {
     LIGHT_ROW_BYTES = 1 << 20,
     LIGHT_SEGMENT_BYTES = 32 << 10,
     WAITING_SEGMENT_BYTES = 54 << 10,
-    /* Of a scan. A larger cluster leaves processors idle, since it must fit in one part of the
-     * device. */
-    CLUSTER_ROW_BYTES = 8 * WAITING_SEGMENT_BYTES,
     /* What memory serves in a block's wait for its tile. From further ahead, more is evicted. */
     LOOKAHEAD_BYTES = 1280 << 10
 };
@@ -185,8 +182,8 @@ static void cut_rows(row_tiling *tiling, const row_offer *offer, int64_t size,
     int64_t most_posted = smaller(blocks_wanted / BLOCKS_TO_FILL_A_PROCESSOR, POSTED_SEGMENTS_MAX);
     bool fits_light = !offer->scans && row_bytes <= LIGHT_ROW_BYTES;
     int64_t waiting_bytes = fits_light ? LIGHT_SEGMENT_BYTES : WAITING_SEGMENT_BYTES;
-    tiling->posted = !offer->reduces && !is_small && row_bytes <= most_posted * waiting_bytes &&
-                     (!fits_cluster || !offer->scans || row_bytes > CLUSTER_ROW_BYTES);
+    /* Posting beats a cluster, which must fit in one part of the device and so leaves some idle. */
+    tiling->posted = !offer->reduces && !is_small && row_bytes <= most_posted * waiting_bytes;
     tiling->clustered = !tiling->posted && fits_cluster && (!offer->reduces || is_small);
     bool is_light = tiling->posted && fits_light;
     int64_t bytes = tiling->posted      ? waiting_bytes
