@@ -13,7 +13,6 @@ enum {
     BLOCKS_TO_FILL_A_PROCESSOR = 4,
     /* With less, a warp spends more on finding its place and merging than on its elements. */
     THREAD_BYTES = 160,
-    SCAN_TEAM_MIN = 4,
     /* Several tiles fit on a processor, so some always load while others compute. */
     SMALLEST_SEGMENT_BYTES = 8 << 10,
     SEGMENT_BYTES = 40 << 10,
@@ -107,10 +106,11 @@ static int step_between_teams(int64_t row_bytes, int team) {
 }
 
 /* The fewest threads that have up to `thread_bytes` each, or more where the device is not full. */
-static int team_for(const row_tiling *tiling, int64_t bytes, int64_t thread_bytes,
-                    int64_t threads_wanted) {
-    /* Threads a multiple of 128 bytes apart would all meet in the same banks. */
-    int team = bytes % BANK_BYTES == 0 ? 2 : 1;
+static int team_for(const row_tiling *tiling, const row_offer *offer, int64_t bytes,
+                    int64_t thread_bytes, int64_t threads_wanted) {
+    /* Threads a multiple of 128 bytes apart would all meet in the same banks. A scan's have a
+     * stretch each and cannot take turns there, so it needs more. */
+    int team = bytes % BANK_BYTES != 0 ? 1 : offer->scans ? 4 : 2;
     while (team < TILE_THREADS_MAX &&
            (thread_bytes * team < bytes ||
             (tiling->rows * team < threads_wanted && bytes / team >= 4L * VECTOR_BYTES))) {
@@ -133,15 +133,13 @@ static int holders_for(const row_tiling *tiling, const row_offer *offer) {
 static void keep_rows_whole(row_tiling *tiling, const row_offer *offer, int64_t bytes,
                             int64_t blocks_wanted) {
     int64_t threads_wanted = blocks_wanted * BLOCK_THREADS;
-    int team = team_for(tiling, bytes, THREAD_BYTES, threads_wanted);
+    int team = team_for(tiling, offer, bytes, THREAD_BYTES, threads_wanted);
     /* Merging a large team costs much beside a small share, or beside a pass that only reads. */
     bool doubles =
         offer->reduces ? team > 1 : team >= WARP_THREADS && 4 * bytes < 3L * THREAD_BYTES * team;
     int64_t thread_bytes = doubles ? 2 * THREAD_BYTES : THREAD_BYTES;
     int threads = doubles ? TILE_THREADS_MIN : BLOCK_THREADS;
-    team = team_for(tiling, bytes, thread_bytes, threads_wanted);
-    /* A scan's threads have a stretch each, and cannot take turns at the banks. */
-    team = offer->scans && bytes % BANK_BYTES == 0 && team < SCAN_TEAM_MIN ? SCAN_TEAM_MIN : team;
+    team = team_for(tiling, offer, bytes, thread_bytes, threads_wanted);
     int holders = holders_for(tiling, offer);
     tiling->held = holders > 0;
     if (tiling->held) {
