@@ -29,8 +29,8 @@ typedef enum exchange_end {
 } exchange_end;
 
 /* Both lists end in NULL. A setting is "NAME=VALUE", and yields to the user's own environment
- * unless it starts with '!'. The process dies with the thread that started it, and all that it
- * started dies with us.
+ * unless it starts with '!'. The process dies with the thread that started it, and the rest of
+ * its process group dies with us.
  * Unless `snapshot` is NULL, it gets a socket on which the process may leave a snapshot of itself
  * (runner/python/assay_bridge/snapshots.py). Closing the socket ends the snapshot. */
 bool process_start(process *child, const char *const *arguments, const char *const *settings,
