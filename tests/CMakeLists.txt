@@ -29,7 +29,7 @@ foreach(name device nvml target)
   assay_add_module(mock-${name} ${name} "${CMAKE_CURRENT_BINARY_DIR}/mocks" mocks/${name}.c)
   target_link_libraries(mock-${name} PRIVATE assay-core OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 endforeach()
-target_sources(mock-device PRIVATE ../runner/device/host.c ../runner/device/machine.c)
+target_sources(mock-device PRIVATE mocks/stream.c ../runner/device/host.c ../runner/device/machine.c)
 
 foreach(label cli gpu)
   file(GLOB scripts CONFIGURE_DEPENDS ${label}/test_*.py)

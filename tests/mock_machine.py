@@ -1,6 +1,7 @@
 """A copy of assay whose CUDA module, NVML and GPU targets are those of tests/mocks.
 
-They take only reduce, whose tables have one small case there, so that qualifying is quick.
+They take only reduce, whose tables have one small case there, so that qualifying is quick, unless
+MOCK_TARGET names one of the habits in tests/mocks/target.c.
 """
 
 import json
@@ -27,6 +28,7 @@ def gpu(name, before=None, after=None, **members):
 
         hidden                CUDA does not see it
         exclusive             a file that each process locks
+        memory                in bytes, if not 64 MiB
         mig                   the name of its one instance
         cuda_driver, clock    such as 13000, and the share of its rated speed
         error                 CUDA's name of what goes wrong when a target is called
@@ -43,10 +45,7 @@ def gpu(name, before=None, after=None, **members):
     return {"name": name, "before": first, "after": {**first, **(after or {})}, **members}
 
 
-def install(folder):
-    """Gives a function from GPUs to the options with which harness runs assay on them."""
-    home = folder / "lib/assay"
-    (home / "targets").mkdir(parents=True)
+def write_short_tables(home):
     for family in (HOME / "tables").glob("*/"):
         if family.is_dir():
             (home / "tables" / family.name).mkdir(parents=True)
@@ -58,6 +57,14 @@ def install(folder):
     for name in TABLES.split():
         row = "{op: sum, dtype: f32, size: 4099, data: uniform, tier: smoke}"
         write_table(home / "tables/reduce", "reduce", row, name=f"{name}.yaml")
+
+
+def install(folder, real_tables=False):
+    """Gives a function from GPUs to the options with which harness runs assay on them."""
+    home = folder / "lib/assay"
+    (home / "targets").mkdir(parents=True)
+    if not real_tables:
+        write_short_tables(home)
     shutil.copy(ASSAY, folder / "assay")
     (folder / "libnvidia-ml.so.1").symlink_to(MOCKS / "nvml.so")
     (folder / "cpu.so").symlink_to(HOME / "targets/cpu.so")

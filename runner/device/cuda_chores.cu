@@ -155,12 +155,8 @@ bool add_checksum(device *self, const void *from, size_t bytes) {
     return add(self, CHORE_CHECKSUM, from, bytes);
 }
 
-bool take_checksum(device *self, uint64_t *sum) {
-    unsigned long long *taken = &cuda_of(self)->shared->checksum;
-    bool done = add(self, CHORE_TAKE_CHECKSUM, taken, sizeof *taken) &&
-                succeeded(self->error, cudaStreamSynchronize(stream_of(self))) && launched(self);
-    *sum = *taken;
-    return done;
+bool store_checksum(device *self, uint64_t *to) {
+    return add(self, CHORE_STORE_CHECKSUM, to, sizeof *to);
 }
 
 bool submit(device *self) {
@@ -180,6 +176,6 @@ void add_chore_methods(device *self) {
     self->invert = invert;
     self->copy = copy;
     self->add_checksum = add_checksum;
-    self->take_checksum = take_checksum;
+    self->store_checksum = store_checksum;
     self->submit = submit;
 }

@@ -12,7 +12,6 @@ struct gate {
     unsigned opened; /* the number of the last hold that the host let go */
     unsigned expired;
     float gigahertz;
-    unsigned long long checksum;
 };
 
 /* In device memory. */
@@ -23,7 +22,7 @@ struct device_words {
     unsigned dispersed;
 };
 
-enum chore_kind { CHORE_PAINT, CHORE_INVERT, CHORE_COPY, CHORE_CHECKSUM, CHORE_TAKE_CHECKSUM };
+enum chore_kind { CHORE_PAINT, CHORE_INVERT, CHORE_COPY, CHORE_CHECKSUM, CHORE_STORE_CHECKSUM };
 
 struct chore {
     union {

@@ -93,9 +93,8 @@ bool acquire(cuda_device *gpu) {
 /* A kernel that is loaded on first use waits for a held stream, and so would open the traps. This
  * also shows a GPU that the build has no code for, before a case is blamed. */
 bool load_kernels(cuda_device *gpu) {
-    uint64_t sum = 0;
-    return gpu->hold(gpu, 0) && gpu->take_checksum(gpu, &sum) && prepare_crowd(gpu) &&
-           gpu->wait(gpu);
+    return gpu->hold(gpu, 0) && gpu->store_checksum(gpu, static_cast<uint64_t *>(gpu->staging)) &&
+           gpu->wait(gpu) && prepare_crowd(gpu) && gpu->wait(gpu);
 }
 
 bool run_routine(device *self, const char *name, const device_tensor *tensors, void *arguments) {

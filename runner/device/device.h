@@ -14,7 +14,10 @@ extern "C" {
 #endif
 
 enum { DEVICE_TEXT_SIZE = 512, PATTERN_SIZE = 16, FENCE_BYTES = 2 << 20 };
-enum { STAGING_SIZE = 32 << 20, STAGES = 2, STAGING_TOTAL = STAGES * STAGING_SIZE };
+
+/* Staging memory is two stages for tensors, and then a mailbox for what the device reports. */
+enum { STAGING_SIZE = 32 << 20, STAGES = 2, MAILBOX_START = STAGES * STAGING_SIZE };
+enum { MAILBOX_SIZE = 4096, STAGING_TOTAL = MAILBOX_START + MAILBOX_SIZE };
 
 typedef struct device_facts {
     char name[256];
@@ -70,15 +73,17 @@ struct device {
     void *(*allocate_fenced)(device *self, size_t bytes);
     void (*release_fenced)(device *self, void *block, size_t bytes);
 
-    /* `from` may be changed as soon as this returns. */
+    /* `from` may be changed as soon as this returns. So it waits for the stream if that is in
+     * `staging`, and need not for a small copy from elsewhere. */
     bool (*upload)(device *self, void *to, const void *from, size_t bytes);
 
-    /* These two wait for the stream. */
+    /* Waits for the stream. */
     bool (*download)(device *self, void *to, const void *from, size_t bytes);
-    /* Gives the sum of the checksums that were added since it was last called. */
-    bool (*take_checksum)(device *self, uint64_t *sum);
 
     bool (*add_checksum)(device *self, const void *from, size_t bytes);
+    /* Stores the sum of the checksums that were added since it was last called. On a GPU, `to` is
+     * in `staging`. */
+    bool (*store_checksum)(device *self, uint64_t *to);
     /* Both ends are in the device's memory or in `staging`. */
     bool (*copy)(device *self, void *to, const void *from, size_t bytes);
     bool (*paint)(device *self, void *to, size_t bytes, const pattern *repeated);
@@ -86,7 +91,7 @@ struct device {
     /* Flips every bit. NULL on the host, where no input can arrive late. */
     bool (*invert)(device *self, void *at, size_t bytes);
 
-    /* The four above may keep small work back until another method uses the stream. This puts it
+    /* The five above may keep small work back until another method uses the stream. This puts it
      * there now, as it must be before a target adds its own. NULL on the host. */
     bool (*submit)(device *self);
 
@@ -124,8 +129,9 @@ struct device {
     bool (*elapsed)(device *self, device_interval *measured);
 };
 
-static inline bool device_checksum(device *place, const void *from, size_t bytes, uint64_t *sum) {
-    return place->add_checksum(place, from, bytes) && place->take_checksum(place, sum);
+/* `to` holds the checksum after the next `wait`. */
+static inline bool device_checksum(device *place, const void *from, size_t bytes, uint64_t *to) {
+    return place->add_checksum(place, from, bytes) && place->store_checksum(place, to);
 }
 
 device *device_open_host(void);

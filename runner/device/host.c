@@ -86,8 +86,8 @@ static bool add_checksum(device *self, const void *from, size_t bytes) {
     return true;
 }
 
-static bool take_checksum(device *self, uint64_t *sum) {
-    *sum = ((host_device *)self)->checksum;
+static bool store_checksum(device *self, uint64_t *to) {
+    *to = ((host_device *)self)->checksum;
     ((host_device *)self)->checksum = 0;
     return true;
 }
@@ -168,7 +168,7 @@ device *device_open_host(void) {
         .release_fenced = release_fenced,
         .upload = copy,
         .download = copy,
-        .take_checksum = take_checksum,
+        .store_checksum = store_checksum,
         .add_checksum = add_checksum,
         .copy = copy,
         .paint = paint,

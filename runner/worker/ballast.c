@@ -79,13 +79,14 @@ static bool compare_piece(const ballast *held, device *place, size_t piece, verd
 /* The first piece is compared on the host, and then lends the others its checksum. */
 bool ballast_verify(const ballast *held, device *place, verdict *judged) {
     uint64_t wanted = 0;
+    uint64_t *sum = place->staging != NULL ? place->staging : &(uint64_t){0};
     bool sound = held->count == 0 || compare_piece(held, place, 0, judged);
     for (size_t i = 0; sound && i < held->count; i++) {
-        uint64_t sum = 0;
-        sound = device_checksum(place, held->pieces[i], BALLAST_PIECE, &sum) ||
-                device_failed(place, judged);
-        wanted = i == 0 ? sum : wanted;
-        if (sound && sum != wanted) {
+        sound =
+            (device_checksum(place, held->pieces[i], BALLAST_PIECE, sum) && place->wait(place)) ||
+            device_failed(place, judged);
+        wanted = i == 0 ? *sum : wanted;
+        if (sound && *sum != wanted) {
             sound = compare_piece(held, place, i, judged) &&
                     verdict_fail(judged, &(finding){.kind = "changed-bit"},
                                  "the %d bytes at %p read wrong once, and then right",

@@ -86,7 +86,7 @@ bool outputs_locate(worker_trial *live) {
     return true;
 }
 
-bool outputs_add_checksums(const worker_trial *live) {
+bool outputs_checksum(const worker_trial *live, uint64_t *to) {
     for (int i = 0; i < live->tensor_count; i++) {
         const trial_tensor *tensor = &live->tensors[i];
         size_t bytes = (size_t)view_span(&tensor->result_layout) * tensor->layout.type->size;
@@ -95,7 +95,7 @@ bool outputs_add_checksums(const worker_trial *live) {
             return false;
         }
     }
-    return true;
+    return live->place->store_checksum(live->place, to);
 }
 
 static inline uint64_t load_bits(const void *values, int64_t index, size_t size) {

@@ -18,8 +18,8 @@ typedef struct output_scan {
 /* Finds where the outputs are, now that the target may have swapped them for tensors of its own. */
 bool outputs_locate(worker_trial *live);
 
-/* Queues the checksums of their storage. False only sets the device's error. */
-bool outputs_add_checksums(const worker_trial *live);
+/* Queues the checksum of their storage. False only sets the device's error. */
+bool outputs_checksum(const worker_trial *live, uint64_t *to);
 
 /* Given the scan of an earlier call, it counts only the elements that were poisoned in both. */
 bool outputs_scan(worker_trial *live, output_scan *scan);

@@ -243,6 +243,8 @@ static const char *promise(const trial *run, const char *name) {
     return field_text(((const worker_trial *)run)->promises, name);
 }
 
+_Static_assert(sizeof(call_checksums) <= MAILBOX_SIZE, "the checksums fit in the mailbox");
+
 worker_trial *trial_create(plugin *target, device *place, device *host, bool guards,
                            const char *user_promises) {
     worker_trial *live = memory_array(1, sizeof *live);
@@ -251,6 +253,8 @@ worker_trial *trial_create(plugin *target, device *place, device *host, bool gua
     live->host = host;
     live->guards = guards;
     live->chunk = place->staging != NULL ? place->staging : memory_array(TRIAL_CHUNK_BYTES, 1);
+    live->sums = place->staging != NULL ? (void *)(live->chunk + MAILBOX_START)
+                                        : memory_array(1, sizeof *live->sums);
     live->user_promises = user_promises;
     return live;
 }
@@ -259,7 +263,10 @@ void trial_destroy(worker_trial *live) {
     if (live != NULL) {
         drop_call(live, true);
         guarded_release(&live->displaced, live->place, true);
-        free(live->place->staging != NULL ? NULL : live->chunk);
+        if (live->place->staging == NULL) {
+            free(live->chunk);
+            free(live->sums);
+        }
         free(live);
     }
 }

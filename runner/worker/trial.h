@@ -21,21 +21,28 @@ typedef struct trial_tensor {
     /* The tensor whose memory this one uses: itself, or the cells that lie over this input. */
     struct trial_tensor *owner;
     int place;           /* its index among the call's inputs or outputs */
-    bool checksum_known; /* nothing was written since `checksum` was taken */
-    uint64_t checksum;
+    bool checksum_known; /* nothing was written since its checksum was asked for */
     /* What the target sees, and may overwrite. */
     int64_t shape[VIEW_RANK_MAX];
     int64_t strides[VIEW_RANK_MAX];
     /* Where an output is after a call: in `memory`, or in a tensor of the target's own. */
     view result_layout;
     const char *result_storage;
-    char *mirror; /* a host copy of that storage, once a strided result has been read from a GPU */
+    char *mirror; /* a host copy of that storage, once a small or strided one is read from a GPU */
 } trial_tensor;
 
 typedef struct fenced_block {
     char *start;
     size_t size;
 } fenced_block;
+
+/* The device stores these as it gets to them, so one wait serves for all. */
+typedef struct call_checksums {
+    uint64_t before[TRIAL_TENSORS_MAX]; /* of each input */
+    uint64_t after[TRIAL_TENSORS_MAX];
+    uint64_t on_stream; /* of the outputs, as the stream saw them when `run` had ended */
+    uint64_t when_idle;
+} call_checksums;
 
 typedef struct stopwatch stopwatch;
 
@@ -46,8 +53,9 @@ typedef struct worker_trial {
     plugin *target;
     device *place;
     device *host;
-    char *chunk;       /* TRIAL_CHUNK_BYTES of host memory, for any one step to use */
-    guarded displaced; /* the elements that a decoy took the place of */
+    char *chunk; /* TRIAL_CHUNK_BYTES of host memory, for any one step to use */
+    call_checksums *sums;
+    guarded displaced;                          /* the elements that a decoy took the place of */
     fenced_block fenced[TRIAL_TENSORS_MAX + 1]; /* for each tensor, and then the workspace */
     struct recollection *past;                  /* only in a soak */
     bool guards;
@@ -106,7 +114,6 @@ typedef struct worker_trial {
     bool decoy_planted;
     bool inputs_saved;    /* and not changed since */
     uint64_t fingerprint; /* the device's checksum of the outputs' storage */
-    uint64_t on_stream;   /* the same, as the stream saw it when `run` had ended, if `raced` */
 } worker_trial;
 
 static inline worker_trial *worker_trial_of(trial *run) {

@@ -44,57 +44,79 @@ static bool check_bands(worker_trial *live, const guarded *memory, const char *b
                         memory->size);
 }
 
-/* All the bands come in one trip, since waiting for a GPU costs more than a small case does. So
- * does the outputs' fingerprint, if it is asked for. */
-static bool check_all_guards(worker_trial *live, uint64_t *fingerprint) {
+static bool must_not_change(const worker_trial *live, const trial_tensor *tensor) {
+    return tensor->role == TENSOR_INPUT && tensor->owner == tensor && !live->face.brief;
+}
+
+/* What is looked at after a call, besides the guard bands. */
+enum { BANDS_ALONE = 0, OUTPUTS = 1, INPUTS = 2 };
+
+static bool is_compared(const worker_trial *live, const trial_tensor *tensor, unsigned what) {
+    return (what & INPUTS) != 0 && must_not_change(live, tensor) && tensor->checksum_known;
+}
+
+typedef char band_pair[2 * GUARD_BYTES];
+
+/* All comes in one trip, since waiting for a GPU costs more than a small case does. */
+static bool fetch_evidence(worker_trial *live, unsigned what, band_pair *bands) {
     device *place = live->place;
-    char(*bands)[2 * GUARD_BYTES] = (void *)live->chunk;
-    bool held = guarded_fetch(&live->workspace, place, bands[0]);
-    for (int i = 0; held && i < live->tensor_count; i++) {
-        held = guarded_fetch(&live->tensors[i].memory, place, bands[i + 1]);
+    bool sent = guarded_fetch(&live->workspace, place, bands[0]);
+    for (int i = 0; sent && i < live->tensor_count; i++) {
+        const guarded *memory = &live->tensors[i].memory;
+        sent = guarded_fetch(memory, place, bands[i + 1]) &&
+               (!is_compared(live, &live->tensors[i], what) ||
+                device_checksum(place, memory->storage, memory->size, &live->sums->after[i]));
     }
-    held = held && (fingerprint != NULL
-                        ? outputs_add_checksums(live) && place->take_checksum(place, fingerprint)
-                        : place->wait(place));
-    held = trial_accept_device(live, held) &&
-           check_bands(live, &live->workspace, bands[0], "workspace", 0);
+    return trial_accept_device(
+        live, sent && ((what & OUTPUTS) == 0 || outputs_checksum(live, &live->sums->when_idle)) &&
+                  place->wait(place));
+}
+
+static bool check_joined(worker_trial *live) {
+    return !live->raced || live->sums->on_stream == live->sums->when_idle ||
+           verdict_fail(live->face.verdict, &(finding){.kind = KIND_UNJOINED_WORK},
+                        "its outputs still changed after the work on the given stream had ended; "
+                        "make that stream wait for any other that the call uses");
+}
+
+/* The device must be idle. */
+static bool inspect(worker_trial *live, unsigned what) {
+    band_pair *bands = (void *)live->chunk;
+    if (live->face.brief) {
+        /* No later call will be compared with this one. */
+        live->fingerprint = 0;
+        what = BANDS_ALONE;
+    }
+    bool held = fetch_evidence(live, what, bands) &&
+                check_bands(live, &live->workspace, bands[0], "workspace", 0);
     for (int i = 0; held && i < live->tensor_count; i++) {
         const trial_tensor *tensor = &live->tensors[i];
         held = check_bands(live, &tensor->memory, bands[i + 1],
                            tensor->role == TENSOR_INPUT ? "input" : "output", tensor->place);
     }
+    if (held && (what & OUTPUTS) != 0) {
+        live->fingerprint = live->sums->when_idle;
+        held = check_joined(live);
+    }
+    for (int i = 0; held && i < live->tensor_count; i++) {
+        held = !is_compared(live, &live->tensors[i], what) ||
+               live->sums->after[i] == live->sums->before[i] ||
+               verdict_fail(live->face.verdict, &(finding){.kind = "input-modified"},
+                            "it changed input %d", live->tensors[i].place);
+    }
     return held;
 }
 
-static bool must_not_change(const worker_trial *live, const trial_tensor *tensor) {
-    return tensor->role == TENSOR_INPUT && tensor->owner == tensor && !live->face.brief;
-}
-
-static bool check_unchanged(worker_trial *live) {
-    for (int i = 0; i < live->tensor_count; i++) {
-        const trial_tensor *input = &live->tensors[i];
-        uint64_t now = 0;
-        if (!must_not_change(live, input) || !input->checksum_known) {
-            continue;
-        }
-        if (!trial_accept_device(live, device_checksum(live->place, input->memory.storage,
-                                                       input->memory.size, &now))) {
-            return false;
-        }
-        if (now != input->checksum) {
-            return verdict_fail(live->face.verdict, &(finding){.kind = "input-modified"},
-                                "it changed input %d", input->place);
-        }
-    }
-    return true;
+bool trial_inspect(worker_trial *live) {
+    return inspect(live, OUTPUTS);
 }
 
 /* A target that declines may do so only before it has done harm. */
 bool trial_accept_call(worker_trial *live, assay_status status, const char *callback) {
     bool declined =
         status == ASSAY_UNSUPPORTED || status == ASSAY_REFUSED || status == ASSAY_UNAVAILABLE;
-    if (declined && !(trial_accept_device(live, live->place->wait(live->place)) &&
-                      check_all_guards(live, NULL) && check_unchanged(live))) {
+    if (declined &&
+        !(trial_accept_device(live, live->place->wait(live->place)) && inspect(live, INPUTS))) {
         return false;
     }
     if (status != ASSAY_OK && live->excused != NULL) {
@@ -106,10 +128,15 @@ bool trial_accept_call(worker_trial *live, assay_status status, const char *call
     return trial_accept_status(live, status, callback);
 }
 
+/* `prepare` may use any stream, so the device is idle on both sides of it. */
+static bool wait_if_it_prepares(worker_trial *live) {
+    return live->target->table.prepare == NULL || live->place->wait(live->place);
+}
+
 static assay_status prepare(worker_trial *live) {
     trial_release(live);
     trial_describe_tensors(live);
-    live->target_ran = true;
+    live->target_ran = live->target_ran || live->target->table.prepare != NULL;
     assay_status status = plugin_call(live->target, live->target->table.prepare, &live->call);
     live->needs_release = status == ASSAY_OK;
     return status;
@@ -135,7 +162,7 @@ bool trial_reset_outputs(worker_trial *live, size_t poisoned_bytes) {
             reset = place->copy(place, memory->storage, tensor->start.storage, memory->size);
         }
     }
-    return trial_accept_device(live, reset && place->wait(place));
+    return trial_accept_device(live, reset && wait_if_it_prepares(live));
 }
 
 static bool set_traps(worker_trial *live) {
@@ -145,8 +172,8 @@ static bool set_traps(worker_trial *live) {
     for (int i = 0; set && i < live->tensor_count; i++) {
         trial_tensor *input = &live->tensors[i];
         if (must_not_change(live, input) && !input->checksum_known) {
-            set =
-                device_checksum(place, input->memory.storage, input->memory.size, &input->checksum);
+            set = device_checksum(place, input->memory.storage, input->memory.size,
+                                  &live->sums->before[i]);
             input->checksum_known = true;
         }
     }
@@ -177,8 +204,8 @@ bool trial_must_use_stream(const worker_trial *live) {
 static bool delay_inputs(worker_trial *live) {
     device *place = live->place;
     double delay = trial_promised(&live->face, "synchronises", "yes") ? 0 : live->hold_seconds;
-    return invert_tensors(live) && place->wait(place) && place->hold(place, delay) &&
-           invert_tensors(live) && place->submit(place);
+    return wait_if_it_prepares(live) && invert_tensors(live) && place->wait(place) &&
+           place->hold(place, delay) && invert_tensors(live) && place->submit(place);
 }
 
 /* Whatever follows `run` on the stream must find the final outputs. So their checksum is queued
@@ -187,31 +214,19 @@ bool trial_finish(worker_trial *live, assay_status status, bool watched) {
     device *place = live->place;
     bool located = status == ASSAY_OK && outputs_locate(live);
     live->raced = watched && located && trial_must_use_stream(live);
-    bool queued = (!live->raced || (outputs_add_checksums(live) && place->submit(place))) &&
+    bool queued = (!live->raced ||
+                   (outputs_checksum(live, &live->sums->on_stream) && place->submit(place))) &&
                   (!live->crowded || place->crowd(place, false));
     live->crowded = false;
     place->let_go(place);
-    bool ended = place->wait(place) && queued &&
-                 (!live->raced || place->take_checksum(place, &live->on_stream));
+    bool ended = place->wait(place) && queued;
     live->has_results = located && ended;
     return trial_accept_device(live, ended) && trial_accept_call(live, status, "run") &&
-           (located || check_all_guards(live, NULL)) && located;
-}
-
-bool trial_inspect(worker_trial *live) {
-    if (live->face.brief) {
-        /* No later call will be compared with this one. */
-        live->fingerprint = 0;
-        return check_all_guards(live, NULL);
-    }
-    return check_all_guards(live, &live->fingerprint) &&
-           (!live->raced || live->on_stream == live->fingerprint ||
-            verdict_fail(live->face.verdict, &(finding){.kind = KIND_UNJOINED_WORK},
-                         "its outputs still changed after the work on the given stream had ended; "
-                         "make that stream wait for any other that the call uses"));
+           (located || inspect(live, BANDS_ALONE)) && located;
 }
 
 static assay_status run_target(worker_trial *live) {
+    live->target_ran = true;
     assay_status status = plugin_call(live->target, live->target->table.run, &live->call);
     if (live->place->kind == ASSAY_HOST) {
         plugin_reclaim_threads();
@@ -232,11 +247,10 @@ static bool call(worker_trial *live, bool watched) {
     }
     live->crowded = watched && ordered && !live->sanitized &&
                     (live->watched_calls++ > 0 || live->call.input_count == 0);
-    bool held = trial_accept_device(live, place->wait(place) && (!ordered || delay_inputs(live)) &&
+    bool held = trial_accept_device(live, (ordered ? delay_inputs(live) : place->wait(place)) &&
                                               (!live->crowded || place->crowd(place, true))) &&
                 trial_finish(live, run_target(live), watched) &&
-                (watched ? trial_inspect(live) : check_all_guards(live, NULL)) &&
-                check_unchanged(live);
+                inspect(live, watched ? OUTPUTS | INPUTS : INPUTS);
     live->face.call_seconds = fmin(live->face.call_seconds, clock_seconds() - began);
     return held;
 }
@@ -258,5 +272,5 @@ bool trial_call_decoy(worker_trial *live) {
     bool answered = prepare(live) == ASSAY_OK && place->wait(place) && run_target(live) == ASSAY_OK;
     return trial_accept_device(live, place->wait(place)) &&
            (answered ? trial_finish(live, ASSAY_OK, false) && trial_inspect(live)
-                     : check_all_guards(live, NULL));
+                     : inspect(live, BANDS_ALONE));
 }

@@ -9,6 +9,10 @@
 
 static const double gibibyte = 1 << 30;
 
+/* Below these sizes, a wait for the GPU costs more than a second copy on the host. CUDA takes the
+ * first from ordinary memory without waiting. */
+enum { SMALL_UPLOAD = 64 << 10, SMALL_DOWNLOAD = 256 << 10 };
+
 /* Memory that the machine does not have is a skip. Memory that it has but will not give is not. */
 static bool fits_in_total(worker_trial *live, const device *place, double bytes) {
     return bytes <= (double)place->facts.usable_bytes ||
@@ -119,6 +123,7 @@ char *trial_contents(const trial_tensor *tensor) {
 }
 
 static char *storage_to_fill(worker_trial *live, trial_tensor *tensor) {
+    trial_drop_mirrors(live);
     live->inputs_saved = false;
     tensor->checksum_known = false;
     return trial_contents(tensor);
@@ -133,6 +138,11 @@ bool trial_fill(trial *run, int handle, tensor_filler *filler, void *context) {
     int64_t span = view_span(&tensor->layout);
     int64_t chunk = STAGING_SIZE / (int64_t)size;
     char *storage = storage_to_fill(live, tensor);
+    if (place->staging != NULL && span > 0 && (size_t)span * size <= SMALL_UPLOAD) {
+        _Alignas(256) char small[SMALL_UPLOAD];
+        filler(context, 0, span, small);
+        return trial_accept_device(live, place->upload(place, storage, small, (size_t)span * size));
+    }
     bool sent = true;
     for (int64_t first = 0; sent && first < span; first += chunk) {
         int64_t count = at_most(span - first, chunk);
@@ -226,10 +236,13 @@ bool trial_read(trial *run, int handle, int64_t first, int64_t count, void *elem
     if (!in_range(run, first, count, view_count(layout))) {
         return false;
     }
-    if (view_is_dense(layout)) {
-        return download(live, tensor->result_storage, layout->type->size, first, count, elements);
+    bool on_host = live->place->kind == ASSAY_HOST;
+    bool dense = view_is_dense(layout);
+    size_t size = layout->type->size;
+    if (dense && (on_host || count == 0 || storage_bytes(layout) > SMALL_DOWNLOAD)) {
+        return download(live, tensor->result_storage, size, first, count, elements);
     }
-    if (live->place->kind != ASSAY_HOST && tensor->mirror == NULL) {
+    if (!on_host && tensor->mirror == NULL) {
         tensor->mirror = live->host->allocate(live->host, storage_bytes(layout));
         if (tensor->mirror == NULL) {
             return refuse_as_held(live, live->host, storage_bytes(layout));
@@ -239,14 +252,18 @@ bool trial_read(trial *run, int handle, int64_t first, int64_t count, void *elem
             return false;
         }
     }
-    gather(layout, tensor->mirror != NULL ? tensor->mirror : tensor->result_storage, first, count,
-           elements);
+    if (dense) {
+        memcpy(elements, tensor->mirror + (size_t)first * size, (size_t)count * size);
+    } else {
+        gather(layout, on_host ? tensor->result_storage : tensor->mirror, first, count, elements);
+    }
     return true;
 }
 
 bool trial_run_routine(trial *run, const char *name, void *arguments) {
     worker_trial *live = worker_trial_of(run);
     device_tensor tensors[TRIAL_TENSORS_MAX + 1] = {0};
+    trial_drop_mirrors(live);
     for (int i = 0; i < live->tensor_count; i++) {
         trial_tensor *tensor = &live->tensors[i];
         const view *layout = &tensor->result_layout;

@@ -4,6 +4,7 @@
 #include "runner/device/peer.h"
 #include "runner/device/units.h"
 #include "tests/mocks/description.h"
+#include "tests/mocks/stream.h"
 
 #include <assay/target.h>
 #include <fcntl.h>
@@ -43,7 +44,7 @@ static bool wait_for_all(device *self) {
     return lasting_error == NULL;
 }
 
-static bool submit(device *self) {
+static bool begin_capture(device *self) {
     (void)self;
     return true;
 }
@@ -173,6 +174,7 @@ static device *open_gpu(int index, char *error) {
     if (!make_context(opened, error)) {
         return NULL;
     }
+    size_t memory = (size_t)described_or(opened, "memory", MEMORY);
     device *gpu = device_open_host();
     gpu->kind = ASSAY_CUDA;
     gpu->index = index;
@@ -181,8 +183,8 @@ static device *open_gpu(int index, char *error) {
                                 .processors = SMS,
                                 .driver_version = (int)described_or(opened, "cuda_driver", 13010),
                                 .runtime_version = 13010,
-                                .memory_bytes = MEMORY,
-                                .usable_bytes = MEMORY,
+                                .memory_bytes = memory,
+                                .usable_bytes = memory,
                                 .cache_bytes = 1 << 16};
     snprintf(gpu->facts.uuid, sizeof gpu->facts.uuid, "GPU-%s",
              field_text_or(opened, "mig", field_text(opened, "name")));
@@ -190,16 +192,16 @@ static device *open_gpu(int index, char *error) {
     gpu->close = close_gpu;
     gpu->copy = copy;
     gpu->invert = invert;
-    gpu->submit = submit;
     gpu->crowd = crowd;
     gpu->has_other_streams = has_other_streams;
-    gpu->begin_capture = submit;
+    gpu->begin_capture = begin_capture;
     gpu->end_capture = end_capture;
     gpu->wait = wait_for_all;
     gpu->exercise = exercise;
     gpu->run_routine = run_routine;
     gpu->start = start;
     gpu->elapsed = elapsed;
+    stream_attach(gpu);
     return gpu;
 }
 
