@@ -4,8 +4,8 @@
  * range of any output on demand, and reads only the inputs that the range depends on. It holds
  * some megabytes at most, however large the batch or long the row. It belongs to one thread: make
  * one for each, and give each long consecutive ranges, since an evaluator remembers its latest sums
- * and a range that starts inside a row costs that whole row. It shares a very long sum among the
- * cores, unless it is already on one of several threads. */
+ * and a range that starts inside a row costs that whole row. It shares a very long sum, product or
+ * scatter among the cores, unless it is already on one of several threads. */
 #ifndef REFERENCE_FORMULA_EVALUATOR_H
 #define REFERENCE_FORMULA_EVALUATOR_H
 

@@ -2,7 +2,7 @@
  * few that are infinite, NaN or in doubt go through interval arithmetic. */
 #include "core/memory.h"
 #include "reference/formula/elementwise.h"
-#include "reference/formula/evaluation.h"
+#include "reference/formula/stretches.h"
 #include "reference/formula/total.h"
 #include "reference/wide_vectors.h"
 
@@ -10,6 +10,7 @@
 
 typedef struct product_sums {
     int64_t matrices, rows, columns;
+    int64_t doubles; /* in the one block that starts at `value` */
     /* For each element. `totals` takes the unusual terms, and MPFR's sum of the others. */
     double *value, *passed, *size;
     running_total *totals;
@@ -167,52 +168,98 @@ static tile *store_products(const product_sums *sums, const graph_step *at, cons
     return made;
 }
 
-tile *evaluate_matmul(formula_evaluator *evaluator, const graph_step *at, const arithmetic *rules,
-                      const box *part) {
-    int last = part->rank - 1;
-    int64_t length = at->operands[0]->shape.axes[last].extent;
-    int64_t count = box_size(part);
-    product_sums sums = {.rows = part->count[last - 1], .columns = part->count[last]};
-    int64_t all_rows = count / sums.columns;
-    int64_t all_columns = count / sums.rows;
-    sums.matrices = all_rows / sums.rows;
-    sums.totals = total_start(count, evaluator->settings.with_mpfr);
-    sums.value = memory_array((size_t)(3 * count + 2 * all_rows + 2 * all_columns), sizeof(double));
-    sums.passed = sums.value + count;
-    sums.size = sums.passed + count;
-    sums.row_terms = sums.size + count;
-    sums.row_inexact = sums.row_terms + all_rows;
-    sums.column_terms = sums.row_inexact + all_rows;
-    sums.column_inexact = sums.column_terms + all_columns;
+typedef struct multiplying {
+    const graph_step *at;
+    const arithmetic *rules;
+    const box *part;
+    bool with_mpfr;
+} multiplying;
 
+static void *start_sums(const void *context) {
+    const multiplying *job = context;
+    const box *part = job->part;
+    int64_t count = box_size(part);
+    product_sums *sums = memory_array(1, sizeof *sums);
+    sums->rows = part->count[part->rank - 2];
+    sums->columns = part->count[part->rank - 1];
+    int64_t all_rows = count / sums->columns;
+    int64_t all_columns = count / sums->rows;
+    sums->matrices = all_rows / sums->rows;
+    sums->totals = total_start(count, job->with_mpfr);
+    sums->doubles = 3 * count + 2 * all_rows + 2 * all_columns;
+    sums->value = memory_array((size_t)sums->doubles, sizeof(double));
+    sums->passed = sums->value + count;
+    sums->size = sums->passed + count;
+    sums->row_terms = sums->size + count;
+    sums->row_inexact = sums->row_terms + all_rows;
+    sums->column_terms = sums->row_inexact + all_rows;
+    sums->column_inexact = sums->column_terms + all_columns;
+    return sums;
+}
+
+static void free_sums(product_sums *sums) {
+    free(sums->value);
+    free(sums->totals);
+    free(sums);
+}
+
+static void multiply_stretch(formula_evaluator *evaluator, const void *context, int64_t start,
+                             int64_t count, void *states) {
+    const multiplying *job = context;
+    const product_sums *sums = states;
+    int last = job->part->rank - 1;
+    int64_t lines = sums->matrices * (sums->rows > sums->columns ? sums->rows : sums->columns);
     int64_t stride = TILE_SIZE;
-    while (stride > 1 && (stride * all_rows > FETCH_MAX || stride * all_columns > FETCH_MAX)) {
+    while (stride > 1 && stride * lines > FETCH_MAX) {
         stride /= 2;
     }
-    for (int64_t first = 0; first < length; first += stride) {
-        int64_t taken = lesser_count(stride, length - first);
-        box left_box = box_along(part, last, first, taken);
-        box right_box = box_along(part, last - 1, first, taken);
-        tile *left = fetch_factors(evaluator, at->operands[0], rules, &left_box);
-        tile *right = fetch_factors(evaluator, at->operands[1], rules, &right_box);
+    for (int64_t first = start; first < start + count; first += stride) {
+        int64_t taken = lesser_count(stride, start + count - first);
+        box left_box = box_along(job->part, last, first, taken);
+        box right_box = box_along(job->part, last - 1, first, taken);
+        tile *left = fetch_factors(evaluator, job->at->operands[0], job->rules, &left_box);
+        tile *right = fetch_factors(evaluator, job->at->operands[1], job->rules, &right_box);
         tile *usual_left = usual_factors(left);
         tile *usual_right = usual_factors(right);
-        for (int64_t matrix = 0; matrix < sums.matrices; matrix++) {
-            multiply_matrices(&sums, matrix, taken, usual_left, usual_right);
+        for (int64_t matrix = 0; matrix < sums->matrices; matrix++) {
+            multiply_matrices(sums, matrix, taken, usual_left, usual_right);
         }
         if (left->precise != NULL) {
-            multiply_precisely(&sums, taken, usual_left, usual_right);
+            multiply_precisely(sums, taken, usual_left, usual_right);
         }
         if (usual_left != left || usual_right != right) {
-            add_unusual_terms(&sums, rules, taken, left, right);
+            add_unusual_terms(sums, job->rules, taken, left, right);
         }
         tile_release(usual_right);
         tile_release(usual_left);
         tile_release(right);
         tile_release(left);
     }
-    tile *made = store_products(&sums, at, rules, length, evaluator->settings.with_mpfr);
-    free(sums.value);
-    free(sums.totals);
+}
+
+static void join_sums(const void *context, void *states, void *later) {
+    product_sums *sums = states;
+    product_sums *other = later;
+    for (int64_t i = 0; i < sums->doubles; i++) {
+        sums->value[i] += other->value[i];
+    }
+    totals_join(sums->totals, other->totals, box_size(((const multiplying *)context)->part));
+    free_sums(other);
+}
+
+tile *evaluate_matmul(formula_evaluator *evaluator, const graph_step *at, const arithmetic *rules,
+                      const box *part) {
+    multiplying product = {at, rules, part, evaluator->settings.with_mpfr};
+    stretch_job job = {.length = at->operands[0]->shape.axes[part->rank - 1].extent,
+                       .results = box_size(part),
+                       .shortest = TILE_SIZE,
+                       .context = &product,
+                       .start = start_sums,
+                       .take = multiply_stretch,
+                       .join = join_sums};
+    product_sums *sums = start_sums(&product);
+    stretches_take(evaluator, &job, sums);
+    tile *made = store_products(sums, at, rules, job.length, product.with_mpfr);
+    free_sums(sums);
     return made;
 }

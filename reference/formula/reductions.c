@@ -1,6 +1,7 @@
-/* The steps that run along an axis: sums, maxima, scans and scattered sums. */
+/* The steps that run along an axis: sums, maxima and scans. */
 #include "core/memory.h"
 #include "reference/formula/evaluation.h"
+#include "reference/formula/stretches.h"
 #include "reference/formula/total.h"
 #include "reference/wide_vectors.h"
 
@@ -24,24 +25,41 @@ typedef struct line_folder {
     void *(*start)(int64_t count); /* states of nothing, to be freed */
     void (*fold)(void *states, int64_t state, const arithmetic *rules, const tile *terms,
                  int64_t first, int64_t stride, int64_t count);
-    void (*join)(void *states, const void *later, int64_t state);
+    void (*join)(void *states, const void *later, int64_t count);
 } line_folder;
 
-static void fold_in_turn(formula_evaluator *evaluator, const graph_step *operand,
-                         const arithmetic *rules, const box *whole, int axis,
-                         const line_folder *folder, void *states) {
-    box ends = box_along(whole, axis, 0, 1);
-    int64_t size = box_size(whole);
+typedef struct line_folding {
+    const graph_step *operand;
+    const arithmetic *rules;
+    const box *whole;
+    int axis;
+    int64_t lines;
+    const line_folder *folder;
+} line_folding;
+
+static void *start_lines(const void *context) {
+    const line_folding *job = context;
+    return job->folder->start(job->lines);
+}
+
+static void fold_stretch(formula_evaluator *evaluator, const void *context, int64_t first,
+                         int64_t count, void *states) {
+    const line_folding *job = context;
+    int axis = job->axis;
+    box stretch = box_along(job->whole, axis, job->whole->first[axis] + first, count);
+    box ends = box_along(&stretch, axis, 0, 1);
+    int64_t size = box_size(&stretch);
     for (int64_t done = 0; done < size;) {
-        box piece = box_piece(whole, done, size - done, TILE_SIZE);
+        box piece = box_piece(&stretch, done, size - done, TILE_SIZE);
         box piece_ends = box_along(&piece, axis, 0, 1);
         int64_t state = tile_layout_of(&ends, &piece_ends).offset;
-        tile *terms = evaluate(evaluator, operand, &piece);
+        tile *terms = evaluate(evaluator, job->operand, &piece);
         box_lines lines = lines_of(&piece, axis);
         for (int64_t outer = 0; outer < lines.outer; outer++) {
             for (int64_t inner = 0; inner < lines.inner; inner++) {
-                folder->fold(states, state++, rules, terms,
-                             outer * lines.length * lines.inner + inner, lines.inner, lines.length);
+                job->folder->fold(states, state++, job->rules, terms,
+                                  outer * lines.length * lines.inner + inner, lines.inner,
+                                  lines.length);
             }
         }
         done += terms->count;
@@ -49,44 +67,27 @@ static void fold_in_turn(formula_evaluator *evaluator, const graph_step *operand
     }
 }
 
-/* Folds every line of `whole` into a state of its own; the states are in row-major order. Long
- * lines are cut into stretches for the threads, in a way that their number does not change. */
+static void join_lines(const void *context, void *states, void *later) {
+    const line_folding *job = context;
+    job->folder->join(states, later, job->lines);
+    free(later);
+}
+
+/* Folds every line of `whole` into a state of its own; the states are in row-major order. */
 static void fold_lines(formula_evaluator *evaluator, const graph_step *operand,
                        const arithmetic *rules, const box *whole, int axis,
                        const line_folder *folder, void *states) {
-    enum { SHARED_LINE = 1 << 16, STRETCH_MIN = 1 << 12, STRETCHES_MAX = 128 };
-    int64_t length = whole->count[axis];
-    box heads = box_along(whole, axis, whole->first[axis], 1);
-    int64_t lines = box_size(&heads);
-    if (length < SHARED_LINE || lines > TILE_SIZE || evaluator->settings.with_mpfr ||
-        evaluator->is_helper) {
-        fold_in_turn(evaluator, operand, rules, whole, axis, folder, states);
-        return;
-    }
-    /* The sums on which the terms depend are then known to every thread. */
-    tile_release(evaluate(evaluator, operand, &heads));
-    int64_t stretches = lesser_count(length / STRETCH_MIN, STRETCHES_MAX);
-    void *parts[STRETCHES_MAX];
-#pragma omp parallel
-    {
-        formula_evaluator *helper = formula_evaluator_fork(evaluator);
-        helper->is_helper = true;
-#pragma omp for schedule(static) nowait
-        for (int64_t i = 0; i < stretches; i++) {
-            int64_t first = length * i / stretches;
-            box stretch = box_along(whole, axis, whole->first[axis] + first,
-                                    length * (i + 1) / stretches - first);
-            parts[i] = folder->start(lines);
-            fold_in_turn(helper, operand, rules, &stretch, axis, folder, parts[i]);
-        }
-        formula_evaluator_free(helper);
-    }
-    for (int64_t i = 0; i < stretches; i++) {
-        for (int64_t line = 0; line < lines; line++) {
-            folder->join(states, parts[i], line);
-        }
-        free(parts[i]);
-    }
+    box ends = box_along(whole, axis, 0, 1);
+    line_folding folding = {operand, rules, whole, axis, box_size(&ends), folder};
+    stretches_take(evaluator,
+                   &(stretch_job){.length = whole->count[axis],
+                                  .results = folding.lines,
+                                  .shortest = 4 * (int64_t)TILE_SIZE,
+                                  .context = &folding,
+                                  .start = start_lines,
+                                  .take = fold_stretch,
+                                  .join = join_lines},
+                   states);
 }
 
 static void *start_sums(int64_t count) {
@@ -98,22 +99,11 @@ static void fold_sum(void *states, int64_t state, const arithmetic *rules, const
     total_add((running_total *)states + state, rules, terms, first, stride, count);
 }
 
-static void join_sum(void *states, const void *later, int64_t state) {
-    total_join((running_total *)states + state, (const running_total *)later + state);
+static void join_sum(void *states, const void *later, int64_t count) {
+    totals_join(states, later, count);
 }
 
 static const line_folder sums = {start_sums, fold_sum, join_sum};
-
-static tile *store_totals(const formula_evaluator *evaluator, const graph_step *at,
-                          const arithmetic *rules, running_total *totals, int64_t count,
-                          int64_t length) {
-    tile *made = tile_new(count, evaluator->settings.with_mpfr);
-    for (int64_t i = 0; i < count; i++) {
-        total_store(&totals[i], at, rules, length, made, i);
-    }
-    free(totals);
-    return made;
-}
 
 tile *evaluate_sum(formula_evaluator *evaluator, const graph_step *at, const arithmetic *rules,
                    const box *part) {
@@ -121,7 +111,7 @@ tile *evaluate_sum(formula_evaluator *evaluator, const graph_step *at, const ari
     box whole = box_along(part, at->axis, 0, length);
     running_total *totals = total_start(box_size(part), evaluator->settings.with_mpfr);
     fold_lines(evaluator, at->operands[0], rules, &whole, at->axis, &sums, totals);
-    return store_totals(evaluator, at, rules, totals, box_size(part), length);
+    return totals_finish(totals, box_size(part), at, rules, length, evaluator->settings.with_mpfr);
 }
 
 typedef struct running_max {
@@ -186,14 +176,16 @@ static void *start_maxima(int64_t count) {
     return states;
 }
 
-static void join_max(void *states, const void *later, int64_t index) {
-    running_max *state = (running_max *)states + index;
-    const running_max *other = (const running_max *)later + index;
-    state->value = greater_of(other->value, state->value);
-    state->range.low = greater_of(other->range.low, state->range.low);
-    state->range.high = greater_of(other->range.high, state->range.high);
-    state->range.may_be_nan |= other->range.may_be_nan;
-    state->has_number |= other->has_number;
+static void join_max(void *states, const void *later, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        running_max *state = (running_max *)states + i;
+        const running_max *other = (const running_max *)later + i;
+        state->value = greater_of(other->value, state->value);
+        state->range.low = greater_of(other->range.low, state->range.low);
+        state->range.high = greater_of(other->range.high, state->range.high);
+        state->range.may_be_nan |= other->range.may_be_nan;
+        state->has_number |= other->has_number;
+    }
 }
 
 static const line_folder maxima = {start_maxima, fold_max, join_max};
@@ -313,87 +305,4 @@ tile *evaluate_cumsum(formula_evaluator *evaluator, const graph_step *at, const 
     tile_release(terms);
     free(totals);
     return made;
-}
-
-/* Adds terms, which lie as `from` says, to the totals of `target`, which is within `part`. */
-static void add_slab(running_total *totals, const arithmetic *rules, const box *part,
-                     const box *target, const tile *terms, tile_layout from) {
-    tile_layout layout = tile_layout_of(part, target);
-    int64_t position[FORMULA_RANK_MAX] = {0};
-    for (int64_t left = box_size(target); left > 0; left--) {
-        total_add(&totals[layout.offset], rules, terms, from.offset, 1, 1);
-        for (int axis = part->rank - 1; axis >= 0; axis--) {
-            int64_t move = position[axis] + 1 < target->count[axis] ? 1 : -position[axis];
-            position[axis] += move;
-            layout.offset += move * layout.strides[axis];
-            from.offset += move * from.strides[axis];
-            if (move == 1) {
-                break;
-            }
-        }
-    }
-}
-
-/* Terms whose index is in doubt may land or not, wherever it reaches. Releases `terms`. */
-static tile *in_doubt(tile *terms, bool lands_in_truth, const arithmetic *rules) {
-    tile *made = tile_clone(terms);
-    for (int64_t i = 0; i < made->count; i++) {
-        made->value[i] = lands_in_truth ? made->value[i] : NAN;
-        tile_store_span(made, i, span_join(tile_span(terms, i), span_of(0)), rules->largest);
-    }
-    tile_release(terms);
-    return made;
-}
-
-static void scatter_piece(formula_evaluator *evaluator, const graph_step *at,
-                          const arithmetic *rules, const box *part, const box *index_box,
-                          running_total *totals) {
-    int axis = at->axis;
-    int64_t extent = at->shape.axes[axis].extent;
-    int64_t end = part->first[axis] + part->count[axis];
-    box all_terms = box_along(part, axis, index_box->first[axis], index_box->count[axis]);
-    tile *indices = evaluate(evaluator, at->operands[1], index_box);
-    /* Fetching terms one by one pays only if they are many to an index, or few land here. */
-    bool fetches_all = box_size(&all_terms) <= FETCH_MAX && 32 * part->count[axis] >= extent;
-    tile *all = fetches_all ? evaluate(evaluator, at->operands[2], &all_terms) : NULL;
-    for (int64_t i = 0; i < indices->count; i++) {
-        int64_t position = index_along(indices->value[i], extent);
-        bool is_certain = indices->bound[i] < 0.5 && tile_doubts(indices, i) == 0;
-        int64_t from = is_certain && position > part->first[axis] ? position : part->first[axis];
-        for (int64_t to = from; to < (is_certain ? lesser_count(position + 1, end) : end); to++) {
-            span reach = is_certain ? SPAN_ANYTHING : span_widen(tile_span(indices, i), 0, 0.5);
-            if (!span_holds(reach, (double)to) && !span_holds(reach, (double)(to - extent))) {
-                continue;
-            }
-            box slab = box_of_index(&all_terms, at->operands[1], index_box, i);
-            bool is_fetched = fetches_all && is_certain;
-            tile *terms =
-                is_fetched ? tile_share(all) : evaluate(evaluator, at->operands[2], &slab);
-            terms = is_certain ? terms : in_doubt(terms, to == position, rules);
-            tile_layout layout = tile_layout_of(is_fetched ? &all_terms : &slab, &slab);
-            slab.first[axis] = to;
-            add_slab(totals, rules, part, &slab, terms, layout);
-            tile_release(terms);
-        }
-    }
-    tile_release(all);
-    tile_release(indices);
-}
-
-tile *evaluate_scatter(formula_evaluator *evaluator, const graph_step *at, const arithmetic *rules,
-                       const box *part) {
-    running_total *totals = total_start(box_size(part), evaluator->settings.with_mpfr);
-    tile *base = evaluate(evaluator, at->operands[0], part);
-    add_slab(totals, rules, part, part, base, tile_layout_of(part, part));
-    tile_release(base);
-
-    int64_t length = at->operands[1]->shape.axes[at->axis].extent;
-    box all_terms = box_along(part, at->axis, 0, length);
-    box whole = box_of_indices(&all_terms, at->operands[1]);
-    for (int64_t done = 0, size = box_size(&whole); done < size;) {
-        box piece = box_piece(&whole, done, size - done, TILE_SIZE);
-        scatter_piece(evaluator, at, rules, part, &piece, totals);
-        done += box_size(&piece);
-    }
-    return store_totals(evaluator, at, rules, totals, box_size(part), length + 1);
 }

@@ -3,6 +3,8 @@
 #include "core/memory.h"
 #include "reference/wide_vectors.h"
 
+#include <stdlib.h>
+
 running_total *total_start(int64_t count, bool with_mpfr) {
     running_total *totals = memory_array((size_t)count, sizeof *totals);
     for (int64_t i = 0; with_mpfr && i < count; i++) {
@@ -89,15 +91,17 @@ void total_add(running_total *restrict total, const arithmetic *rules, const til
     }
 }
 
-void total_join(running_total *restrict total, const running_total *later) {
-    total->value += later->value;
-    total->passed += later->passed;
-    total->above += later->above;
-    total->below += later->below;
-    total->terms += later->terms;
-    total->slight += later->slight;
-    total->inexact += later->inexact;
-    total->marks |= later->marks;
+void totals_join(running_total *restrict totals, const running_total *later, int64_t count) {
+    for (running_total *total = totals; total < totals + count; total++, later++) {
+        total->value += later->value;
+        total->passed += later->passed;
+        total->above += later->above;
+        total->below += later->below;
+        total->terms += later->terms;
+        total->slight += later->slight;
+        total->inexact += later->inexact;
+        total->marks |= later->marks;
+    }
 }
 
 /* The error of adding `terms` terms whose magnitudes are those of `total`. */
@@ -195,4 +199,14 @@ void total_store(const running_total *total, const graph_step *at, const arithme
         tile_store_span(to, index, total_span(total, at, rules, to->value[index], own),
                         rules->largest);
     }
+}
+
+tile *totals_finish(running_total *totals, int64_t count, const graph_step *at,
+                    const arithmetic *rules, int64_t length, bool with_mpfr) {
+    tile *made = tile_new(count, with_mpfr);
+    for (int64_t i = 0; i < count; i++) {
+        total_store(&totals[i], at, rules, length, made, i);
+    }
+    free(totals);
+    return made;
 }

@@ -27,11 +27,15 @@ running_total *total_start(int64_t count, bool with_mpfr);
 void total_add(running_total *restrict total, const arithmetic *rules, const tile *terms,
                int64_t first, int64_t stride, int64_t count);
 
-/* Adds the terms that another has taken, in doubles only. */
-void total_join(running_total *restrict total, const running_total *later);
+/* Adds to each of `count` the terms that another has taken, in doubles only. */
+void totals_join(running_total *restrict totals, const running_total *later, int64_t count);
 
 /* Stores the sum of what has been added, which was `length` terms at most. */
 void total_store(const running_total *total, const graph_step *at, const arithmetic *rules,
                  int64_t length, tile *to, int64_t index);
+
+/* Stores `count` of them in a new tile, and frees them. */
+tile *totals_finish(running_total *totals, int64_t count, const graph_step *at,
+                    const arithmetic *rules, int64_t length, bool with_mpfr);
 
 #endif

@@ -215,6 +215,37 @@ static void a_very_long_row_is_summed_once_for_all_its_evaluators(void **state) 
     rig_close(&rig);
 }
 
+/* MPFR takes every term in turn, so it shows what the stretches must add up to. */
+static void shared_stretches_give_the_value_and_the_bound_of_one_run(void **state) {
+    (void)state;
+    enum { LENGTH = (1 << 16) + 77 };
+    static const char *const sources[] = {
+        "y = sum(x * x)",
+        "y = x @ x[:1].T",
+        "y = scatter_add(x[:, :3], arange(n) % 3, x * x, axis=1)[:, 1:2]",
+    };
+    const formula_settings in_turn = {.working = WORKING_F32, .with_mpfr = true};
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        formula_rig rig;
+        if (!rig_read(&rig, "x:... n>y:... 1", sources[i]) ||
+            !rig_fit(&rig, DTYPE_F32, 2, (const int64_t[]){LENGTH})) {
+            fail_msg("%s: %s", sources[i], rig.why.text);
+        }
+        rig_allocate(&rig);
+        for (int64_t at = 0; at < 2L * LENGTH; at++) {
+            rig.inputs[0][at] = (double)(at * at % 23 - 9) / 8;
+        }
+        formula_element shared = rig_element(&rig, IN_F32, 1);
+        formula_element whole = rig_element(&rig, in_turn, 1);
+        assert_true(shared.value == whole.value && !shared.may_be_nan);
+        assert_true(fabs(shared.bound / whole.bound - 1) < 1e-5);
+        rig.inputs[0][LENGTH + 60001] = NAN;
+        assert_true(isnan(rig_element(&rig, IN_F32, 1).least));
+        assert_false(rig_element(&rig, IN_F32, 0).may_be_nan);
+        rig_close(&rig);
+    }
+}
+
 /* Zeros, with 24 at the end of each row of 2^22. */
 static void read_spikes(void *context, int input, int64_t first, int64_t count, double *values) {
     (void)input;
@@ -256,6 +287,7 @@ int main(void) {
         cmocka_unit_test(large_tensors_go_by_in_pieces),
         cmocka_unit_test(a_reduction_over_the_batch_is_computed_once_for_each_channel),
         cmocka_unit_test(a_very_long_row_is_summed_once_for_all_its_evaluators),
+        cmocka_unit_test(shared_stretches_give_the_value_and_the_bound_of_one_run),
         cmocka_unit_test(a_long_row_of_a_huge_batch_takes_little_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
