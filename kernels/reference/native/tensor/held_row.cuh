@@ -41,10 +41,6 @@ template <class Element, bool Alone> struct held_row {
         each([&](int place, int) { start = combine(start, term(of[place])); });
         return fold_lanes(start, 1 << lanes_log2, combine);
     }
-
-    template <class Term> __device__ float sum(Term term) const {
-        return fold(0, term, [](float one, float other) { return one + other; });
-    }
 };
 
 /* The shortest aligned row, which one thread reads at once. */
@@ -59,10 +55,6 @@ template <class Element> struct vector_row {
             start = combine(start, term(value));
         }
         return start;
-    }
-
-    template <class Term> __device__ float sum(Term term) const {
-        return fold(0, term, [](float one, float other) { return one + other; });
     }
 };
 

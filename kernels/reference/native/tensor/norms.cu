@@ -5,7 +5,7 @@ namespace {
 
 template <bool Squares> struct sum_summary {
     template <class Piece> __device__ static row_state gather(const Piece &piece) {
-        return {0, piece.sum([](float x) { return Squares ? x * x : x; }),
+        return {0, sum_over(piece, [](float x) { return Squares ? x * x : x; }),
                 static_cast<float>(piece.count)};
     }
 
@@ -19,8 +19,8 @@ template <bool Squares> struct sum_summary {
 struct moment_summary {
     template <class Piece> __device__ static row_state gather(const Piece &piece) {
         auto count = static_cast<float>(piece.count);
-        float mean = __fdividef(piece.sum([](float x) { return x; }), count);
-        return {mean, piece.sum([=](float x) { return (x - mean) * (x - mean); }), count};
+        float mean = __fdividef(sum_over(piece, [](float x) { return x; }), count);
+        return {mean, sum_over(piece, [=](float x) { return (x - mean) * (x - mean); }), count};
     }
 
     __device__ static row_state merge(row_state one, row_state other) {

@@ -160,11 +160,12 @@ template <class Element, bool Aligned> struct row_piece {
         });
         return fold_lanes(total, lanes, combine);
     }
-
-    template <class Term> __device__ float sum(Term term) const {
-        return fold(0, term, [](float one, float other) { return one + other; });
-    }
 };
+
+/* Of a piece, or of a row that is held in registers. */
+template <class Piece, class Term> __device__ float sum_over(const Piece &piece, Term term) {
+    return piece.fold(0, term, [](float one, float other) { return one + other; });
+}
 
 /* A kernel must ask for more than 48 KiB of shared memory. */
 template <class Kernel>

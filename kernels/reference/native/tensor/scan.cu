@@ -93,9 +93,10 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX)
         int row = first + tile.own_row(tiling);
         Piece piece = Piece::cut(tile.shared + row * tile.width, row < tile.rows ? tile.width : 0,
                                  member, vectors, 0, 1);
-        float before = tiling.team_log2 == 0 ? 0
-                                             : sum_before(piece.sum([](float x) { return x; }),
-                                                          tiling, tile.first_row, tile.segment);
+        float before = tiling.team_log2 == 0
+                           ? 0
+                           : sum_before(sum_over(piece, [](float x) { return x; }), tiling,
+                                        tile.first_row, tile.segment);
         float own = 0;
         piece.each_pack([&](auto pack, int offset) {
 #pragma unroll

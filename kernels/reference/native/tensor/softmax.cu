@@ -24,7 +24,7 @@ struct exponential_summary {
             -INFINITY, [](float x) { return x; },
             [](float one, float other) { return fmaxf(one, other); });
         float shift = shift_for(largest);
-        return {largest, piece.sum([=](float x) { return quick_exp(x - shift); }),
+        return {largest, sum_over(piece, [=](float x) { return quick_exp(x - shift); }),
                 piece.count > 0 ? 1.0F : 0.0F};
     }
 
