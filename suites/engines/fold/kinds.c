@@ -64,7 +64,7 @@ static inline scalar nonzero_integer(const source *data, spot at) {
     return (scalar){.bits = bits != 0 ? bits : 1};
 }
 
-static scalar odd_integer(const source *data, spot at) {
+static inline scalar odd_integer(const source *data, spot at) {
     return (scalar){.bits = any_integer(data, at).bits | 1};
 }
 
@@ -77,7 +77,7 @@ static inline scalar inner_integer(const source *data, spot at) {
 
 /* Neither one nor the sum of two is a byte of the outputs' poison, which among millions of outputs
  * would cost a search and a second call. The champion of a minimum is below them all. */
-static scalar low_byte(const source *data, spot at) {
+static inline scalar low_byte(const source *data, spot at) {
     return (scalar){.bits = 2 + draw_below(word_at(data, at), 43)};
 }
 
@@ -88,8 +88,14 @@ static inline int64_t whole_term(const source *data, uint64_t word) {
     return size - (2 * size & mask_of((word & 3) == 0));
 }
 
+/* In two halves, since AVX2 converts only 32-bit integers. */
+static inline scalar real_of_term(int64_t term) {
+    double high = (int32_t)(uint32_t)((uint64_t)term >> 31);
+    return (scalar){.real = high * 0x1p31 + (int32_t)(term & INT32_MAX)};
+}
+
 static inline scalar exact_term(const source *data, spot at) {
-    return (scalar){.real = (double)whole_term(data, word_at(data, at))};
+    return real_of_term(whole_term(data, word_at(data, at)));
 }
 
 /* For a sum into a float. */
@@ -103,11 +109,11 @@ static inline scalar paired_term(const source *data, spot at) {
     int64_t sign = pair_up(data, &at);
     uint64_t word = word_at(data, at);
     int64_t loose = (1 + (int64_t)(word & 15)) & mask_of(sign == 0);
-    return (scalar){.real = (double)(loose + sign * whole_term(data, word))};
+    return real_of_term(loose + sign * whole_term(data, word));
 }
 
 /* Roots of unity, a few of them doubled or halved. */
-static scalar exact_factor(const source *data, spot at) {
+static inline scalar exact_factor(const source *data, spot at) {
     uint64_t word = word_at(data, (spot){.row = at.row, .place = at.place});
     int nonzero_part = data->type->kind == KIND_COMPLEX && (word & 4) != 0;
     double size = is_rare(data, word, 8) ? ((word & 2) != 0 ? 2 : 0.5) : 1;
@@ -436,6 +442,12 @@ WIDE_VECTORS static void make_batch(const source *restrict data, const int64_t *
         make_each(inner_integer, data, rows, places, count, part, values);
     } else if (data->make == small_integer) {
         make_each(small_integer, data, rows, places, count, part, values);
+    } else if (data->make == low_byte) {
+        make_each(low_byte, data, rows, places, count, part, values);
+    } else if (data->make == odd_integer) {
+        make_each(odd_integer, data, rows, places, count, part, values);
+    } else if (data->make == exact_factor) {
+        make_each(exact_factor, data, rows, places, count, part, values);
     } else {
         make_each(data->make, data, rows, places, count, part, values);
     }

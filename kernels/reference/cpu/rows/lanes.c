@@ -68,7 +68,9 @@ __attribute__((always_inline)) static inline void load_each(uint64_t (*widen)(ui
     }
 }
 
-LANE_LOOPS static void load_strip(int code, int bits, strip from, lane *values) {
+LANE_LOOPS static void load_strip(int code, int bits, const char *first, int64_t step, int count,
+                                  lane *values) {
+    strip from = {first, step, count, (uint64_t)(code == ASSAY_INT) << (bits - 1)};
     bool as_is = code == ASSAY_INT || code == ASSAY_UINT;
     if (bits == 64) {
         load_each(unchanged, 8, from, values);
@@ -105,8 +107,7 @@ void lanes_load(assay_dtype type, const void *first, int64_t stride, int count, 
     if (bits == 8 && !lanes_are_integers(type)) {
         load_fp8(type, (const uint8_t *)start, step, count, values);
     } else {
-        uint64_t sign = (uint64_t)(type.code == ASSAY_INT) << (bits - 1);
-        load_strip(type.code, bits, (strip){start, step, count, sign}, values);
+        load_strip(type.code, bits, start, step, count, values);
     }
 }
 

@@ -47,13 +47,10 @@ static void store(const wide_row *row) {
     const assay_tensor *output = row->call->outputs;
     bool reduced = output->ndim < row->call->inputs->ndim;
     int axis = reduced ? NO_AXIS : row_axis(row->call, output);
-    char *first = element_at(output, axis, row->index);
-    int64_t step = reduced ? 0 : output->strides[axis] * (output->dtype.bits / 8);
-    for (int64_t i = 0; i < (reduced ? 1 : output->shape[axis]); i++) {
-        lane value = row->room[0][i];
-        lanes_settle_nans(output->dtype, &value, 1);
-        lane_store(output->dtype, first + i * step, 0, value);
-    }
+    int count = reduced ? 1 : (int)output->shape[axis];
+    lanes_settle_nans(output->dtype, row->room[0], count);
+    lanes_store(output->dtype, element_at(output, axis, row->index),
+                reduced ? 0 : output->strides[axis], count, row->room[0]);
 }
 
 assay_status wide_row_each(assay_call *call, row_kernel *kernel) {
