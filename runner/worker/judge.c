@@ -138,11 +138,10 @@ static bool call_and_judge(judging *state) {
     return state->settled || (trial_call_watched(state->live) && judge_last_call(state));
 }
 
-/* A small case whose turn is the start gets a tight fence at the end too. */
+/* A small case gets a tight fence at the end too. */
 static bool fence_and_judge(judging *state, fence_side side) {
     worker_trial *live = state->live;
-    bool also_tight = live->only_fence.tensor != NULL ||
-                      (side == FENCE_BEFORE && live->face.bytes_moved <= small_call_bytes);
+    bool also_tight = live->only_fence.tensor != NULL || live->face.bytes_moved <= small_call_bytes;
     return state->settled || ((!also_tight || fence_call_tightly(live)) && fence_call(live, side) &&
                               judge_last_call(state));
 }

@@ -72,6 +72,12 @@ def test_later_cases_of_a_worker_have_a_fence_on_either_side(tmp_path):
         assert ("pass", "fail") in seen and seen <= {("pass", "fail"), ("pass", "pass")}
 
 
+def test_a_later_small_case_has_a_tight_fence_on_every_seed(tmp_path):
+    for seed in range(1, 7):
+        done = stray(tmp_path, "after=1", "--seed", seed, keys="size: [65537, 21]")
+        assert done.statuses == ["pass", "fail"], done
+
+
 def test_a_fault_that_kills_the_worker_is_found_by_trying_again(tmp_path):
     [result] = stray(tmp_path, "fatal=1").results
     assert result["status"] == "crash"
