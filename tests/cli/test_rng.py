@@ -55,6 +55,7 @@ def test_known_offset_faults_are_matched_wherever_they_show(tmp_path):
         ("offset-ignored", "*/raw/u32/check=offset/offset=1", "wrong-offset"),
         ("counter-halved", "*/raw/u32/check=split", "wrong-split"),
         ("seed-high-word-dropped", "*/raw/u32/check=seeds", "same-stream"),
+        ("seed-joins-counter", "*/uniform/f32/check=seeds", "same-stream"),
         ("stream-follows-grid", "*/f32/check=geometry", "shape-dependent"),
         ("last-value-unwritten", "*/check=lengths", "unwritten"),
         ("value-past-end", "*/check=lengths", "out-of-bounds-write"),

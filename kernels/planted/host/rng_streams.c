@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdbool.h>
 
+enum { ATTRIBUTES_MAX = 32 };
+
 static assay_status promise_little(const assay_target *sound, assay_call *call) {
     bool plain = !assay_op_is(call, "rng.script") &&
                  assay_attribute_find(call, "generator") == NULL &&
@@ -22,7 +24,6 @@ static assay_status promise_never_one(const assay_target *sound, assay_call *cal
 /* Each call moves the counter on by `advance` of its count. */
 static assay_status run_advancing(const assay_target *sound, const assay_call *call,
                                   int64_t (*advance)(int64_t count)) {
-    enum { ATTRIBUTES_MAX = 32 };
     int64_t position = 0;
     assay_attribute attributes[ATTRIBUTES_MAX] = {{"offset", ASSAY_INTEGERS, 1, &position}};
     memcpy(attributes + 1, call->attributes, (size_t)call->attribute_count * sizeof *attributes);
@@ -62,6 +63,18 @@ static assay_status calls_share_block(const assay_target *sound, assay_call *cal
 
 static assay_status long_calls_overlap(const assay_target *sound, assay_call *call) {
     return run_advancing(sound, call, by_one_pass_of_the_grid);
+}
+
+static assay_status seed_joins_counter(const assay_target *sound, assay_call *call) {
+    int64_t seed = attribute_integer(call, "seed", 0);
+    const int64_t values[] = {seed & ~INT64_C(0xFFFF), seed & 0xFFFF};
+    assay_attribute attributes[ATTRIBUTES_MAX] = {{"seed", ASSAY_INTEGERS, 1, &values[0]},
+                                                  {"offset", ASSAY_INTEGERS, 1, &values[1]}};
+    memcpy(attributes + 2, call->attributes, (size_t)call->attribute_count * sizeof *attributes);
+    assay_call moved = *call;
+    moved.attributes = attributes;
+    moved.attribute_count += 2;
+    return sound->run(&moved);
 }
 
 /* Runs the sound target, and then has `spoil` change each output whose values have `bits` bits. */
@@ -166,6 +179,9 @@ PLANTED_FAULTS(rng_streams) = {
      .supports = promise_little},
     {"long-calls-overlap", "RNG overlap", "rng.uniform",
      "a call advances the counter by 2^20 at most", long_calls_overlap, .supports = promise_little},
+    {"seed-joins-counter", "RNG overlap", "rng.uniform",
+     "adds the seed's low bits to its counter, so the next seed gives the same stream moved by one",
+     seed_joins_counter, .supports = promise_little},
     {"short-period", "RNG period", "rng.uniform", "starts again after 2^23 - 1 values",
      short_period, .supports = promise_little},
     {"counter-in-f32", "RNG period", "rng.uniform", "counts its blocks of four in an f32",

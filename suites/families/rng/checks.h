@@ -42,6 +42,9 @@ typedef struct repeat_count {
  * those that occur earlier too. False if there is no memory. */
 bool sample_count_repeats(const sample *drawn, int length, trial *run, repeat_count *found);
 
+/* Fails the case if runs of one seed's values occur anywhere among those of another. */
+bool samples_are_apart(const sample *one, const sample *other, trial *run);
+
 /* The operation `script`: any sequence of calls, with the status of each. */
 
 bool settle_script(test_case *subject, problem *why);

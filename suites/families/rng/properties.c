@@ -36,11 +36,14 @@ void check_repeat(const rng_case *subject, trial *run) {
     }
 }
 
+/* A generator that adds its seed to its counter gives the next seed the same stream, moved on. */
 static bool differs_with_seed(request asked, uint64_t seed, const sample *base, trial *run) {
+    bool is_next = (asked.seed ^ seed) == 1;
     asked.seed = seed;
     sample other;
     return request_draw(&asked, run, &other) &&
-           samples_differ(&other, base, run, "two seeds gave the same stream");
+           samples_differ(&other, base, run, "two seeds gave the same stream") &&
+           (!is_next || samples_are_apart(&other, base, run));
 }
 
 void check_seeds(const rng_case *subject, trial *run) {

@@ -145,6 +145,28 @@ bool sample_count_repeats(const sample *drawn, int length, trial *run, repeat_co
     return true;
 }
 
+bool samples_are_apart(const sample *one, const sample *other, trial *run) {
+    lookout self;
+    if (!lookout_open(&self, &one->law, other->count + one->count, one->count, 0, run)) {
+        return false;
+    }
+    lookout_watch(&self, one, other->count);
+    lookout_scan(&self, other, 0);
+    repeat_count found = lookout_count(&self, 0, self.count);
+    bool shared = found.earlier < other->count;
+    finding shifted = {.kind = "same-stream",
+                       .input = one->origin,
+                       .share = (double)found.repeated / fmax((double)found.probes, 1)};
+    return found.repeated <= found.allowed ||
+           verdict_fail(run->verdict, &shifted,
+                        "the values from index %" PRId64 " are those from index %" PRId64
+                        " with %s; of %" PRId64 " places like it, %" PRId64
+                        " repeat others, and chance allows %" PRId64,
+                        found.position - other->count, found.earlier - (shared ? 0 : other->count),
+                        shared ? other->origin : "the same seed", found.probes, found.repeated,
+                        found.allowed);
+}
+
 typedef struct search {
     trial *run;
     const request *asked;

@@ -17,7 +17,7 @@ cases:
   - {op: *defined, dtype: *types, check: [lengths, repeat, seeds, split, statistics], tier: standard}
   - {op: *defined, dtype: *types, check: offset, offset: [4097, 2^32+1], tier: standard}
   - {op: *real, dtype: *floats, tier: standard}
-  - {op: [normal, lognormal], dtype: *floats, check: [values, statistics], mean: -3, stddev: 0.25, tier: standard}
+  - {op: [normal, lognormal], dtype: *floats, check: [values, statistics, lengths], mean: -3, stddev: 0.25, tier: standard}
   - {op: raw, dtype: u32, check: offset, offset: [1, 2^32+1]}
   - {op: raw, dtype: u32, check: offset, offset: [3, 262145, 2^63-1], tier: standard}
   - {op: uniform, dtype: f32, check: offset, offset: [1, 3], tier: standard}
