@@ -62,7 +62,7 @@ typedef struct definition_fault {
 typedef void sweep_taker(void *context, test_case *made, tier on_gpu, tier on_host);
 
 /* No default sweep has more cases. */
-enum { SWEEP_CASES_MAX = 1000 };
+enum { SWEEP_CASES_MAX = 1500 };
 
 typedef struct family {
     const char *name;

@@ -29,7 +29,7 @@ def test_every_fault_on_the_cpu_is_caught_and_replays(tmp_path):
 
 
 @pytest.mark.skipif(SANITIZED, reason="some faults are memory errors, and all together are slow")
-@pytest.mark.parametrize("dtype", ["f32", "bf16"])
+@pytest.mark.parametrize("dtype", ["f32", "bf16", "f16"])
 def test_the_default_sweep_catches_every_tensor_fault_in_one_dtype(dtype):
     done = selftest("tensor.*", "--filter", f"*/{dtype}/*", "--no-upstream")
     assert done.returncode == 0, done.stdout

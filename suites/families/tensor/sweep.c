@@ -27,20 +27,21 @@ enum {
     /* The loads (sizing.h) to which cases are cut, and those that a standard tier takes. */
     SMALL = 1 << 13,
     MEDIUM = 1 << 16,
-    HOST_LOAD = 1 << 20,
+    HOST_LOAD = (1 << 20) + 2,
     GPU_LOAD = 1 << 26
 };
 
 #define FULL_LOAD 0x1p35
 
-typedef enum sweep_reach { IN_SMOKE, EVERYWHERE, ON_GPU, IN_FULL } sweep_reach;
+/* A case that is only ON_HOST stands in there for a larger one that is ON_GPU. */
+typedef enum sweep_reach { IN_SMOKE, EVERYWHERE, ON_HOST, ON_GPU, IN_FULL } sweep_reach;
 
 /* Some cases that differ only in dtype. */
 typedef struct sweep_entry {
     wanted_sizes sizes;
     sweep_reach reach;
     const char *settings[3][2]; /* keys and their values; a NULL value unsets */
-    bool one_dtype;             /* the narrower of the two main ones */
+    bool one_dtype;             /* the narrower of the two main ones, and f16 unless it is large */
 } sweep_entry;
 
 typedef struct sweeping {
@@ -111,16 +112,20 @@ static wanted_sizes rows_of(sweeping *state, int64_t batch, int64_t length, doub
     return sizes;
 }
 
-static tier tier_for(sweep_reach reach, sweep_reach furthest, bool small_enough) {
-    return reach == IN_SMOKE && small_enough   ? TIER_SMOKE
-           : reach <= furthest && small_enough ? TIER_STANDARD
-                                               : TIER_FULL;
+static tier tier_for(sweep_reach reach, sweep_reach here, bool small_enough) {
+    return reach == IN_SMOKE && small_enough                        ? TIER_SMOKE
+           : (reach <= EVERYWHERE || reach == here) && small_enough ? TIER_STANDARD
+                                                                    : TIER_FULL;
 }
 
 /* The other dtypes share most code with the main ones, and f64 needs MPFR: so a standard tier has
- * only some of their cases. */
-static sweep_reach reach_of_other(const sweeping *state, const dtype *type, double load) {
+ * only some of their cases. But many kernels take f16 alone, so it has all but the large ones. */
+static sweep_reach reach_of_other(const sweeping *state, const dtype *type, sweep_reach reach,
+                                  double load) {
     uint64_t pick = data_word(state->turn, 0) % 8;
+    if (type->id == DTYPE_F16 && reach <= EVERYWHERE) {
+        return EVERYWHERE;
+    }
     if (type->id == DTYPE_F64) {
         return pick < 2 && load <= 400 ? EVERYWHERE : pick < 2 && load <= 1500 ? ON_GPU : IN_FULL;
     }
@@ -151,9 +156,10 @@ static void add(sweeping *state, sweep_entry entry) {
     for (int id = 0; wanted && id < DTYPE_COUNT && state->given < SWEEP_CASES_MAX; id++) {
         const dtype *type = &dtypes[id];
         bool is_main = type == state->main[0] || type == state->main[1];
-        sweep_reach reach = is_main ? entry.reach : reach_of_other(state, type, load);
+        sweep_reach reach = is_main ? entry.reach : reach_of_other(state, type, entry.reach, load);
         reach = reach > entry.reach ? reach : entry.reach;
-        if (!state->op->has_dtype[id] || (entry.one_dtype && type != state->main[1]) ||
+        bool is_narrow = type == state->main[1] || (id == DTYPE_F16 && reach <= EVERYWHERE);
+        if (!state->op->has_dtype[id] || (entry.one_dtype && !is_narrow) ||
             (!is_main && reach == IN_FULL && load > MEDIUM)) {
             continue;
         }
@@ -161,7 +167,7 @@ static void add(sweeping *state, sweep_entry entry) {
         copy.type = type;
         state->given++;
         state->take(state->context, &copy, tier_for(reach, ON_GPU, load <= GPU_LOAD),
-                    tier_for(reach, EVERYWHERE, load <= HOST_LOAD));
+                    tier_for(reach, ON_HOST, load <= HOST_LOAD));
     }
     case_free(&made);
 }
@@ -375,6 +381,51 @@ static void sweep_batches(sweeping *state) {
     }
 }
 
+/* A kernel for long rows is another kernel, which must meet hostile data, layouts and attributes
+ * again. */
+static void sweep_long_crossings(sweeping *state) {
+    const tensor_operation *op = state->op;
+    static const char *const crossed[][2] = {{"layout", "pitched"}, {"in_place", "true"}};
+    for (size_t i = 0; i < COUNT_OF(crossed); i++) {
+        add(state, (sweep_entry){rows_of(state, 2, 16392, 4 * SMALL + 16), EVERYWHERE,
+                                 .settings = {{crossed[i][0], crossed[i][1]}}});
+    }
+    for (int i = 0; i < op->attribute_count; i++) {
+        const char *name = op->attributes[i].key->name;
+        const char *value = json_string_value(json_array_get(op->attributes[i].others, 0));
+        for (int64_t length = 1203; value != NULL && length < 1 << 16; length *= 32) {
+            add(state, (sweep_entry){rows_of(state, length < SMALL ? 4 : 2, length, MEDIUM),
+                                     EVERYWHERE, .settings = {{name, value}}});
+        }
+    }
+    if (op->extent_count == 1) {
+        add(state, (sweep_entry){rows_of(state, 8, 8200, HOST_LOAD), EVERYWHERE,
+                                 .settings = {{"data", "masked"}}});
+    }
+}
+
+/* One extent long and the others 1, as when a model decodes a token. */
+static void sweep_lone_extents(sweeping *state) {
+    const tensor_operation *op = state->op;
+    for (int focus = 0; op->extent_count > 1 && focus < op->extent_count; focus++) {
+        wanted_sizes sizes = along(state, focus, 4099, 1, 4 * MEDIUM);
+        for (int i = 0; i < op->extent_count; i++) {
+            sizes.extents[i] = i != focus && op->extents[i].usual_count == 0 ? 1 : sizes.extents[i];
+        }
+        if (op->extents[focus].usual_count == 0) {
+            add(state, (sweep_entry){sizes, .reach = EVERYWHERE});
+        }
+    }
+}
+
+static void sweep_large_on_host(sweeping *state) {
+    static const int64_t shapes[][2] = {{2, 128256}, {2, 152064}, {257, 2048}, {524289, 2}};
+    for (size_t i = 0; state->op->extent_count <= 1 && i < COUNT_OF(shapes); i++) {
+        add(state, (sweep_entry){rows_of(state, shapes[i][0], shapes[i][1], HOST_LOAD), ON_HOST,
+                                 .one_dtype = true});
+    }
+}
+
 static void sweep_timed(sweeping *state) {
     static const int64_t shapes[][2] = {{16, 4096}, {4096, 4096}, {65536, 128}, {32, 128256}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
@@ -411,4 +462,7 @@ void tensor_sweep(const family *defined, bool timed, sweep_taker *take, void *co
     for (int i = 0; i < state.op->extent_count; i++) {
         sweep_lengths(&state, i);
     }
+    sweep_long_crossings(&state);
+    sweep_lone_extents(&state);
+    sweep_large_on_host(&state);
 }
