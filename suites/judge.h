@@ -3,6 +3,7 @@
 #ifndef SUITES_JUDGE_H
 #define SUITES_JUDGE_H
 
+#include "suites/case.h"
 #include "suites/trial.h"
 
 struct call_judge {
@@ -37,6 +38,15 @@ struct call_judge {
     /* The family has just made the first call itself. */
     bool called;
 };
+
+/* For a family whose wide sweeps and long cases would spend most of their time on the repeats. */
+#define JUDGE_ONCE_KEY                                                                             \
+    { "once", KEY_FLAG, "false", NULL, "the call is not repeated, unless it is timed" }
+
+/* Whether the case's call is to be `aside`. */
+static inline bool judge_only_once(const test_case *subject, const trial *run) {
+    return case_flag(subject, "once") && !run->timed;
+}
 
 /* Calls the target on the tensors as they are filled. It sees that every output is written and no
  * gap is, has `check` compare the outputs, and repeats the call, whose bits must be the same under

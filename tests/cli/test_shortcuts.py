@@ -1,5 +1,7 @@
 """A kernel that saves itself the work never passes, and never gets a time."""
 
+import sys
+
 import pytest
 from harness import SANITIZED, plugin, run, write_table
 
@@ -101,3 +103,30 @@ def test_google_benchmarks_variables_change_nothing(tmp_path):
     done = run(sums(tmp_path), "--target", "cpu", *WARM, command="bench", env=settings)
     assert done.code == 0 and "timing" in done.results[0]
     assert mine.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("family", "op", "keys"), [("rmath", "sqrt", "samples: 99"), ("order", "sort", "n: 99")]
+)
+@pytest.mark.parametrize(
+    ("once", "command", "status"),
+    [("false", "run", "fail"), ("true", "run", "pass"), ("true", "bench", "fail")],
+)
+def test_once_leaves_out_the_repeats_unless_the_call_is_timed(
+    tmp_path, family, op, keys, once, command, status
+):
+    (tmp_path / "mine.py").write_text(f"""
+import itertools
+import numpy
+from assay_bridge import offers
+
+calls = itertools.count()
+
+@offers("{family}", "{op}", framework="numpy")
+def right_at_first(x):
+    return numpy.{op}(x) + numpy.float32(next(calls) > 0)
+""")
+    table = write_table(tmp_path, family, f"{{op: {op}, dtype: f32, {keys}, once: {once}}}")
+    target = ("--target", tmp_path / "mine.py", "--python", sys.executable, "--explain", 0)
+    done = run(table, *target, *(WARM if command == "bench" else ()), command=command)
+    assert done.statuses == [status], done

@@ -282,13 +282,41 @@ bool keys_apart(const test_case *subject, const char *key, const char *other, pr
                             other);
 }
 
-/* Elements that share memory take their values from one another, so none can be given or repeat. */
+/* Whether each input that is a scalar has one value in all the points. */
+static bool scalars_agree(const test_case *subject, const math_function *function) {
+    int64_t count = point_values_count(subject, function);
+    const dtype *type = operand_dtype(function->inputs, subject->type);
+    arrangement form = arrangement_of(subject, function, count);
+    int operands = function->inputs.count;
+    char *elements = memory_array((size_t)(count * operands), type->size);
+    case_elements(subject, "values", type, elements);
+    bool agree = arrangement_size(subject, count) == count;
+    for (int64_t i = operands; agree && i < count * operands; i++) {
+        agree = view_span(&form.of[i % operands]) > 1 ||
+                memcmp(elements + (size_t)i * type->size,
+                       elements + (size_t)(i - operands) * type->size, type->size) == 0;
+    }
+    free(elements);
+    return agree;
+}
+
+/* Elements that share memory take their values from one another, so they cannot be chosen freely,
+ * or repeat. */
 static bool settle_aliases(const point_family *kin, test_case *subject, problem *why) {
     const char *name = case_text(subject, "layout");
-    if (case_has(subject, "values") ||
-        kin->grid_size(case_text(subject, "region"), function_of(kin, subject)) > 0) {
-        return problem_with_key(
-            why, "layout", "the layout %s cannot hold given points; use a sampled region", name);
+    if (case_has(subject, "values")) {
+        return (text_equal(name, "scalar") && scalars_agree(subject, function_of(kin, subject))) ||
+               problem_with_key(why, "layout",
+                                "the layout %s cannot hold these values; only `scalar` takes any, "
+                                "with one point for each element and the same scalar in all",
+                                name);
+    }
+    const char *region = case_text(subject, "region");
+    if (kin->grid_size(region, function_of(kin, subject)) > 0) {
+        return problem_with_key(why, "layout",
+                                "the layout %s cannot hold the fixed points of the region %s; use "
+                                "a sampled region",
+                                name, region);
     }
     if (case_has(subject, "size") || case_has(subject, "shape")) {
         case_unset(subject, "samples");
@@ -375,6 +403,7 @@ void point_case_check(const point_family *kin, const test_case *subject, point_r
                       .reference = give_reference,
                       .context = &check,
                       .takes_any_input = true,
+                      .aside = judge_only_once(subject, run),
                       .reads_all = true};
     if (point_call_load(&call, points, count)) {
         judge_call(run, &how);

@@ -6,12 +6,14 @@
 #include "suites/engines/accuracy/arrangement.h"
 #include "suites/engines/accuracy/judge.h"
 #include "suites/engines/accuracy/points.h"
+#include "suites/judge.h"
 
 // clang-format off
 #define POINT_KEYS \
     {"samples", KEY_COUNT, "1024", NULL, "how many points to draw; a grid has its own number"}, \
     {"values", KEY_DATA, NULL, NULL, "the points themselves; in pairs for two inputs"}, \
     {"expect", KEY_EXPECT, NULL, NULL, "the correctly rounded results for values"}, \
+    JUDGE_ONCE_KEY, \
     ARRANGEMENT_KEYS
 // clang-format on
 

@@ -31,7 +31,7 @@ void fold_declare(fold_case *check, trial *run, const test_case *subject) {
     const layout *form = &check->shape.form;
     element spoiler = source_spoiler(&check->data);
     check->run = run;
-    check->once = case_flag(subject, "once") && !run->timed;
+    check->once = judge_only_once(subject, run);
     /* A kernel may stop early at a value that decides the result, such as a NaN. */
     check->reads_all = dtype_is_integer(subject->type)
                            ? check->data.op == FOLD_SUM || check->data.op == FOLD_XOR

@@ -4,6 +4,7 @@
 
 #include "suites/engines/fold/case.h"
 #include "suites/engines/fold/kinds.h"
+#include "suites/judge.h"
 
 /* The keys that both families have: those that lead the id, and those that end it. */
 // clang-format off
@@ -20,7 +21,7 @@
 #define FOLD_DATA_KEYS \
     {"data", KEY_WORD, "exact", KIND_NAMES, "the kind of generated input"}, \
     {"passes", KEY_COUNT, "4", NULL, "the most extra calls with elements planted at edges"}, \
-    {"once", KEY_FLAG, "false", NULL, "the call is not repeated, unless it is timed"}, \
+    JUDGE_ONCE_KEY, \
     {"values", KEY_DATA, NULL, NULL, "the input, in logical row-major order"}, \
     {"expect", KEY_EXPECT, NULL, NULL, "the output, in logical row-major order"}
 // clang-format on

@@ -182,7 +182,7 @@ static bool check_call(const test_case *subject, trial *run, nan_evidence *nans,
                                          .digests = trial_promised(run, "deterministic", "yes"),
                                          .takes_any_input = true,
                                          .reads_all = check.request.k > 0,
-                                         .aside = aside});
+                                         .aside = aside || judge_only_once(subject, run)});
     free(check.answers.sorted);
     free(given);
     return held;

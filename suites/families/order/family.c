@@ -9,6 +9,7 @@
 #include "suites/families/order/check.h"
 #include "suites/families/order/given.h"
 #include "suites/families/order/inputs.h"
+#include "suites/judge.h"
 
 #include <inttypes.h>
 
@@ -26,6 +27,7 @@ static const table_key keys[] = {
     {"out_offset", KEY_COUNT, "0", NULL, "the same for each output"},
     {"data", KEY_WORD, "normal", ORDER_DATA_NAMES, "what the input holds"},
     {"other_n", KEY_COUNT, NULL, NULL, "a second length, at which NaNs must get the same place"},
+    JUDGE_ONCE_KEY,
     {"values", KEY_DATA, NULL, NULL, "the elements of the input, row by row"},
     {"files", KEY_FILES, NULL, NULL, "a .npy or .safetensors file for the input x"},
     {0},

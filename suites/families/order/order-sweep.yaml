@@ -10,7 +10,7 @@ define:
   every: &every {op: *ops, dtype: [bf16, f32], tier: standard}
   top: &top {op: topk, dtype: [bf16, f32], tier: standard}
   large: &large {tier: standard, host_tier: full}
-  host: &host {tier: full, host_tier: standard}
+  host: &host {once: true, tier: full, host_tier: standard}
   full: &full {tier: full}
   kinds: &kinds [normal, clustered, ascending, descending, tied, constant, ends, comb, masked, patterns, zeros, nan]
   # Both sides of the sizes at which a row outgrows a warp, a block, or a buffer in shared memory.
@@ -57,6 +57,15 @@ cases:
   - {<<: [*large, *top], batch: 32, n: 128256, k: [50, 2048], data: clustered}
   - {<<: [*large, *top], dtype: f32, n: 2^20+7, k: 1000, data: [clustered, ascending, tied]}
 
+  # Long rows in the other dtypes, and the shapes of more routers and samplers.
+  - {<<: *host, op: *ops, dtype: *all, batch: 2, n: 9001, k: 50, data: [clustered, tied]}
+  - {<<: *host, op: *ops, dtype: [u8, *short, f32], batch: 2, n: 70001, k: 50, data: constant}
+  - {<<: [*host, *top], dtype: f16, n: 2^18+5, k: 2048, data: clustered}
+  - {<<: [*host, *top], dtype: [*short, f32], batch: 2, n: [32000, 128256, 151936, 262144], k: 50, data: ends}
+  - {<<: [*host, *top], dtype: [*short, f32], batch: 2, n: 50257, pitch: 50304, k: 50, data: ends}
+  - {<<: [*host, *top], batch: 1025, n: [16, 32, 60, 128, 160, 256, 384], k: 8}
+  - {<<: [*host, *top], dtype: bf16, batch: 65, n: 32000, k: 50}
+
   # Layouts, alignments and leading axes.
   - {<<: *every, dtype: [*short, f32], batch: 3, n: 1024, k: 32, pitch: 1027, data: ends}
   - {<<: *top, dtype: [*short, f32], batch: 3, n: [64, 20000], k: 8, offset: 1, out_offset: 1, data: ends}
@@ -69,10 +78,12 @@ cases:
   - {<<: *every, dtype: [*short, f32], batch: 2^16+1, n: 2, k: 1}
   # A block may take as many rows as it has warps.
   - {<<: [*host, *every], batch: 2^19+1, n: 2, k: 1}
+  - {<<: *host, op: sort, dtype: [i32, f16], batch: 2^19+1, n: 2}
+  - {<<: *host, op: sort, dtype: i32, n: 2^21+1, data: tied}
   - {<<: [*large, *top], batch: 300, n: 9000, k: 50, data: clustered}
   - {<<: [*large, *every], op: *sorts, dtype: f32, batch: 3, n: 2^18+1, data: tied}
   # An index that a float does not hold.
-  - {<<: *top, dtype: bf16, n: 2^24+2, k: 2, data: ends}
+  - {<<: *top, dtype: bf16, n: 2^24+2, k: 2, data: ends, once: true}
   - {<<: [*large, *top], dtype: f32, n: 2^24+2, k: 2, data: ends}
 
   - {<<: *full, op: *ops, dtype: *all, batch: 8, n: [19, 700, 20011], k: 17, data: *kinds}

@@ -26,7 +26,8 @@ static bool is_exhaustive(const test_case *subject) {
 }
 
 static settlement settle_exhaustive(test_case *subject, problem *why) {
-    static const char *const arranging[] = {"size", "offset", "shape", "layout", "in_place"};
+    static const char *const arranging[] = {"size",   "offset",   "shape",
+                                            "layout", "in_place", "once"};
     for (size_t i = 0; i < COUNT_OF(arranging); i++) {
         if (!keys_apart(subject, arranging[i], "region", why)) {
             return CASE_BAD;
