@@ -145,27 +145,30 @@ def is_wrong(got, want, by_norm, limit):
 
 
 def read_findings(name, paths):
-    """By operation and dtype. Numba's rule is another standard, and polar is abs and phase."""
+    """By operation, dtype and whether the second input is a scalar. Numba's rule is another
+    standard, and polar is abs and phase."""
     groups = collections.defaultdict(list)
     for path in paths:
         with open(path) as lines:
             for result in map(json.loads, lines):
                 found = re.match(f"{name}/[cr]math/([^/]+)/([cf][0-9]+)/", result.get("id", ""))
                 if found and "numba_ulps" not in result["id"] and found[1] != "polar":
-                    groups[found.groups()] += [
+                    groups[(*found.groups(), "/layout=scalar/only=y" in result["id"])] += [
                         finding for finding in result.get("findings", []) if "input" in finding
                     ]
     return {key: findings for key, findings in groups.items() if findings}
 
 
-def confirm(name, op, dtype, findings):
+def confirm(name, op, dtype, scalar, findings):
     """Yields each finding's kind and what became of it."""
     kind = numpy.dtype(TYPES[dtype]).type
     points = [parse(finding["input"], kind) for finding in findings]
     operands = [numpy.array(column) for column in zip(*points)]
-    results = by_framework(
-        name, op, [z.real.copy() for z in operands] if op == "rect" else operands
-    )
+    operands = [z.real.copy() for z in operands] if op == "rect" else operands
+    if scalar:
+        results = [by_framework(name, op, [numpy.full(2, x), y[None]])[0] for x, y in points]
+    else:
+        results = by_framework(name, op, operands)
     by_norm = len(operands) == 2 and op != "rect" and dtype[0] == "c"
     for finding, point, result in zip(findings, points, results):
         got, (recorded,) = kind(result), parse(finding["got"], kind)
@@ -183,8 +186,8 @@ def main(name, *paths):
     mpmath.mp.prec = 4400
     warnings.simplefilter("ignore")
     tally = collections.Counter()
-    for (op, dtype), findings in read_findings(name, paths).items():
-        tally.update(confirm(name, op, dtype, findings))
+    for group, findings in read_findings(name, paths).items():
+        tally.update(confirm(name, *group, findings))
     for (kind, outcome), count in sorted(tally.items()):
         print(f"{name}: {count} {kind} {outcome}")
     return int(any(outcome != "confirmed" for _, outcome in tally))
