@@ -16,7 +16,9 @@ cases:
   - {op: argmax, dtype: f32, shape: [2x2^22+16, 2^22+16x2], axes: [0, 1], <<: *standard}
   - {op: argmax, dtype: bf16, shape: [2x2^21+16, 2^21+16x2], axes: [0, 1], <<: *standard}
   - {op: argmin, dtype: bf16, size: 2^24+2, <<: *standard}
-  - {op: argmax, dtype: [f16, bf16], size: 2^24+2, <<: *host}
+  - {op: [argmax, argmin], dtype: [i8, f16, bf16, i32, f32], size: 2^24+2, <<: *host}
+  - {op: [argmax, argmin], dtype: i8, shape: 2x2^24+2, axes: 1, <<: *host}
+  - {op: [argmax, argmin], dtype: [i32, f16, bf16, f32], shape: [2x2^21+16, 2^21+16x2], axes: [0, 1], <<: *host}
   - {op: argmax, dtype: [f16, bf16], shape: 2x2^22+16, axes: 0, <<: *host}
   - {op: argmax, dtype: [f16, bf16], shape: 2^22+16x2, axes: 1, <<: *host}
   - {op: argmax, dtype: [u8, bf16, f32], shape: [2x2^26+1, 2^26+1x2], axes: [0, 1], data: periodic, tier: full}

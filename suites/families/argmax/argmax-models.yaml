@@ -3,6 +3,7 @@
 version: 1
 family: argmax
 define:
+  host: &host {passes: 1, once: true, tier: full, host_tier: standard}
   floats: &floats [f16, bf16, f32]
   heads: &heads
     [67x32, 67x40, 67x48, 67x64, 67x72, 67x80, 67x88, 67x96, 67x112, 67x120, 67x128, 67x160, 67x192,
@@ -27,5 +28,6 @@ cases:
   - {op: argmax, dtype: [f16, f32], shape: [67x64, 67x128, 67x256, 9x4096], axes: 1, passes: 1, once: true, tier: standard}
   # Exact data has winners at the ends of rows, where random data seldom does.
   - {op: argmax, dtype: bf16, shape: *batches, axes: 1, passes: 1, once: true, tier: standard}
-  - {op: argmax, dtype: [f16, f32], shape: *batches, axes: 1, passes: 1, once: true, tier: full, host_tier: standard}
+  - {op: argmax, dtype: [f16, f32], shape: *batches, axes: 1, <<: *host}
+  - {op: [argmax, argmin], dtype: *floats, shape: [*heads, *widths, *vocabularies], axes: 1, <<: *host}
   - {op: [argmax, argmin], dtype: *floats, shape: [*heads, *widths, *vocabularies, *batches], axes: 1, data: [exact, normal], tier: full}

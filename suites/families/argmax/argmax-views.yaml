@@ -5,6 +5,7 @@ define:
   # With two axes, the layouts that this list leaves out equal one that it has.
   flat: &flat [col, padded, pitched, gapped, reversed, reversed-first, broadcast, broadcast-last, sliding, windows]
   deep: &deep [*flat, permuted, swapped, channels-last, reversed-middle, reversed-last, broadcast-first]
+  quick: &quick {passes: 1, once: true, tier: standard}
 cases:
   # One long axis, in each place, reduced and kept; no short axis; and lengths that need many blocks.
   - {op: argmax, dtype: f32, shape: [4096x4x2, 2x4096x4, 4x2x4096], axes: [0, 1, 2], layout: *deep, passes: 1, once: true, tier: standard}
@@ -16,6 +17,10 @@ cases:
     axes: [0, 1, 2, all]
     layout: [row, *deep]
     tier: full
+
+  # Logits whose rows are padded, and NaNs of either sign in long rows.
+  - {op: [argmax, argmin], dtype: [f16, bf16, f32], shape: 3x50257, axes: 1, layout: [pitched, gapped], <<: *quick}
+  - {op: [argmax, argmin], dtype: [f16, bf16, f32], shape: 16x4104, axes: 1, data: nan, <<: *quick, tier: full, host_tier: standard}
 
   # Elements that share addresses, as sliding windows do.
   - {op: argmax, dtype: f32, shape: 7x11x13, axes: [0, 1, 2, all], layout: [sliding, windows]}

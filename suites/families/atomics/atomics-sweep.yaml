@@ -56,7 +56,8 @@ cases:
   - {op: *all, dtype: [f16, bf16, f32, i32], cells: 33, threads: 1, steps: 2}
   - {op: *all, dtype: *floats, cells: 67, threads: 1, steps: 3, data: [random, *edges], tier: standard}
   - {op: *all, dtype: *integers, cells: 67, threads: 1, steps: 3, data: special, tier: standard}
-  - {op: *all, dtype: [f16, bf16, f32, i8, u16], cells: 37, threads: 1, steps: 2, stride: -2, offset: 1, tier: standard}
+  - {op: *all, dtype: [*floats, *integers], cells: 37, threads: 1, steps: 2, stride: -2, offset: 1, tier: standard}
+  - {op: [add, max], dtype: [*short, f32, i32], cells: 2^16+1, threads: 1, data: random, tier: standard}
   - {op: [add, max], dtype: *short, method: cas-loop, cells: 67, threads: 1, steps: 3, data: [random, *edges], tier: standard}
   - {op: [add, exchange], dtype: f16, cells: 11, threads: 4, steps: 2^9}
   - {op: *all, dtype: [*floats, *integers], cells: 11, threads: 4, steps: 2^8, offset: 1, tier: standard}

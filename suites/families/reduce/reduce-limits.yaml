@@ -3,6 +3,7 @@
 version: 1
 family: reduce
 define:
+  ops: &ops [sum, product, min, max, xor]
   standard: &standard {data: periodic, passes: 1, once: true, tier: standard}
   host: &host {<<: *standard, tier: full, host_tier: standard}
   full: &full {data: periodic, passes: 1, tier: full}
@@ -21,6 +22,15 @@ cases:
   - {op: sum, dtype: [f16, bf16], shape: 2^22+16x2, axes: [0, 1], <<: *host}
   - {op: [sum, max], dtype: [u8, bf16, f32], shape: [2x2^26+1, 2^26+1x2], axes: [0, 1], <<: *full}
   - {op: sum, dtype: u8, shape: [2^26+1x2x2, 2x2^26+1x2, 2x2x2^26+1], axes: [0, 1, 2], <<: *full}
+
+  # Each operation and dtype may have a launch of its own. These go as far as 64 MiB does.
+  - {op: *ops, dtype: [i8, u8], size: 2^25+16, <<: *host}
+  - {op: *ops, dtype: [i16, f16, bf16], size: 2^24+16, <<: *host}
+  - {op: *ops, dtype: [i32, u32, f32], size: 2^24-16, <<: *host}
+  - {op: *ops, dtype: [i64, f64, c64], size: 2^22+16, <<: *host}
+  - {op: *ops, dtype: [i32, f16, bf16, f32], shape: [2x2^21+16, 2^21+16x2], axes: [0, 1], <<: *host}
+  - {op: [sum, max], dtype: [i64, f64, c64], shape: [2x2^20+16, 2^20+16x2], axes: [0, 1], <<: *host}
+  - {op: [sum, max], dtype: [f16, bf16, f32], shape: 2^19+1x16, axes: 1, <<: *host}
 
   # A block for each row, or for every eight, where rows are long enough to be given one.
   - {op: sum, dtype: f32, shape: [2^16+1x3x5, 3x5x2^16+1], axes: [0, 1, 2], <<: *standard}

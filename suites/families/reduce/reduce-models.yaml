@@ -3,6 +3,7 @@
 version: 1
 family: reduce
 define:
+  host: &host {passes: 1, once: true, tier: full, host_tier: standard}
   floats: &floats [f16, bf16, f32]
   heads: &heads
     [67x32, 67x40, 67x48, 67x64, 67x72, 67x80, 67x88, 67x96, 67x112, 67x120, 67x128, 67x160, 67x192,
@@ -35,7 +36,10 @@ cases:
   - {op: sum, dtype: [bf16, f32], shape: *batches, axes: 1, once: true, tier: standard}
   - {op: sum, dtype: f16, shape: *batches, axes: 1, once: true, tier: standard}
   - {op: sum, dtype: bf16, shape: *taller, axes: 1, passes: 1, once: true, tier: standard}
-  - {op: sum, dtype: [f16, f32], shape: *taller, axes: 1, passes: 1, once: true, tier: full, host_tier: standard}
+  - {op: sum, dtype: [f16, f32], shape: *taller, axes: 1, <<: *host}
+  - {op: [min, max], dtype: *floats, shape: [*heads, *widths, *vocabularies], axes: 1, <<: *host}
+  - {op: sum, dtype: [f16, bf16], out_dtype: f32, shape: [*heads, *widths, *vocabularies], axes: 1, <<: *host}
+  - {op: sum, dtype: *floats, shape: [*heads, *widths], axes: 0, <<: *host}
   - {op: sum, dtype: [f16, bf16], out_dtype: [f16, f32], shape: [67x128, 9x4096, 4x128256], axes: 1, keepdims: true, data: normal, tier: standard}
 
   # The gradient of a bias; then batch, heads, tokens and head size; then images.

@@ -5,6 +5,10 @@ define:
   # With two axes, the layouts that this list leaves out equal one that it has.
   flat: &flat [col, padded, pitched, gapped, reversed, reversed-first, broadcast, broadcast-last, sliding, windows]
   deep: &deep [*flat, permuted, swapped, channels-last, reversed-middle, reversed-last, broadcast-first]
+  ops: &ops [sum, product, min, max, xor]
+  types: &types [i8, u8, i16, i32, i64, f16, bf16, f32, f64, c64]
+  quick: &quick {passes: 1, once: true, tier: standard}
+  host: &host {<<: *quick, tier: full, host_tier: standard}
 cases:
   # One long axis, in each place, reduced and kept; a length that vectors divide, and one that they
   # do not; no short axis; and lengths that need many blocks.
@@ -23,6 +27,13 @@ cases:
     axes: [0, 1, 2, 0+1, 0+2, 1+2, all]
     layout: [row, *deep]
     tier: full
+
+  # Each operation and dtype may have a path of its own for long rows of whole vectors.
+  - {op: *ops, dtype: *types, shape: 3x4104, axes: [0, 1], layout: [padded, reversed], <<: *quick}
+  - {op: *ops, dtype: *types, shape: 3x4104, axes: 1, offset: 1, <<: *quick}
+  - {op: sum, dtype: [i8, u8, i16], out_dtype: [i32, u32, i64], shape: 3x4104, axes: [0, 1], <<: *host}
+  - {op: sum, dtype: [i32, bf16, f32], shape: 3x70001, axes: 1, init: 3, <<: *host}
+  - {op: [sum, min, max], dtype: [f16, bf16, f32], shape: 8x4104, axes: 1, data: [nan, some-inf, neg-inf], <<: *host}
 
   # Elements that share addresses, as sliding windows do.
   - {op: sum, dtype: f32, shape: 7x11x13, axes: [0, 1, 2, all], layout: [sliding, windows]}
@@ -45,6 +56,7 @@ cases:
   - {op: [sum, product, min, max, xor], dtype: [i32, f32], shape: [5, 5x7], axes: none}
   - {op: [sum, max], dtype: f16, shape: [0x3, 1x1, 67x1031], axes: none, layout: [row, col], keepdims: [false, true], tier: standard}
   - {op: sum, dtype: [i8, f32], shape: 5x7, axes: none, init: 3, tier: standard}
+  - {op: *ops, dtype: *types, shape: [scalar, 5x7], axes: none, init: 3, <<: *host}
 
   # Integers summed into a float, which must neither wrap nor lose their sign.
   - {op: sum, dtype: [i8, u8, i32], out_dtype: f32, size: [1, 4099], data: [exact, highest]}
