@@ -55,7 +55,8 @@ def test_an_error_that_only_fenced_memory_brings_is_a_note(tmp_path):
 
 
 def test_an_error_that_comes_once_in_a_fenced_call_still_counts(tmp_path):
-    done = stray(tmp_path, "flaky=3")
+    # The third call has the tight fence, and the fourth the ordinary one.
+    done = stray(tmp_path, "flaky=4")
     assert done.kinds == {"library-error"} and "cannot update the graph" in done.stdout
 
 

@@ -181,7 +181,8 @@ def test_the_default_sweep_fits_other_operations_and_finds_a_capacity(tmp_path, 
     done = adapt(tmp_path, table, source.replace("CUT", "2**16"), "--no-shrink")
     failed = [result["id"] for result in done.having("fail")]
     assert len(done.having("pass")) > 90 and len(done.having("skip")) < 10, done
-    assert failed and all(re.search(r"=(655[3-9]\d|13\d{4})\b", each) for each in failed), done
+    longest = [max(map(int, re.findall(r"=(\d+)", each))) for each in failed]
+    assert failed and min(longest) > 2**16, done
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,9 @@ static assay_status run(assay_call *call) {
         swap_words(first_byte(&call->inputs[0]), first_byte(&call->inputs[1]));
     } else if (has_habit("counts-trips")) {
         FILE *log = fopen(getenv("MOCK_LOG"), "a");
+        if (log == NULL) {
+            return assay_explain(call, ASSAY_ERROR, "cannot open MOCK_LOG");
+        }
         fprintf(log, "%d\n", stream->trips);
         fclose(log);
     }
