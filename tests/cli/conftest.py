@@ -6,6 +6,8 @@ from mock_machine import install
 
 # Tests share their cores, where a thread that spins for its team can triple a run's CPU time.
 os.environ.setdefault("GOMP_SPINCOUNT", "500")
+# ASan's default of 256 MB makes each short process fault in fresh pages for most of its life.
+os.environ.setdefault("ASAN_OPTIONS", "quarantine_size_mb=16")
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import fcntl
 import re
 
 import pytest
-from harness import assay, read_record, run
+from harness import SANITIZED, assay, read_record, run
 from mock_machine import gpu
 
 NATIVE = ["--target", "native", "--filter", "*/reduce/*"]
@@ -97,6 +97,7 @@ def test_a_gpu_that_cuda_sees_fails_if_it_needs_a_reset(having, sums, tmp_path):
     assert done.code == 3 and "needs a reset" in done.stderr, done
 
 
+@pytest.mark.skipif(SANITIZED, reason="qualifying two targets on two GPUs twice is slow")
 def test_worse_links_fail_against_an_old_run(having, tmp_path):
     both = [
         "qualify",

@@ -146,6 +146,7 @@ STREAMS = {"raw/u64"} | {
 }
 
 
+@pytest.mark.skipif(SANITIZED, reason="it is slow, and the planted faults take the same paths")
 @pytest.mark.parametrize(
     ("flaw", "check", "kind", "streams"),
     [

@@ -105,6 +105,7 @@ def test_google_benchmarks_variables_change_nothing(tmp_path):
     assert mine.read_text() == "mine"
 
 
+@pytest.mark.skipif(SANITIZED, reason="Python cannot load a sanitized worker")
 @pytest.mark.parametrize(
     ("family", "op", "keys"), [("rmath", "sqrt", "samples: 99"), ("order", "sort", "n: 99")]
 )

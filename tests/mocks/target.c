@@ -66,7 +66,8 @@ static assay_status run(assay_call *call) {
     } else if (has_habit("swaps-inputs")) {
         swap_words(first_byte(&call->inputs[0]), first_byte(&call->inputs[1]));
     } else if (has_habit("counts-trips")) {
-        FILE *log = fopen(getenv("MOCK_LOG"), "a");
+        const char *path = getenv("MOCK_LOG");
+        FILE *log = path != NULL ? fopen(path, "a") : NULL;
         if (log == NULL) {
             return assay_explain(call, ASSAY_ERROR, "cannot open MOCK_LOG");
         }
