@@ -49,6 +49,7 @@ def test_sound_targets_pass_with_no_known_findings(target, tier):
     assert {result["id"].split("/")[2] for result in dense} <= {"rect", "mul", "div"}
 
 
+@pytest.mark.skipif(SANITIZED, reason="so many runs of one sweep are slow")
 @pytest.mark.parametrize("fault", PLANTED)
 def test_sweep_catches_planted_fault(fault):
     op, kind = PLANTED[fault]

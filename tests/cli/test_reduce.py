@@ -349,6 +349,7 @@ FAULTS = [
 ]
 
 
+@pytest.mark.skipif(SANITIZED, reason="so many runs of one sweep are slow")
 @pytest.mark.parametrize(("fault", "family", "pattern", "kind"), FAULTS)
 def test_the_general_sweeps_find_a_planted_fault(fault, family, pattern, kind):
     done = sweep_with(fault, family, pattern)

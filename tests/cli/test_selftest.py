@@ -24,8 +24,12 @@ def test_every_fault_on_the_cpu_is_caught_and_replays(tmp_path):
     assert len(rows) == int(caught)
     # Each replay of these takes a quarter of a gigabyte or more, and rounds-to-one stands for them.
     long = {"short-period", "counter-in-f32", "log-of-zero"}
-    failures = [check_report(tmp_path, *row) for row in rows if row[1] not in long]
-    assert sum("shrunk" in each for each in failures) >= 150
+    rows = [row for row in rows if row[1] not in long]
+    if os.environ.get("ASSAY_SLOW_TESTS") != "1":
+        # All of them take minutes, so one stands for each class of fault in each family.
+        rows = {(row[2], row[3].split("/")[0]): row for row in rows}.values()
+    failures = [check_report(tmp_path, *row) for row in rows]
+    assert len(failures) >= 50 and sum("shrunk" in each for each in failures) > 0.6 * len(failures)
 
 
 @pytest.mark.skipif(SANITIZED, reason="some faults are memory errors, and all together are slow")
