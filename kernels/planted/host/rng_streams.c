@@ -7,6 +7,17 @@
 
 enum { ATTRIBUTES_MAX = 32 };
 
+/* The call with the first `count` of `attributes` before its own, which they hide. */
+static assay_call led_by(const assay_call *call, assay_attribute attributes[ATTRIBUTES_MAX],
+                         int32_t count) {
+    memcpy(attributes + count, call->attributes,
+           (size_t)call->attribute_count * sizeof *attributes);
+    assay_call led = *call;
+    led.attributes = attributes;
+    led.attribute_count += count;
+    return led;
+}
+
 static assay_status promise_little(const assay_target *sound, assay_call *call) {
     bool plain = !assay_op_is(call, "rng.script") &&
                  assay_attribute_find(call, "generator") == NULL &&
@@ -26,10 +37,7 @@ static assay_status run_advancing(const assay_target *sound, const assay_call *c
                                   int64_t (*advance)(int64_t count)) {
     int64_t position = 0;
     assay_attribute attributes[ATTRIBUTES_MAX] = {{"offset", ASSAY_INTEGERS, 1, &position}};
-    memcpy(attributes + 1, call->attributes, (size_t)call->attribute_count * sizeof *attributes);
-    assay_call single = *call;
-    single.attributes = attributes;
-    single.attribute_count++;
+    assay_call single = led_by(call, attributes, 1);
     single.output_count = 1;
     assay_status status = ASSAY_OK;
     for (int32_t i = 0; i < call->output_count && status == ASSAY_OK; i++) {
@@ -70,10 +78,7 @@ static assay_status seed_joins_counter(const assay_target *sound, assay_call *ca
     const int64_t values[] = {seed & ~INT64_C(0xFFFF), seed & 0xFFFF};
     assay_attribute attributes[ATTRIBUTES_MAX] = {{"seed", ASSAY_INTEGERS, 1, &values[0]},
                                                   {"offset", ASSAY_INTEGERS, 1, &values[1]}};
-    memcpy(attributes + 2, call->attributes, (size_t)call->attribute_count * sizeof *attributes);
-    assay_call moved = *call;
-    moved.attributes = attributes;
-    moved.attribute_count += 2;
+    assay_call moved = led_by(call, attributes, 2);
     return sound->run(&moved);
 }
 

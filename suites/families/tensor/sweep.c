@@ -119,13 +119,9 @@ static tier tier_for(sweep_reach reach, sweep_reach here, bool small_enough) {
 }
 
 /* The other dtypes share most code with the main ones, and f64 needs MPFR: so a standard tier has
- * only some of their cases. But many kernels take f16 alone, so it has all but the large ones. */
-static sweep_reach reach_of_other(const sweeping *state, const dtype *type, sweep_reach reach,
-                                  double load) {
+ * only some of their cases. */
+static sweep_reach reach_of_other(const sweeping *state, const dtype *type, double load) {
     uint64_t pick = data_word(state->turn, 0) % 8;
-    if (type->id == DTYPE_F16 && reach <= EVERYWHERE) {
-        return EVERYWHERE;
-    }
     if (type->id == DTYPE_F64) {
         return pick < 2 && load <= 400 ? EVERYWHERE : pick < 2 && load <= 1500 ? ON_GPU : IN_FULL;
     }
@@ -156,9 +152,13 @@ static void add(sweeping *state, sweep_entry entry) {
     for (int id = 0; wanted && id < DTYPE_COUNT && state->given < SWEEP_CASES_MAX; id++) {
         const dtype *type = &dtypes[id];
         bool is_main = type == state->main[0] || type == state->main[1];
-        sweep_reach reach = is_main ? entry.reach : reach_of_other(state, type, entry.reach, load);
+        /* Many kernels take f16 alone, so it has all but the large cases. */
+        bool is_small_f16 = id == DTYPE_F16 && entry.reach <= EVERYWHERE;
+        sweep_reach reach = is_main        ? entry.reach
+                            : is_small_f16 ? EVERYWHERE
+                                           : reach_of_other(state, type, load);
         reach = reach > entry.reach ? reach : entry.reach;
-        bool is_narrow = type == state->main[1] || (id == DTYPE_F16 && reach <= EVERYWHERE);
+        bool is_narrow = type == state->main[1] || is_small_f16;
         if (!state->op->has_dtype[id] || (entry.one_dtype && !is_narrow) ||
             (!is_main && reach == IN_FULL && load > MEDIUM)) {
             continue;
