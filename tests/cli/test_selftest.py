@@ -25,11 +25,14 @@ def test_every_fault_on_the_cpu_is_caught_and_replays(tmp_path):
     # Each replay of these takes a quarter of a gigabyte or more, and rounds-to-one stands for them.
     long = {"short-period", "counter-in-f32", "log-of-zero"}
     rows = [row for row in rows if row[1] not in long]
-    if os.environ.get("ASSAY_SLOW_TESTS") != "1":
+    replays_all = os.environ.get("ASSAY_SLOW_TESTS") == "1"
+    if not replays_all:
         # All of them take minutes, so one stands for each class of fault in each family.
         rows = {(row[2], row[3].split("/")[0]): row for row in rows}.values()
     failures = [check_report(tmp_path, *row) for row in rows]
-    assert len(failures) >= 50 and sum("shrunk" in each for each in failures) > 0.6 * len(failures)
+    shrunk = sum("shrunk" in each for each in failures)
+    assert len(failures) >= 50 and shrunk > 0.6 * len(failures)
+    assert shrunk >= 150 or not replays_all
 
 
 @pytest.mark.skipif(SANITIZED, reason="some faults are memory errors, and all together are slow")
