@@ -17,11 +17,10 @@ __device__ inline void publish_to_engine() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
-/* In shared memory. It takes one load at a time. */
-struct bulk_loader {
-    uint64_t barrier;
+/* In shared memory. A phase ends when `parts` arrivals have come, and the next then begins. */
+struct phase_barrier {
+    uint64_t word;
 
-    /* A load is complete when `parts` calls of start are. */
     __device__ void prepare(unsigned parts = 1) {
         asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(this)),
                      "r"(parts)
@@ -29,6 +28,28 @@ struct bulk_loader {
         publish_to_engine();
     }
 
+    __device__ void arrive() {
+        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(this))
+                     : "memory");
+    }
+
+    /* Phases are numbered from 0. */
+    __device__ void await(unsigned phase) const {
+        spin_until([&] {
+            unsigned arrived = 0;
+            asm volatile("{.reg .pred done;\n"
+                         "mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2;\n"
+                         "selp.u32 %0, 1, 0, done;}"
+                         : "=r"(arrived)
+                         : "r"(shared_address(this)), "r"(phase % 2)
+                         : "memory");
+            return arrived != 0;
+        });
+    }
+};
+
+/* Each load that it starts is one arrival, which comes with the last byte. */
+struct bulk_loader : phase_barrier {
     __device__ void start(void *to, const void *from, unsigned bytes) {
         asm volatile(
             "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(this)),
@@ -40,20 +61,6 @@ struct bulk_loader {
                          "l"(from), "r"(bytes), "r"(shared_address(this))
                          : "memory");
         }
-    }
-
-    /* Loads are numbered from 0. */
-    __device__ void await(unsigned number) const {
-        spin_until([&] {
-            unsigned arrived = 0;
-            asm volatile("{.reg .pred done;\n"
-                         "mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2;\n"
-                         "selp.u32 %0, 1, 0, done;}"
-                         : "=r"(arrived)
-                         : "r"(shared_address(this)), "r"(number % 2)
-                         : "memory");
-            return arrived != 0;
-        });
     }
 };
 

@@ -76,49 +76,52 @@ template <class Operation, class Element, bool Aligned> class held_weights {
     unsigned words[2][STREAM_WORKER_BYTES / sizeof(unsigned)]{};
 };
 
-/* In each turn the workers summarise one row, meet the messenger, rewrite the row of `lag` turns
- * before, and meet the mover. Those two are a warp each, and do all the waiting for global memory.
- */
+/* In each turn the workers summarise one row, and rewrite the row of `lag` turns before. The mover
+ * and the messenger are a warp each, and do all the waiting for global memory. */
 template <class Operation, class Element, bool Aligned> class row_stream {
     static constexpr int lag = 2;
     static constexpr int warps = STREAM_WORKERS / WARP;
-    static_assert(STREAM_TILES >= lag + 2, "a meeting must lie between a tile's load and its use");
-    enum meeting { WITH_MESSENGER = 1, WITH_MOVER };
+    static_assert(STREAM_TILES > lag, "a tile is summarised before an earlier one is given back");
 
   public:
-    /* The messenger may be a turn apart from the workers, so what they share comes in pairs. */
-    struct desk {
-        bulk_loader loaders[STREAM_TILES];
-        row_state of_warps[2][warps];
-        float2 numbers[2];
+    /* What goes with one tile of the ring. Each row passes its barriers in this order. Named
+     * barriers would be as fast, but racecheck reports races across those. */
+    struct slot {
+        bulk_loader loaded;
+        phase_barrier summarised;
+        phase_barrier finished;
+        phase_barrier rewritten;
+        row_state of_warps[warps];
+        float2 numbers;
+
+        __device__ void prepare() {
+            loaded.prepare(1 + WARP);
+            summarised.prepare(STREAM_WORKERS);
+            finished.prepare(1);
+            rewritten.prepare(STREAM_WORKERS);
+        }
     };
 
-    __device__ row_stream(const row_tiling &tiling, desk &shared)
-        : tiling(tiling), shared(shared), groups(gridDim.x / tiling.segments),
+    __device__ row_stream(const row_tiling &tiling, slot *ring)
+        : tiling(tiling), ring(ring), groups(gridDim.x / tiling.segments),
           group(blockIdx.x / tiling.segments), segment(blockIdx.x % tiling.segments),
           turns(static_cast<int>((tiling.rows - group + groups - 1) / groups)) {
     }
 
     __device__ void move() const {
-        if (threadIdx.x < STREAM_TILES) {
-            shared.loaders[threadIdx.x].prepare();
-        }
-        __syncwarp();
-        load(0);
-        meet(WITH_MOVER);
 #pragma unroll 1
-        for (int turn = 1; turn < STREAM_TILES - lag; turn++) {
-            load(turn);
-        }
-#pragma unroll 1
-        for (int turn = -lag; turn < turns; turn++) {
-            meet(WITH_MOVER);
+        for (int turn = -STREAM_TILES; turn < turns; turn++) {
             if (turn >= 0) {
+                await(slot_of(turn).rewritten, turn);
                 tile(turn).template start_store<WARP>(tiling.output);
                 await_bulk_stores();
                 __syncwarp();
             }
-            load(turn + STREAM_TILES);
+            if (turn + STREAM_TILES < turns) {
+                bulk_loader &loaded = slot_of(turn + STREAM_TILES).loaded;
+                tile(turn + STREAM_TILES).template start_load<WARP>(tiling.input, loaded);
+                loaded.arrive();
+            }
         }
     }
 
@@ -129,18 +132,18 @@ template <class Operation, class Element, bool Aligned> class row_stream {
             if (turn >= lag) {
                 row_state state = await_states<Operation>(tiling, tile(turn - lag).first_row);
                 if (leads) {
-                    shared.numbers[turn % 2] = Operation::finish(state, tiling);
+                    slot_of(turn - lag).numbers = Operation::finish(state, tiling);
+                    slot_of(turn - lag).finished.arrive();
                 }
-                __syncwarp();
             }
-            meet(WITH_MESSENGER);
             if (turn < turns) {
-                row_state state = merge_listed<Operation>(shared.of_warps[turn % 2], warps);
+                await(slot_of(turn).summarised, turn);
+                row_state state = merge_listed<Operation>(slot_of(turn).of_warps, warps);
                 if (leads) {
                     post_state(state, tiling, tile(turn).first_row, static_cast<int>(segment));
                 }
-                __syncwarp();
             }
+            __syncwarp();
         }
     }
 
@@ -149,30 +152,35 @@ template <class Operation, class Element, bool Aligned> class row_stream {
         int width = tile(0).width;
         held_weights<Operation, Element, Aligned> weights(tiling, tile(0).column, width, worker);
         int share = (Piece::share(width, 0) + warps - 1) / warps;
-        meet(WITH_MOVER);
 #pragma unroll 1
         for (int turn = 0; turn < turns + lag; turn++) {
             if (turn < turns) {
-                shared.loaders[turn % STREAM_TILES].await(turn / STREAM_TILES);
-                __syncwarp();
+                await(slot_of(turn).loaded, turn);
                 row_state state = Operation::gather(Piece::cut(
                     tile(turn).shared, width, worker / WARP, share, worker % WARP, WARP));
                 if (worker % WARP == 0) {
-                    shared.of_warps[turn % 2][worker / WARP] = state;
+                    slot_of(turn).of_warps[worker / WARP] = state;
                 }
+                slot_of(turn).summarised.arrive();
             }
-            meet(WITH_MESSENGER);
             if (turn >= lag) {
-                weights.rewrite(tile(turn - lag).shared, shared.numbers[turn % 2]);
+                slot &earlier = slot_of(turn - lag);
+                await(earlier.finished, turn - lag);
+                weights.rewrite(tile(turn - lag).shared, earlier.numbers);
                 publish_to_engine();
+                earlier.rewritten.arrive();
             }
-            meet(WITH_MOVER);
         }
     }
 
   private:
-    __device__ static void meet(meeting which) {
-        asm volatile("bar.sync %0, %1;" ::"r"(int{which}), "n"(STREAM_WORKERS + WARP) : "memory");
+    __device__ static void await(const phase_barrier &barrier, unsigned turn) {
+        barrier.await(turn / STREAM_TILES);
+        __syncwarp();
+    }
+
+    __device__ slot &slot_of(unsigned turn) const {
+        return ring[turn % STREAM_TILES];
     }
 
     __device__ row_tile<Element> tile(unsigned turn) const {
@@ -180,15 +188,8 @@ template <class Operation, class Element, bool Aligned> class row_stream {
                 static_cast<int>(turn % STREAM_TILES * STREAM_TILE_BYTES)};
     }
 
-    __device__ void load(int turn) const {
-        if (turn < turns) {
-            tile(turn).template start_load<WARP>(tiling.input, shared.loaders[turn % STREAM_TILES]);
-        }
-        __syncwarp();
-    }
-
     const row_tiling &tiling;
-    desk &shared;
+    slot *ring;
     unsigned groups; /* of blocks, each of which has a row at a time */
     unsigned group;
     unsigned segment;
@@ -201,8 +202,12 @@ __global__ void __launch_bounds__(STREAM_THREADS, STREAM_BLOCKS_EACH)
     stream_rows([[maybe_unused]] const __grid_constant__ row_tiling tiling) {
 #if __CUDA_ARCH__ >= 900
     using Stream = row_stream<Operation, Element, Aligned>;
-    __shared__ typename Stream::desk shared;
-    Stream stream(tiling, shared);
+    __shared__ typename Stream::slot ring[STREAM_TILES];
+    if (threadIdx.x < STREAM_TILES) {
+        ring[threadIdx.x].prepare();
+    }
+    __syncthreads();
+    Stream stream(tiling, ring);
     if (threadIdx.x < WARP) {
         stream.move();
     } else if (threadIdx.x < 2 * WARP) {
