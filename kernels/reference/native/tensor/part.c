@@ -200,10 +200,28 @@ static void cut_rows(row_tiling *tiling, const row_offer *offer, int64_t size,
 /* Elsewhere memory is busy enough: it pays where blocks wait for one another, or where so few fit
  * on a processor that all may be waiting for their weights. */
 static bool wants_prefetching(const row_tiling *tiling, const row_offer *offer, int64_t row_bytes) {
-    bool dense =
-        tiling->input.step == 1 && (tiling->rows == 1 || tiling->input.pitch == tiling->length);
-    return dense && (tiling->segments > 1 ? tiling->clustered || tiling->posted || offer->scans
-                                          : offer->weights > 0 && row_bytes > SEGMENT_BYTES);
+    return tiling->segments > 1 ? tiling->clustered || tiling->posted || offer->scans
+                                : offer->weights > 0 && row_bytes > SEGMENT_BYTES;
+}
+
+/* Tiles of a quarter the size, prefetched, shorten a call's start and end. It takes the shortest
+ * rows, since larger teams with so little each would spend it on merging. False for the others. */
+static bool lighten_tiles(row_tiling *tiling, const row_offer *offer) {
+    enum { LIGHT_TEAM_MAX = 8 };
+    int team = 1 << tiling->team_log2;
+    int rounds = tiling->tile_rows * team / (int)tiling->threads;
+    bool widens = rounds == 1 && tiling->aligned && team < LIGHT_TEAM_MAX;
+    if (offer->reduces || tiling->threads != BLOCK_THREADS || (rounds == 1 && !widens)) {
+        return false;
+    }
+    tiling->team_log2 += widens;
+    tiling->threads = TILE_THREADS_MIN;
+    tiling->tile_rows = (widens ? 1 : rounds / 2) * TILE_THREADS_MIN >> tiling->team_log2;
+    return true;
+}
+
+static int64_t tiles_in(const row_tiling *tiling) {
+    return divide_up(tiling->rows, tiling->tile_rows) * tiling->segments;
 }
 
 static int device_attribute(const assay_call *call, enum cudaDeviceAttr which) {
@@ -246,11 +264,14 @@ static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
     } else {
         cut_rows(&tiling, offer, size, blocks_wanted, offer->kernels->cluster_limit(call));
     }
-    tiling.blocks = (unsigned)(divide_up(tiling.rows, tiling.tile_rows) * tiling.segments);
+    bool dense =
+        tiling.input.step == 1 && (tiling.rows == 1 || tiling.input.pitch == tiling.length);
     /* A small call has all its blocks under way at once. */
-    if (tiling.blocks > blocks_wanted && wants_prefetching(&tiling, offer, row_bytes)) {
+    if (dense && tiles_in(&tiling) > blocks_wanted &&
+        (lighten_tiles(&tiling, offer) || wants_prefetching(&tiling, offer, row_bytes))) {
         tiling.lookahead = LOOKAHEAD_BYTES / size;
     }
+    tiling.blocks = (unsigned)tiles_in(&tiling);
     tiling.shared_bytes =
         (unsigned)((int64_t)tiling.tile_rows * tiling.width * size + CACHE_LINE_BYTES);
     return tiling;

@@ -84,8 +84,8 @@ template <class Operation, class Element, bool Aligned> class row_stream {
     static_assert(STREAM_TILES > lag, "a tile is summarised before an earlier one is given back");
 
   public:
-    /* What goes with one tile of the ring. Each row passes its barriers in this order. Named
-     * barriers would be as fast, but racecheck reports races across those. */
+    /* What goes with one tile of the ring. Each row passes its barriers in this order. Every
+     * thread arrives for itself, and no barrier is a named one, or racecheck would see races. */
     struct slot {
         bulk_loader loaded;
         phase_barrier summarised;
@@ -97,7 +97,7 @@ template <class Operation, class Element, bool Aligned> class row_stream {
         __device__ void prepare() {
             loaded.prepare(1 + WARP);
             summarised.prepare(STREAM_WORKERS);
-            finished.prepare(1);
+            finished.prepare(WARP);
             rewritten.prepare(STREAM_WORKERS);
         }
     };
@@ -133,8 +133,8 @@ template <class Operation, class Element, bool Aligned> class row_stream {
                 row_state state = await_states<Operation>(tiling, tile(turn - lag).first_row);
                 if (leads) {
                     slot_of(turn - lag).numbers = Operation::finish(state, tiling);
-                    slot_of(turn - lag).finished.arrive();
                 }
+                slot_of(turn - lag).finished.arrive();
             }
             if (turn < turns) {
                 await(slot_of(turn).summarised, turn);
