@@ -146,7 +146,7 @@ static void release(assay_call *call) {
 }
 
 const assay_target *assay_target_entry(void) {
-    static const assay_target table = {
+    static assay_target table = {
         .size = sizeof table,
         .abi = ASSAY_ABI,
         .name = TARGET_NAME,
@@ -157,9 +157,12 @@ const assay_target *assay_target_entry(void) {
         .close = close_parts,
         .supports = supports,
         .workspace_size = workspace_size,
-        .prepare = prepare,
         .run = run,
         .release = release,
     };
+    /* A `prepare` costs each call two more waits for the device. */
+    for (size_t i = 0; parts[i] != NULL; i++) {
+        table.prepare = parts[i]->prepare != NULL ? prepare : table.prepare;
+    }
     return &table;
 }

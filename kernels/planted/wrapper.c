@@ -140,7 +140,8 @@ static assay_status workspace_size(assay_call *call) {
 }
 
 static assay_status prepare(assay_call *call) {
-    return forward(call, NULL, sound_of(call)->prepare);
+    assay_status (*sound)(assay_call *) = sound_of(call)->prepare;
+    return sound != NULL ? forward(call, NULL, sound) : ASSAY_OK;
 }
 
 static assay_status run(assay_call *call) {

@@ -242,9 +242,11 @@ static void append(journal *log, json_t *line) {
 bool journal_add(journal *log, case_result *result) {
     pthread_mutex_lock(&log->lock);
     if (!log->stopped) {
-        json_t *line = result_encode(result);
-        late_files_add_to(&log->late, line, true);
-        append(log, line);
+        if (log->record != NULL) {
+            json_t *line = result_encode(result);
+            late_files_add_to(&log->late, line, true);
+            append(log, line);
+        }
         show(log, result);
     }
     result_free(result);

@@ -36,8 +36,7 @@ bool plan_has(const plan *work, size_t case_index, size_t target_index) {
 }
 
 double plan_cost(const plan *work, size_t case_index) {
-    const test_case *subject = &work->list.cases[case_index].subject;
-    return 5e-4 + subject->family->cost(subject);
+    return work->costs[case_index];
 }
 
 char *plan_id(const plan *work, size_t case_index, const run_target *target) {
@@ -97,6 +96,9 @@ static bool select_cases(plan *work, const target_set *chosen, const run_setting
                 work->digest = digest_text(work->digest, id);
             }
             free(id);
+        }
+        if (work->runs_on[i] != 0) {
+            work->costs[i] = 5e-4 + listed->subject.family->cost(&listed->subject);
         }
     }
     const char *suite = settings->suites.count == 1 ? settings->suites.words[0] : "";
@@ -177,6 +179,7 @@ static bool check_promises(const plan *work, const char *promises, problem *why)
 
 bool plan_assign(plan *work, const target_set *chosen, const run_settings *settings, problem *why) {
     work->runs_on = memory_array(work->list.count, sizeof *work->runs_on);
+    work->costs = memory_array(work->list.count, sizeof *work->costs);
     for (size_t i = 0; i < settings->suites.count; i++) {
         if (serving(work, chosen, settings->suites.words[i]) == 0) {
             return problem_environment(why,
@@ -258,5 +261,6 @@ void plan_note_named(const plan *work, const run_settings *settings, const case_
 void plan_free(plan *work) {
     case_list_free(&work->list);
     free(work->runs_on);
+    free(work->costs);
     *work = (plan){0};
 }

@@ -9,6 +9,7 @@
 typedef struct plan {
     case_list list;
     uint32_t *runs_on; /* for each case, a bit for each of the targets that runs it */
+    double *costs;     /* of the cases that any runs */
     uint32_t busy;     /* the targets that run any */
     uint64_t digest;   /* of the ids of all shards */
     int64_t shard_index;

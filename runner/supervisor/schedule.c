@@ -42,33 +42,67 @@ static bool finish(const scheduler *self, case_job *job) {
     return journal_add(self->log, &job->result);
 }
 
+typedef struct job_list {
+    case_job *jobs;
+    size_t count;
+} job_list;
+
+/* Neighbours share one fresh process, since it can take seconds to start. */
+static bool repeat_afresh(const scheduler *self, job_list *passed, bool closes) {
+    bool going = true;
+    for (size_t i = 0; i < passed->count; i++) {
+        case_job *job = &passed->jobs[i];
+        if (i == 0) {
+            link_stop(job->on->link);
+            link_drop_snapshot(job->on->link);
+        }
+        check(self, job, 0);
+        if (closes && i + 1 == passed->count) {
+            link_close(job->on->link, &job->result);
+        }
+        going = finish(self, job);
+    }
+    free(passed->jobs);
+    *passed = (job_list){0};
+    return going;
+}
+
+static bool check_target(const scheduler *self, size_t index) {
+    const target_instance *on = &self->chosen->instances[index];
+    size_t end = self->work->list.count;
+    while (end > 0 && !plan_has(self->work, end - 1, on->target)) {
+        end--;
+    }
+    job_list passed = {0};
+    bool going = true;
+    for (size_t i = 0; going && i < end; i++) {
+        case_job job;
+        if (!job_start(self, &job, index, i)) {
+            continue;
+        }
+        /* A fresh process would have the driver compile every kernel again. */
+        bool repeats = job_needs_fresh_process(&job) && !self->chosen->options.driver_compiles;
+        going = repeats || repeat_afresh(self, &passed, false);
+        check(self, &job, plan_cost(self->work, i));
+        if (repeats && job.result.status == RESULT_PASS) {
+            passed.jobs = memory_grow(passed.jobs, passed.count, sizeof job);
+            passed.jobs[passed.count++] = job;
+            continue;
+        }
+        if (i + 1 == end && passed.count == 0) {
+            link_close(on->link, &job.result);
+        }
+        going = finish(self, &job) && going;
+    }
+    return repeat_afresh(self, &passed, true) && going;
+}
+
 /* Each target runs all its cases in turn. */
 static void run_checks(scheduler *self) {
     bool going = true;
     for (size_t index = 0; index < self->chosen->instance_count; index++) {
         const target_instance *on = &self->chosen->instances[index];
-        size_t end = self->work->list.count;
-        while (end > 0 && !plan_has(self->work, end - 1, on->target)) {
-            end--;
-        }
-        for (size_t i = 0; going && i < end; i++) {
-            case_job job;
-            if (!job_start(self, &job, index, i)) {
-                continue;
-            }
-            check(self, &job, plan_cost(self->work, i));
-            /* A fresh process would have the driver compile every kernel again. */
-            if (job.result.status == RESULT_PASS && !self->chosen->options.driver_compiles &&
-                job_needs_fresh_process(&job)) {
-                link_stop(on->link);
-                link_drop_snapshot(on->link);
-                check(self, &job, 0);
-            }
-            if (i + 1 == end) {
-                link_close(on->link, &job.result);
-            }
-            going = finish(self, &job);
-        }
+        going = going && check_target(self, index);
         if (on->thread == self->thread) {
             link_begin_stopping(on->link);
         }

@@ -252,6 +252,9 @@ static void mark_fixed(const json_t *rows, const json_t *target, case_result *re
 }
 
 void known_apply(const known_set *known, const json_t *target, case_result *result) {
+    if (result->status == RESULT_SKIP) {
+        return;
+    }
     json_t *rows = known_rows_for(known, target, result);
     if (result_failed(result)) {
         mark_known(rows, result);

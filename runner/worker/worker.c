@@ -17,11 +17,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
+#include <poll.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* Under `run`, a case that took longer than this gets no second look. */
 static const double second_look_seconds = 0.5;
+
+static const double eager_seconds = 2e-4;
 
 typedef struct worker {
     const assay_target *given;
@@ -71,6 +76,13 @@ static json_t *load(worker *self, const json_t *request, problem *why) {
     return reply;
 }
 
+/* Or each case would fault its buffers in again. A host target's times depend on the allocator, so
+ * that one is left as its users have it. */
+static void keep_freed_memory(void) {
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+}
+
 static json_t *open_target(worker *self, const json_t *request, problem *why) {
     char *module = field_bytes(request, "cuda_module");
     self->options = field_bytes(request, "options");
@@ -80,6 +92,9 @@ static json_t *open_target(worker *self, const json_t *request, problem *why) {
     free(module);
     if (self->place == NULL || !plugin_open(&self->target, self->place, self->options, why)) {
         return NULL;
+    }
+    if (self->place != self->host) {
+        keep_freed_memory();
     }
     self->user_promises = text_copy(field_text_or(request, "promises", ""));
     self->live = trial_create(&self->target, self->place, self->host,
@@ -331,10 +346,18 @@ static void shut_down(worker *self) {
  */
 static ssize_t read_channel(void *cookie, char *bytes, size_t count) {
     (void)cookie;
+    /* The next request usually comes sooner than a sleeping processor would wake for it. */
+    for (double until = clock_seconds() + eager_seconds;
+         poll(&(struct pollfd){WORKER_CHANNEL, POLLIN, 0}, 1, 0) == 0 && clock_seconds() < until;) {
+        sched_yield();
+    }
     return TEMP_FAILURE_RETRY(read(WORKER_CHANNEL, bytes, count));
 }
 
-static bool write_channel(const char *bytes, size_t count) {
+/* The newline takes the place of the text's end, so that one write wakes the supervisor once. */
+static bool write_line(char *bytes) {
+    size_t count = strlen(bytes);
+    bytes[count++] = '\n';
     for (ssize_t sent = 0; count > 0; bytes += sent, count -= (size_t)sent) {
         sent = TEMP_FAILURE_RETRY(write(WORKER_CHANNEL, bytes, count));
         if (sent < 0) {
@@ -363,8 +386,7 @@ int assay_worker_serve(const assay_target *given) {
         json_t *reply = serve(&self, request);
         char *written = json_dumps(reply, JSON_COMPACT);
         fflush(stdout);
-        connected =
-            written != NULL && write_channel(written, strlen(written)) && write_channel("\n", 1);
+        connected = written != NULL && write_line(written);
         free(written);
         json_decref(reply);
         json_decref(request);

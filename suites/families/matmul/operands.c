@@ -2,6 +2,7 @@
 
 #include "reference/draws.h"
 #include "reference/scalars.h"
+#include "reference/wide_vectors.h"
 
 #include <math.h>
 
@@ -343,6 +344,23 @@ static void fill_matrix(void *context, int64_t first, int64_t count, void *chunk
     }
 }
 
+/* Transposes `lines` of `length` each. Writing in order is what makes this quick. */
+WIDE_VECTORS static void arrange_tile(const double *restrict from, int64_t lines, int64_t length,
+                                      double sign, scalar *restrict to) {
+    if (lines == 1) {
+#pragma omp simd
+        for (int64_t x = 0; x < length; x++) {
+            to[x].real = sign * from[x];
+        }
+        return;
+    }
+    for (int64_t x = 0; x < length; x++) {
+        for (int64_t line = 0; line < lines; line++) {
+            to[x * lines + line].real = sign * from[line * length + x];
+        }
+    }
+}
+
 static bool fill_operand(const product_inputs *inputs, trial *run, matrix_name which) {
     const operand_tile *tile = &inputs->tiles[which];
     const dtype *type = product_type(inputs->product, which);
@@ -354,16 +372,12 @@ static bool fill_operand(const product_inputs *inputs, trial *run, matrix_name w
         return false;
     }
     matrix_filling with = {inputs, which, along, {encoded, encoded + (size_t)count * type->size}};
-    for (int turn = 0; turn < 2 * dtype_parts(type); turn++) {
-        const double *source = tile->values[turn / 2];
-        double sign = turn % 2 == 0 ? 1 : -1;
-        for (int64_t line = 0; line < tile->lines; line++) {
-            scalar *to = values + (along ? line * inputs->depth : line);
-            for (int64_t x = 0; x < inputs->depth; x++) {
-                to[x * (along ? 1 : tile->lines)].real = sign * source[line * inputs->depth + x];
-            }
+    for (int part = 0; part < dtype_parts(type); part++) {
+        for (int negated = 0; negated < 2; negated++) {
+            arrange_tile(tile->values[part], along ? 1 : tile->lines, along ? count : inputs->depth,
+                         negated ? -1 : 1, values);
+            store_values(type, with.encoded[negated], part, values, count);
         }
-        store_values(type, with.encoded[turn % 2], turn / 2, values, count);
     }
     return run->fill(run, (int)which, fill_matrix, &with);
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { BLOCK = 2048, PARALLEL_ELEMENTS = 1 << 16 };
+enum { BLOCK = 2048, PARALLEL_ELEMENTS = 1 << 14 };
 
 static void set_attributes(trial *run, const fitted_case *fit) {
     const test_case *subject = fit->subject;

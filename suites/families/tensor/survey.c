@@ -10,6 +10,8 @@ enum {
     ROOM = 1 << 22,
     PIECES_AT_ONCE = 1024,
     PIECE_WORK = 1 << 18, /* about a millisecond */
+    LEAST_PIECE_WORK = 1 << 15,
+    PIECES_WANTED = 16,
     LONGEST_PIECE = 1 << 18,
     BLOCK = 1 << 13
 };
@@ -160,7 +162,10 @@ bool survey_output(const surveyor *self, const formula_settings *settings, doubl
         return true;
     }
     output_survey state = {.with = self, .settings = settings, .output = output};
-    int64_t length = piece_length(fit, output, settings->with_mpfr ? PIECE_WORK / 64 : PIECE_WORK);
+    /* A case of a few milliseconds is worth sharing too. */
+    double piece_work =
+        fmin(fmax(formula_work(fit->plan) / PIECES_WANTED, LEAST_PIECE_WORK), PIECE_WORK);
+    int64_t length = piece_length(fit, output, settings->with_mpfr ? PIECE_WORK / 64 : piece_work);
     double alone = formula_element_work(fit->plan, output);
     double share = work / formula_work(fit->plan);
     if (share < 1) {
