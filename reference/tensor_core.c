@@ -106,6 +106,14 @@ static float add_through_f16(const tensor_core *model, float running, const core
     return running + sum;
 }
 
+static bool all_vanish(const double *a, const double *b, int count) {
+    int found = 0;
+    for (int i = 0; i < count; i++) {
+        found |= a[i] * b[i] != 0;
+    }
+    return found == 0;
+}
+
 float tensor_core_dot(const tensor_core *model, const dtype *a_type, const dtype *b_type,
                       const double *a, const double *b, int64_t k) {
     if (model->through_f16) {
@@ -115,6 +123,10 @@ float tensor_core_dot(const tensor_core *model, const dtype *a_type, const dtype
     for (int64_t first = 0; first < k; first += model->block) {
         core_term products[BLOCK_MAX];
         int count = k - first < model->block ? (int)(k - first) : model->block;
+        /* As most do in sparse data, and they leave the running sum as it is. */
+        if (all_vanish(a + first, b + first, count)) {
+            continue;
+        }
         for (int i = 0; i < count; i++) {
             core_term left = operand_of(a_type, a[first + i]);
             core_term right = operand_of(b_type, b[first + i]);

@@ -160,19 +160,25 @@ static void mark_poisoned(worker_trial *live, int handle, int64_t first, int64_t
     const dtype *type = live->tensors[handle].layout.type;
     poison_bits poison = poison_of(live, type);
     int parts = dtype_parts(type);
+    int64_t found = 0;
+    int64_t least = count;
+#pragma omp parallel for reduction(+ : found) reduction(min : least) if (count > 1 << 16)
     for (int64_t i = 0; i < count; i++) {
         int64_t place = scan->elements + i;
         uint8_t bit = (uint8_t)(1 << place % 8);
         if ((earlier == NULL || (earlier[place / 8] & bit) != 0) &&
             (holds_poison(poison, values, i * parts) ||
              holds_poison(poison, values, i * parts + parts - 1))) {
-            scan->marks[place / 8] |= bit;
-            if (scan->poisoned++ == 0) {
-                scan->first_handle = handle;
-                scan->first_index = first + i;
-            }
+            __atomic_fetch_or(&scan->marks[place / 8], bit, __ATOMIC_RELAXED);
+            found++;
+            least = at_most(i, least);
         }
     }
+    if (scan->poisoned == 0 && found > 0) {
+        scan->first_handle = handle;
+        scan->first_index = first + least;
+    }
+    scan->poisoned += found;
 }
 
 static bool make_marks(worker_trial *live, output_scan *scan) {

@@ -164,6 +164,21 @@ def test_a_broken_promise_shows_in_each_distribution(flaw, check, kind, streams)
     assert {"/".join(result["id"].split("/")[2:4]) for result in done.having("fail")} == streams
 
 
+def test_neighbouring_restarts_share_one_fresh_process(tmp_path):
+    table = write_table(
+        tmp_path,
+        "rng",
+        "{op: uniform, dtype: f32, check: restart, seed: [1, 2, 3]}",
+        "{op: normal, dtype: f32}",
+        "{op: normal, dtype: f32, check: restart}",
+    )
+    log = tmp_path / "processes"
+    done = run(table, "--target", f"{plugin('own_generator')}:log={log}")
+    assert done.statuses == 5 * ["pass"], done
+    assert ["restart" in result["id"] for result in done.results] == [True] * 3 + [False, True]
+    assert len(log.read_text().splitlines()) == 3
+
+
 def test_what_is_not_promised_is_skipped(tmp_path):
     row = "{op: uniform, dtype: f32, check: [statistics, repeat, seeds, split, offset], offset: 1}"
     done = run(write_table(tmp_path, "rng", row), "--target", splitmix("no-promises"))

@@ -86,7 +86,7 @@ const assay_target *assay_target_entry(void) {
     table.families = getenv("MOCK_TARGET") != NULL ? inner->families : "reduce";
     table.memory = ASSAY_CUDA;
     table.supports = supports;
-    table.prepare = has_habit("prepares") ? prepare : NULL;
+    table.prepare = has_habit("prepares") ? prepare : inner->prepare;
     table.run = run;
     return &table;
 }

@@ -1,4 +1,5 @@
-/* A user's plugin with a generator of its own, SplitMix64. The option `flaw=NAME` spoils it. */
+/* A user's plugin with a generator of its own, SplitMix64. The option `flaw=NAME` spoils it,
+ * and with `log=PATH` each process adds a line to that file. */
 #include <assay/target.h>
 
 #include <math.h>
@@ -100,6 +101,11 @@ static assay_status supports(assay_call *call) {
 
 static assay_status open_plugin(assay_session *session) {
     const char *value = strchr(session->options, '=');
+    FILE *log = strncmp(session->options, "log=", 4) == 0 ? fopen(session->options + 4, "a") : NULL;
+    if (log != NULL) {
+        fputs("opened\n", log);
+        fclose(log);
+    }
     session->state = strdup(value != NULL ? value + 1 : "");
     return session->state != NULL ? ASSAY_OK : ASSAY_UNAVAILABLE;
 }

@@ -344,21 +344,28 @@ static void fill_matrix(void *context, int64_t first, int64_t count, void *chunk
     }
 }
 
-/* Transposes `lines` of `length` each. Writing in order is what makes this quick. */
-WIDE_VECTORS static void arrange_tile(const double *restrict from, int64_t lines, int64_t length,
-                                      double sign, scalar *restrict to) {
-    if (lines == 1) {
+/* Stores one part of a tile as it is and negated, transposed unless its runs are its lines. */
+WIDE_VECTORS static void encode_tile(const matrix_filling *with, int part, scalar *restrict values,
+                                     scalar *restrict negated) {
+    const operand_tile *tile = &with->inputs->tiles[with->which];
+    const dtype *type = product_type(with->inputs->product, with->which);
+    const double *from = tile->values[part];
+    int64_t depth = with->inputs->depth;
+    int64_t count = tile->lines * depth;
+    if (with->along_depth) {
+        memcpy(values, from, (size_t)count * sizeof *values);
+    }
+    for (int64_t x = 0; !with->along_depth && x < depth; x++) {
+        for (int64_t line = 0; line < tile->lines; line++) {
+            values[x * tile->lines + line].real = from[line * depth + x];
+        }
+    }
 #pragma omp simd
-        for (int64_t x = 0; x < length; x++) {
-            to[x].real = sign * from[x];
-        }
-        return;
+    for (int64_t i = 0; i < count; i++) {
+        negated[i].real = isnan(values[i].real) ? values[i].real : -values[i].real;
     }
-    for (int64_t x = 0; x < length; x++) {
-        for (int64_t line = 0; line < lines; line++) {
-            to[x * lines + line].real = sign * from[line * length + x];
-        }
-    }
+    store_values(type, with->encoded[0], part, values, count);
+    store_values(type, with->encoded[1], part, negated, count);
 }
 
 static bool fill_operand(const product_inputs *inputs, trial *run, matrix_name which) {
@@ -366,18 +373,14 @@ static bool fill_operand(const product_inputs *inputs, trial *run, matrix_name w
     const dtype *type = product_type(inputs->product, which);
     int64_t count = tile->lines * inputs->depth;
     bool along = inputs->product->matrices[which].by_columns == (which == MATRIX_B);
-    scalar *values = run->scratch(run, count, sizeof *values);
+    scalar *values = run->scratch(run, 2 * count, sizeof *values);
     char *encoded = values != NULL ? run->scratch(run, 2 * count, type->size) : NULL;
     if (encoded == NULL) {
         return false;
     }
     matrix_filling with = {inputs, which, along, {encoded, encoded + (size_t)count * type->size}};
     for (int part = 0; part < dtype_parts(type); part++) {
-        for (int negated = 0; negated < 2; negated++) {
-            arrange_tile(tile->values[part], along ? 1 : tile->lines, along ? count : inputs->depth,
-                         negated ? -1 : 1, values);
-            store_values(type, with.encoded[negated], part, values, count);
-        }
+        encode_tile(&with, part, values, values + count);
     }
     return run->fill(run, (int)which, fill_matrix, &with);
 }

@@ -204,30 +204,43 @@ static bool wants_prefetching(const row_tiling *tiling, const row_offer *offer, 
                                 : offer->weights > 0 && row_bytes > SEGMENT_BYTES;
 }
 
-/* Tiles of a quarter the size, prefetched, shorten a call's start and end. It takes the shortest
- * rows, since larger teams with so little each would spend it on merging. False for the others. */
-static bool lighten_tiles(row_tiling *tiling, const row_offer *offer) {
-    enum { LIGHT_TEAM_MAX = 8 };
+static int device_attribute(const assay_call *call, enum cudaDeviceAttr which) {
+    int value = 1;
+    cudaDeviceGetAttribute(&value, which, call->inputs->device.device_id);
+    return value;
+}
+
+/* An H100's memory gives each processor 13 bytes a cycle, and an H200's 18. The clocks are asked
+ * for once, since that can take a millisecond. */
+static bool has_arithmetic_to_spare(const assay_call *call) {
+    static double bytes_a_cycle;
+    if (bytes_a_cycle == 0) {
+        bytes_a_cycle = device_attribute(call, cudaDevAttrGlobalMemoryBusWidth) / 4.0 *
+                        device_attribute(call, cudaDevAttrMemoryClockRate) /
+                        device_attribute(call, cudaDevAttrClockRate) /
+                        device_attribute(call, cudaDevAttrMultiProcessorCount);
+    }
+    return bytes_a_cycle < 15;
+}
+
+/* Smaller tiles, prefetched, shorten a call's start and end. A thread takes fewer rows, or else a
+ * row gets twice the threads, which then spend more on merging. False if it changes nothing. */
+static bool lighten_tiles(row_tiling *tiling, const assay_call *call, const row_offer *offer) {
+    enum { CHEAP_TEAM_MAX = 4 };
     int team = 1 << tiling->team_log2;
-    int rounds = tiling->tile_rows * team / (int)tiling->threads;
-    bool widens = rounds == 1 && tiling->aligned && team < LIGHT_TEAM_MAX;
-    if (offer->reduces || tiling->threads != BLOCK_THREADS || (rounds == 1 && !widens)) {
+    int rounds = tiling->tile_rows * team / BLOCK_THREADS;
+    if (offer->reduces || tiling->threads != BLOCK_THREADS || team == BLOCK_THREADS ||
+        (rounds == 1 && !tiling->aligned)) {
         return false;
     }
-    tiling->team_log2 += widens;
-    tiling->threads = TILE_THREADS_MIN;
-    tiling->tile_rows = (widens ? 1 : rounds / 2) * TILE_THREADS_MIN >> tiling->team_log2;
+    tiling->team_log2 += rounds == 1 && (team <= CHEAP_TEAM_MAX || has_arithmetic_to_spare(call));
+    tiling->threads = (unsigned)larger(TILE_THREADS_MIN, 1 << tiling->team_log2);
+    tiling->tile_rows = (int)larger(rounds / 2, 1) * (int)(tiling->threads >> tiling->team_log2);
     return true;
 }
 
 static int64_t tiles_in(const row_tiling *tiling) {
     return divide_up(tiling->rows, tiling->tile_rows) * tiling->segments;
-}
-
-static int device_attribute(const assay_call *call, enum cudaDeviceAttr which) {
-    int value = 1;
-    cudaDeviceGetAttribute(&value, which, call->inputs->device.device_id);
-    return value;
 }
 
 static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
@@ -268,7 +281,7 @@ static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
         tiling.input.step == 1 && (tiling.rows == 1 || tiling.input.pitch == tiling.length);
     /* A small call has all its blocks under way at once. */
     if (dense && tiles_in(&tiling) > blocks_wanted &&
-        (lighten_tiles(&tiling, offer) || wants_prefetching(&tiling, offer, row_bytes))) {
+        (lighten_tiles(&tiling, call, offer) || wants_prefetching(&tiling, offer, row_bytes))) {
         tiling.lookahead = LOOKAHEAD_BYTES / size;
     }
     tiling.blocks = (unsigned)tiles_in(&tiling);
