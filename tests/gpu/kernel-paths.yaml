@@ -36,10 +36,11 @@ family: argmax
 cases:
   - {op: argmax, dtype: f32, shape: 3x301x54x6, axes: [1, 2, 3], data: uniform, passes: 0}
 ---
-# Blocks that post their summaries and prefetch, and blocks that stream.
+# Blocks that post their summaries and prefetch, blocks that stream, and small prefetched tiles.
 version: 1
 family: tensor
 cases:
   - {op: [rmsnorm, cumsum], dtype: f32, batch: 24, n: 250001}
   - {op: layernorm, dtype: bf16, batch: 26, n: 500001}
   - {op: rmsnorm, dtype: f32, batch: 26, n: 250000}
+  - {op: layernorm, dtype: f32, batch: 1101, n: 4096}

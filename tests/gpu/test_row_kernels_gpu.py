@@ -11,6 +11,7 @@ PATHS = {
     "a thread for several rows": "batch: 70001, n: [8, 9]",
     "small tiles with fewer rows for a thread": "batch: 1400001, n: [8, 9]",
     "small tiles with more threads for a row": "batch: 150001, n: [64, 127, 128]",
+    "small tiles of one or two rows": "batch: 2401, n: [4096, 8192]",
     "a row in the registers of some lanes": "batch: 3001, n: [33, 63]",
     "part of a warp for a row": "batch: 301, n: [100, 127, 1024]",
     "several warps for a row": "batch: 200, n: [8193, 16384]",
