@@ -4,6 +4,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "runner/supervisor/interrupt.h"
+#include "runner/worker/eager.h"
 #include "runner/worker/worker.h"
 
 #include <errno.h>
@@ -258,6 +259,7 @@ static exchange_end converse(process *child, const char *unsent, double deadline
         double left = deadline - awake;
         struct pollfd watched[] = {{child->channel, remaining > 0 ? POLLIN | POLLOUT : POLLIN, 0},
                                    {child->printed, POLLIN, 0}};
+        eager_poll(watched, 2);
         poll(watched, 2, (int)ceil(1e3 * fmin(fmax(left, 0), 0.25)));
         keep_output(child);
         if (watched[0].revents & POLLOUT) {

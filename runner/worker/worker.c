@@ -9,6 +9,7 @@
 #include "runner/worker/capture.h"
 #include "runner/worker/device_questions.h"
 #include "runner/worker/dump.h"
+#include "runner/worker/eager.h"
 #include "runner/worker/fault_list.h"
 #include "runner/worker/fence.h"
 #include "runner/worker/libraries.h"
@@ -18,15 +19,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
-#include <poll.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* Under `run`, a case that took longer than this gets no second look. */
 static const double second_look_seconds = 0.5;
-
-static const double eager_seconds = 2e-4;
 
 typedef struct worker {
     const assay_target *given;
@@ -346,11 +343,7 @@ static void shut_down(worker *self) {
  */
 static ssize_t read_channel(void *cookie, char *bytes, size_t count) {
     (void)cookie;
-    /* The next request usually comes sooner than a sleeping processor would wake for it. */
-    for (double until = clock_seconds() + eager_seconds;
-         poll(&(struct pollfd){WORKER_CHANNEL, POLLIN, 0}, 1, 0) == 0 && clock_seconds() < until;) {
-        sched_yield();
-    }
+    eager_poll(&(struct pollfd){WORKER_CHANNEL, POLLIN, 0}, 1);
     return TEMP_FAILURE_RETRY(read(WORKER_CHANNEL, bytes, count));
 }
 

@@ -182,6 +182,7 @@ bool inputs_draw(product_inputs *inputs, trial *run, const matrix_product *produ
             if (tile->values[part] == NULL) {
                 return false;
             }
+#pragma omp parallel for if (tile->lines * inputs->depth > 1 << 15)
             for (int64_t line = 0; line < tile->lines; line++) {
                 draw_line(inputs, which, line, part, which == MATRIX_B ? spacing : 1);
             }
