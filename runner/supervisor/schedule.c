@@ -12,16 +12,22 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+enum { RESTART_GROUP_MAX = 16 };
+
 static const double units_seconds_most = 30; /* in one pass of a soak */
+
+static case_result not_run(void) {
+    case_result result = {0};
+    result_mark(&result, RESULT_SKIP, "not run: the target has reached --max-failures");
+    return result;
+}
 
 static case_result run_case(const scheduler *self, const case_job *job, double effort) {
     journal_advance(self->log, effort, job->result.id);
-    case_result result = {0};
     if (job->repeats == 0 && replayer_has_seen_enough(self->replays, job)) {
-        result_mark(&result, RESULT_SKIP, "not run: the target has reached --max-failures");
-        return result;
+        return not_run();
     }
-    result = dumps_run_case(self, job);
+    case_result result = dumps_run_case(self, job);
     replayer_note(self->replays, job, result.seconds);
     return result;
 }
@@ -30,8 +36,8 @@ static void check(const scheduler *self, case_job *job, double effort) {
     job_add_result(self, job, run_case(self, job, effort));
 }
 
-/* Hands the result to the journal. False if the run must stop. */
-static bool finish(const scheduler *self, case_job *job) {
+/* Comes before the worker's next case, since a replay may need those that it has served. */
+static void conclude(const scheduler *self, case_job *job) {
     bool failed = result_failed(&job->result);
     known_apply(self->known, job->on->entry, &job->result);
     if (failed) {
@@ -39,31 +45,49 @@ static bool finish(const scheduler *self, case_job *job) {
     }
     link_note_warnings(job->on->link, &job->result);
     journal_note_loaded(self->log, link_take_loaded(job->on->link));
+}
+
+/* Hands the result to the journal. False if the run must stop. */
+static bool finish(const scheduler *self, case_job *job) {
+    conclude(self, job);
     return journal_add(self->log, &job->result);
 }
 
-typedef struct job_list {
-    case_job *jobs;
+/* Neighbours that share one fresh process, since that can take seconds to start. Each has been
+ * checked once, and those that did not pass are concluded. */
+typedef struct restart_group {
+    case_job jobs[RESTART_GROUP_MAX];
     size_t count;
-} job_list;
+} restart_group;
 
-/* Neighbours share one fresh process, since it can take seconds to start. */
-static bool repeat_afresh(const scheduler *self, job_list *passed, bool closes) {
-    bool going = true;
-    for (size_t i = 0; i < passed->count; i++) {
-        case_job *job = &passed->jobs[i];
-        if (i == 0) {
+/* The last goes first. In their old order, two processes with one history would agree on bits that
+ * depend on it. */
+static bool repeat_afresh(const scheduler *self, restart_group *group, bool closes) {
+    case_job *passed[RESTART_GROUP_MAX];
+    size_t count = 0;
+    for (case_job *job = group->jobs; job < group->jobs + group->count; job++) {
+        passed[count] = job;
+        count += job->result.status == RESULT_PASS;
+    }
+    for (size_t turn = 0; turn < count; turn++) {
+        case_job *job = passed[(turn + count - 1) % count];
+        if (turn == 0) {
             link_stop(job->on->link);
             link_drop_snapshot(job->on->link);
         }
-        check(self, job, 0);
-        if (closes && i + 1 == passed->count) {
+        job_add_result(self, job,
+                       replayer_has_seen_enough(self->replays, job) ? not_run()
+                                                                    : run_case(self, job, 0));
+        if (closes && turn + 1 == count) {
             link_close(job->on->link, &job->result);
         }
-        going = finish(self, job);
+        conclude(self, job);
     }
-    free(passed->jobs);
-    *passed = (job_list){0};
+    bool going = true;
+    for (size_t i = 0; i < group->count; i++) {
+        going = journal_add(self->log, &group->jobs[i].result);
+    }
+    group->count = 0;
     return going;
 }
 
@@ -73,28 +97,35 @@ static bool check_target(const scheduler *self, size_t index) {
     while (end > 0 && !plan_has(self->work, end - 1, on->target)) {
         end--;
     }
-    job_list passed = {0};
-    bool going = true;
-    for (size_t i = 0; going && i < end; i++) {
+    restart_group group = {0};
+    bool closed = false;
+    for (size_t i = 0; i < end; i++) {
         case_job job;
         if (!job_start(self, &job, index, i)) {
             continue;
         }
         /* A fresh process would have the driver compile every kernel again. */
-        bool repeats = job_needs_fresh_process(&job) && !self->chosen->options.driver_compiles;
-        going = repeats || repeat_afresh(self, &passed, false);
+        bool restarts = job_needs_fresh_process(&job) && !self->chosen->options.driver_compiles;
+        if ((!restarts || group.count == RESTART_GROUP_MAX) &&
+            !repeat_afresh(self, &group, false)) {
+            result_free(&job.result);
+            return false;
+        }
         check(self, &job, plan_cost(self->work, i));
-        if (repeats && job.result.status == RESULT_PASS) {
-            passed.jobs = memory_grow(passed.jobs, passed.count, sizeof job);
-            passed.jobs[passed.count++] = job;
-            continue;
+        if (!restarts || job.result.status != RESULT_PASS) {
+            closed = i + 1 == end;
+            if (closed) {
+                link_close(on->link, &job.result);
+            }
+            conclude(self, &job);
         }
-        if (i + 1 == end && passed.count == 0) {
-            link_close(on->link, &job.result);
+        if (restarts) {
+            group.jobs[group.count++] = job;
+        } else if (!journal_add(self->log, &job.result)) {
+            return false;
         }
-        going = finish(self, &job) && going;
     }
-    return repeat_afresh(self, &passed, true) && going;
+    return repeat_afresh(self, &group, !closed);
 }
 
 /* Each target runs all its cases in turn. */

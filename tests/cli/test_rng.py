@@ -164,19 +164,37 @@ def test_a_broken_promise_shows_in_each_distribution(flaw, check, kind, streams)
     assert {"/".join(result["id"].split("/")[2:4]) for result in done.having("fail")} == streams
 
 
+def restarts(tmp_path, *rows):
+    return write_table(
+        tmp_path, "rng", "{op: uniform, dtype: f32, check: restart, seed: [1, 2, 3]}", *rows
+    )
+
+
 def test_neighbouring_restarts_share_one_fresh_process(tmp_path):
-    table = write_table(
-        tmp_path,
-        "rng",
-        "{op: uniform, dtype: f32, check: restart, seed: [1, 2, 3]}",
-        "{op: normal, dtype: f32}",
-        "{op: normal, dtype: f32, check: restart}",
+    table = restarts(
+        tmp_path, "{op: normal, dtype: f32}", "{op: normal, dtype: f32, check: restart}"
     )
     log = tmp_path / "processes"
     done = run(table, "--target", f"{plugin('own_generator')}:log={log}")
     assert done.statuses == 5 * ["pass"], done
     assert ["restart" in result["id"] for result in done.results] == [True] * 3 + [False, True]
     assert len(log.read_text().splitlines()) == 3
+
+
+def test_a_stream_that_depends_on_earlier_cases_fails_each_restart(tmp_path):
+    done = run(restarts(tmp_path), "--target", splitmix("keeps-first-seed"), "--explain", 1)
+    assert (done.statuses, done.kinds) == (3 * ["fail"], {"nondeterministic"}), done
+
+
+def test_restarts_stop_at_max_failures(tmp_path):
+    done = run(restarts(tmp_path), "--target", splitmix("process-id"), "--max-failures", 1)
+    assert sorted(done.statuses) == ["fail", "skip", "skip"], done
+
+
+def test_restarts_keep_their_order_and_their_close_is_judged_once(tmp_path):
+    table = restarts(tmp_path, "{op: raw, dtype: u32, check: restart}")
+    done = run(table, "--target", splitmix("aborts-in-close"), "--explain", 1)
+    assert (done.statuses, done.kinds) == (3 * ["pass"] + ["crash"], {"crash-in-close"}), done
 
 
 def test_what_is_not_promised_is_skipped(tmp_path):

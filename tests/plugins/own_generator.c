@@ -72,6 +72,9 @@ static assay_status run(assay_call *call) {
     splitmix state = {.flaw = call->state,
                       .seed = integer_attribute(call, "seed"),
                       .position = integer_attribute(call, "offset")};
+    static uint64_t first_seed;
+    first_seed = first_seed != 0 ? first_seed : state.seed;
+    state.seed += has_flaw(&state, "keeps-first-seed") ? first_seed : 0;
     state.seed += has_flaw(&state, "process-id") ? (uint64_t)getpid() : 0;
     state.seed = has_flaw(&state, "no-seed") ? 1 : state.seed;
     state.position = has_flaw(&state, "no-offset") ? 0 : state.position;
@@ -110,6 +113,13 @@ static assay_status open_plugin(assay_session *session) {
     return session->state != NULL ? ASSAY_OK : ASSAY_UNAVAILABLE;
 }
 
+static void close_plugin(void *flaw) {
+    if (strcmp(flaw, "aborts-in-close") == 0) {
+        abort();
+    }
+    free(flaw);
+}
+
 const assay_target *assay_target_entry(void) {
     static const assay_target table = {
         .size = sizeof table,
@@ -119,7 +129,7 @@ const assay_target *assay_target_entry(void) {
         .families = "rng",
         .attributes = "seed offset calls mean stddev rate",
         .open = open_plugin,
-        .close = free,
+        .close = close_plugin,
         .supports = supports,
         .run = run,
     };
