@@ -165,7 +165,8 @@ bool survey_output(const surveyor *self, const formula_settings *settings, doubl
     /* A case of a few milliseconds is worth sharing too. */
     double piece_work =
         fmin(fmax(formula_work(fit->plan) / PIECES_WANTED, LEAST_PIECE_WORK), PIECE_WORK);
-    int64_t length = piece_length(fit, output, settings->with_mpfr ? PIECE_WORK / 64 : piece_work);
+    int64_t length =
+        piece_length(fit, output, settings->with_mpfr ? PIECE_WORK / 64.0 : piece_work);
     double alone = formula_element_work(fit->plan, output);
     double share = work / formula_work(fit->plan);
     if (share < 1) {
