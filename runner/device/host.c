@@ -67,22 +67,45 @@ static void *allocate_fenced(device *self, size_t bytes) {
     return NULL;
 }
 
+typedef struct chore {
+    char *to;
+    const char *from;
+    pattern repeated; /* as it lies from `to` */
+} chore;
+
+typedef uint64_t chore_step(const chore *job, size_t offset, size_t bytes);
+
+/* Gives the sum of the pieces' results. A call has dozens of tiny chores, and even a parallel
+ * region with one thread costs more than those do. */
+static uint64_t in_pieces(chore_step *step, chore job, size_t bytes) {
+    if (bytes <= PIECE) {
+        return bytes > 0 ? step(&job, 0, bytes) : 0;
+    }
+    uint64_t total = 0;
+#pragma omp parallel for reduction(+ : total)
+    for (size_t offset = 0; offset < bytes; offset += PIECE) {
+        total += step(&job, offset, piece_at(offset, bytes));
+    }
+    return total;
+}
+
+static uint64_t copy_piece(const chore *job, size_t offset, size_t bytes) {
+    memcpy(job->to + offset, job->from + offset, bytes);
+    return 0;
+}
+
 static bool copy(device *self, void *to, const void *from, size_t bytes) {
     (void)self;
-#pragma omp parallel for if (bytes > PIECE)
-    for (size_t offset = 0; offset < bytes; offset += PIECE) {
-        memcpy((char *)to + offset, (const char *)from + offset, piece_at(offset, bytes));
-    }
+    in_pieces(copy_piece, (chore){.to = to, .from = from}, bytes);
     return true;
 }
 
+static uint64_t digest_piece(const chore *job, size_t offset, size_t bytes) {
+    return digest_bytes(offset, job->from + offset, bytes);
+}
+
 static bool add_checksum(device *self, const void *from, size_t bytes) {
-    uint64_t total = 0;
-#pragma omp parallel for reduction(+ : total) if (bytes > PIECE)
-    for (size_t offset = 0; offset < bytes; offset += PIECE) {
-        total += digest_bytes(offset, (const char *)from + offset, piece_at(offset, bytes));
-    }
-    ((host_device *)self)->checksum += total;
+    ((host_device *)self)->checksum += in_pieces(digest_piece, (chore){.from = from}, bytes);
     return true;
 }
 
@@ -92,18 +115,24 @@ static bool store_checksum(device *self, uint64_t *to) {
     return true;
 }
 
+static uint64_t paint_piece(const chore *job, size_t offset, size_t bytes) {
+    pattern repeated = job->repeated;
+    char *to = job->to + offset;
+    size_t whole = bytes - bytes % PATTERN_SIZE;
+    for (size_t at = 0; at < whole; at += PATTERN_SIZE) {
+        memcpy(to + at, &repeated, PATTERN_SIZE);
+    }
+    memcpy(to + whole, &repeated, bytes - whole);
+    return 0;
+}
+
 static bool paint(device *self, void *to, size_t bytes, const pattern *repeated) {
     (void)self;
-    pattern shifted;
+    chore job = {.to = to};
     for (size_t i = 0; i < PATTERN_SIZE; i++) {
-        shifted.bytes[i] = repeated->bytes[((uintptr_t)to + i) % PATTERN_SIZE];
+        job.repeated.bytes[i] = repeated->bytes[((uintptr_t)to + i) % PATTERN_SIZE];
     }
-    size_t whole = bytes - bytes % PATTERN_SIZE;
-#pragma omp parallel for firstprivate(shifted) if (bytes > PIECE)
-    for (size_t offset = 0; offset < whole; offset += PATTERN_SIZE) {
-        memcpy((char *)to + offset, &shifted, PATTERN_SIZE);
-    }
-    memcpy((char *)to + whole, &shifted, bytes - whole);
+    in_pieces(paint_piece, job, bytes);
     return true;
 }
 
