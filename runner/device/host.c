@@ -67,17 +67,17 @@ static void *allocate_fenced(device *self, size_t bytes) {
     return NULL;
 }
 
-typedef struct chore {
+typedef struct piece_job {
     char *to;
     const char *from;
     pattern repeated; /* as it lies from `to` */
-} chore;
+} piece_job;
 
-typedef uint64_t chore_step(const chore *job, size_t offset, size_t bytes);
+typedef uint64_t piece_step(const piece_job *job, size_t offset, size_t bytes);
 
 /* Gives the sum of the pieces' results. A call has dozens of tiny chores, and even a parallel
  * region with one thread costs more than those do. */
-static uint64_t in_pieces(chore_step *step, chore job, size_t bytes) {
+static uint64_t in_pieces(piece_step *step, piece_job job, size_t bytes) {
     if (bytes <= PIECE) {
         return bytes > 0 ? step(&job, 0, bytes) : 0;
     }
@@ -89,23 +89,23 @@ static uint64_t in_pieces(chore_step *step, chore job, size_t bytes) {
     return total;
 }
 
-static uint64_t copy_piece(const chore *job, size_t offset, size_t bytes) {
+static uint64_t copy_piece(const piece_job *job, size_t offset, size_t bytes) {
     memcpy(job->to + offset, job->from + offset, bytes);
     return 0;
 }
 
 static bool copy(device *self, void *to, const void *from, size_t bytes) {
     (void)self;
-    in_pieces(copy_piece, (chore){.to = to, .from = from}, bytes);
+    in_pieces(copy_piece, (piece_job){.to = to, .from = from}, bytes);
     return true;
 }
 
-static uint64_t digest_piece(const chore *job, size_t offset, size_t bytes) {
+static uint64_t digest_piece(const piece_job *job, size_t offset, size_t bytes) {
     return digest_bytes(offset, job->from + offset, bytes);
 }
 
 static bool add_checksum(device *self, const void *from, size_t bytes) {
-    ((host_device *)self)->checksum += in_pieces(digest_piece, (chore){.from = from}, bytes);
+    ((host_device *)self)->checksum += in_pieces(digest_piece, (piece_job){.from = from}, bytes);
     return true;
 }
 
@@ -115,7 +115,7 @@ static bool store_checksum(device *self, uint64_t *to) {
     return true;
 }
 
-static uint64_t paint_piece(const chore *job, size_t offset, size_t bytes) {
+static uint64_t paint_piece(const piece_job *job, size_t offset, size_t bytes) {
     pattern repeated = job->repeated;
     char *to = job->to + offset;
     size_t whole = bytes - bytes % PATTERN_SIZE;
@@ -128,7 +128,7 @@ static uint64_t paint_piece(const chore *job, size_t offset, size_t bytes) {
 
 static bool paint(device *self, void *to, size_t bytes, const pattern *repeated) {
     (void)self;
-    chore job = {.to = to};
+    piece_job job = {.to = to};
     for (size_t i = 0; i < PATTERN_SIZE; i++) {
         job.repeated.bytes[i] = repeated->bytes[((uintptr_t)to + i) % PATTERN_SIZE];
     }
