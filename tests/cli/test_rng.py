@@ -1,7 +1,9 @@
 """The rng family on the CPU: the real cuRAND host library, a user's plugin and planted faults."""
 
+import subprocess
+
 import pytest
-from harness import SANITIZED, assay, has_target, plugin, run, write_table
+from harness import ASSAY, SANITIZED, assay, has_target, plugin, run, write_table
 
 needs_curand = pytest.mark.skipif(not has_target("curand-host"), reason="built without cuRAND")
 
@@ -178,7 +180,17 @@ def test_neighbouring_restarts_share_one_fresh_process(tmp_path):
     done = run(table, "--target", f"{plugin('own_generator')}:log={log}")
     assert done.statuses == 5 * ["pass"], done
     assert ["restart" in result["id"] for result in done.results] == [True] * 3 + [False, True]
-    assert len(log.read_text().splitlines()) == 3
+    assert log.read_text().split().count("opened") == 3
+
+
+def test_no_case_follows_restarts_whose_results_cannot_be_written(tmp_path):
+    table = restarts(tmp_path, "{op: normal, dtype: f32}")
+    log = tmp_path / "calls"
+    arguments = [ASSAY, "run", table, "--target", f"{plugin('own_generator')}:log={log}"]
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 3, done.stderr
+    assert set(log.read_text().split()) == {"opened", "rng.uniform"}
 
 
 def test_a_stream_that_depends_on_earlier_cases_fails_each_restart(tmp_path):

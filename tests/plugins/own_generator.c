@@ -1,5 +1,5 @@
 /* A user's plugin with a generator of its own, SplitMix64. The option `flaw=NAME` spoils it,
- * and with `log=PATH` each process adds a line to that file. */
+ * and with `log=PATH` each process and each call adds a line to that file. */
 #include <assay/target.h>
 
 #include <math.h>
@@ -11,6 +11,16 @@ typedef struct splitmix {
     uint64_t seed;
     uint64_t position;
 } splitmix;
+
+static const char *log_path;
+
+static void note(const char *event) {
+    FILE *log = log_path != NULL ? fopen(log_path, "a") : NULL;
+    if (log != NULL) {
+        fprintf(log, "%s\n", event);
+        fclose(log);
+    }
+}
 
 static int has_flaw(const splitmix *state, const char *name) {
     return strcmp(state->flaw, name) == 0;
@@ -72,6 +82,7 @@ static assay_status run(assay_call *call) {
     splitmix state = {.flaw = call->state,
                       .seed = integer_attribute(call, "seed"),
                       .position = integer_attribute(call, "offset")};
+    note(call->op);
     static uint64_t first_seed;
     first_seed = first_seed != 0 ? first_seed : state.seed;
     state.seed += has_flaw(&state, "keeps-first-seed") ? first_seed : 0;
@@ -104,12 +115,9 @@ static assay_status supports(assay_call *call) {
 
 static assay_status open_plugin(assay_session *session) {
     const char *value = strchr(session->options, '=');
-    FILE *log = strncmp(session->options, "log=", 4) == 0 ? fopen(session->options + 4, "a") : NULL;
-    if (log != NULL) {
-        fputs("opened\n", log);
-        fclose(log);
-    }
     session->state = strdup(value != NULL ? value + 1 : "");
+    log_path = strncmp(session->options, "log=", 4) == 0 ? session->state : NULL;
+    note("opened");
     return session->state != NULL ? ASSAY_OK : ASSAY_UNAVAILABLE;
 }
 
