@@ -135,6 +135,6 @@ def test_a_qualification_says_so_too(tmp_path):
             "qualify", "--target", target, "--filter=*/sum/f32*", "--out", tmp_path / out, *more
         )
 
-    qualify("accumulator=52", "old")
+    assert " 0 failed, " in qualify("accumulator=52", "old").stdout
     done = qualify("accumulator=40", "new", "--against", tmp_path / "old")
     assert "accumulator bits from 52 to 40" in done.stdout, done.stderr
