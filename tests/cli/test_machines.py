@@ -83,6 +83,7 @@ def test_each_broken_gpu_is_named_with_its_fault(having, tmp_path):
     assert len(unit["input"].split()) == 3
 
 
+@pytest.mark.skipif(SANITIZED, reason="slow, and the broken GPUs above take the same paths")
 def test_the_only_peer_of_a_faulty_gpu_passes(having, tmp_path):
     assay(*QUICK, "--out", tmp_path, **having(gpu("a", faulty_sm=1), gpu("b")))
     rows = rows_of(tmp_path)

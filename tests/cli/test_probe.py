@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness import assay, plugin, run, write_table
+from harness import SANITIZED, assay, plugin, run, write_table
 
 
 def probe(options, *cases, **keywords):
@@ -128,6 +128,7 @@ def test_compare_says_what_changed_whatever_the_seed(tmp_path):
     assert (change["old"]["input_bits"], change["new"]["input_bits"]) == ("23", "10")
 
 
+@pytest.mark.skipif(SANITIZED, reason="qualifying twice is slow")
 def test_a_qualification_says_so_too(tmp_path):
     def qualify(options, out, *more):
         target = f"{plugin('imitating')}:{options}"

@@ -72,6 +72,7 @@ def test_the_sweep_catches_planted_faults(fault, cases, kind):
     assert done.code == 1 and kind in done.kinds, done
 
 
+@pytest.mark.skipif(SANITIZED, reason="slow, and the flawed generators meet the same checks")
 def test_a_generator_of_its_own_gets_properties_and_statistics():
     done = run("rng-sweep", "--target", splitmix("none"))
     assert done.code == 0, done
