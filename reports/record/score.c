@@ -74,6 +74,9 @@ bool score_checked_nothing(const score *counted, const json_t *header) {
 
 void score_add_troubles(const score *counted, const json_t *header, json_t *troubles) {
     size_t planned = (size_t)field_integer(header, "planned");
+    /* The verdict of a qualification also counts the passes of its other stages. */
+    char *where =
+        counted->stage != NULL ? text_format(" in the stage '%s'", counted->stage) : text_copy("");
     if (counted->counts[RESULT_ERROR] > 0) {
         json_array_append_new(troubles,
                               json_sprintf("%zu" SCORE_NOT_RUN "%s", counted->counts[RESULT_ERROR],
@@ -83,9 +86,9 @@ void score_add_troubles(const score *counted, const json_t *header, json_t *trou
         json_array_append_new(troubles, json_sprintf("the run is incomplete: %zu of %zu cases ran",
                                                      counted->total, planned));
     } else if (counted->total > 0 && score_checked_nothing(counted, header)) {
-        json_array_append_new(troubles,
-                              json_sprintf("nothing was checked: every case was skipped, first %s",
-                                           counted->first_skip));
+        json_array_append_new(
+            troubles, json_sprintf("nothing was checked%s: every case was skipped, first %s", where,
+                                   counted->first_skip));
     }
     /* Others' passes must not hide a named target, suite or filter that was all skips. */
     const char *phrase = NULL;
@@ -94,9 +97,11 @@ void score_add_troubles(const score *counted, const json_t *header, json_t *trou
     json_object_foreach(named, phrase, checked) {
         if (json_is_false(checked)) {
             json_array_append_new(
-                troubles, json_sprintf("nothing was checked %s: every case was skipped", phrase));
+                troubles,
+                json_sprintf("nothing was checked %s%s: every case was skipped", phrase, where));
         }
     }
+    free(where);
     const json_t *missing = json_object_get(header, "missing_gpus");
     for (size_t i = 0; i < json_array_size(missing); i++) {
         const json_t *gpu = json_array_get(missing, i);

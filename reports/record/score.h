@@ -18,6 +18,7 @@ typedef struct score {
     /* Whether any case was checked of each part of the run that its command line named, under a
      * phrase such as "on cub"; or NULL. */
     json_t *named;
+    const char *stage; /* of a qualification, if these are one stage's results; or NULL */
     breakdown groups;
 } score;
 

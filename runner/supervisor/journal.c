@@ -310,6 +310,7 @@ static void finish_record(journal *log, outcome code) {
 
 outcome journal_close(journal *log, problem *why) {
     terminal_clear_progress(&log->screen);
+    log->counted.stage = log->settings->variant;
     score_add_troubles(&log->counted, log->header, log->troubles);
     if (log->settings->timed) {
         show_timings(log);

@@ -4,7 +4,7 @@ import subprocess
 import time
 
 import pytest
-from harness import ASSAY, assay, read_record
+from harness import ASSAY, assay, plugin, read_record
 
 SUMS = ["--level", "quick", "--filter", "*/reduce/sum/f32/size=*"]
 
@@ -21,6 +21,15 @@ def test_it_never_falls_back_to_the_cpu(tmp_path):
 def test_bad_usage_is_refused_before_any_work(tmp_path, arguments):
     done = assay("qualify", "--target", "cpu", "--out", tmp_path / "out", *arguments)
     assert done.returncode == 2 and not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(("others", "part"), [([], ""), (["--target", "cpu"], " on tour")])
+def test_a_stage_that_checked_nothing_is_named(tmp_path, others, part):
+    done = assay("qualify", *SUMS, *others, "--target", plugin("abi_tour"), "--out", tmp_path)
+    assert done.returncode == 3
+    assert [trouble.split(":")[0] for trouble in read_record(tmp_path)[-1]["troubles"]] == [
+        f"nothing was checked{part} in the stage '{stage}'" for stage in ("machine", "timed")
+    ]
 
 
 def test_a_killed_qualification_resumes_into_one_record(tmp_path):
