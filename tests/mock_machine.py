@@ -39,6 +39,7 @@ def gpu(name, before=None, after=None, **members):
         sms_reached           of its 6
         captures              a letter for each of a process's, the last for all the rest: it finds
                               all joined (j) or some unjoined (u), fails (x) or dies (d)
+        pins                  timed work leaves lines in the cache, which halve the next time
         drifts                outputs change once its SMs have been questioned
     """
     first = {**HEALTHY, **(before or {})}

@@ -30,6 +30,12 @@ gpu_presence count_devices(int *devices, char *error) {
     return result == cudaErrorNoDevice ? GPU_NONE_VISIBLE : GPU_UNUSABLE;
 }
 
+/* An instance under MIG sets none of its cache aside, and may say so. */
+bool unpin_cache(device *self) {
+    cudaError_t result = cudaCtxResetPersistingL2Cache();
+    return succeeded(self->error, result) || result == cudaErrorNotSupported;
+}
+
 bool describe(cuda_device *gpu) {
     cudaDeviceProp properties;
     device_facts &facts = gpu->facts;
@@ -62,6 +68,7 @@ bool describe(cuda_device *gpu) {
     facts.usable_bytes = facts.memory_bytes > 2 * reserve_bytes ? facts.memory_bytes - reserve_bytes
                                                                 : facts.memory_bytes / 2;
     facts.cache_bytes = static_cast<size_t>(properties.l2CacheSize);
+    gpu->unpin_cache = properties.persistingL2CacheMaxSize > 0 ? unpin_cache : nullptr;
     return true;
 }
 

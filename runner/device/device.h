@@ -119,6 +119,10 @@ struct device {
      * to the second. */
     bool (*exercise)(device *self, traffic kind, void *block, size_t bytes);
 
+    /* Lines that a kernel asked the cache to keep outlast any amount of other traffic. This makes
+     * them ordinary at once, not in the stream's order. NULL if the device has no such lines. */
+    bool (*unpin_cache)(device *self);
+
     /* Runs a named routine on `tensors`, which end in {0}, and waits for it. NULL on the host. */
     bool (*run_routine)(device *self, const char *name, const device_tensor *tensors,
                         void *arguments);

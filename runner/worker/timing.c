@@ -51,8 +51,11 @@ typedef struct sampler {
  * is then drained, so that all of the launch cost is in every sample. */
 static bool open_interval(const sampler *timer) {
     device *place = timer->live->place;
-    return place->wait(place) && place->hold(place, timer->held ? hold_limit : 0) &&
-           (timer->watch->warm_cache || ceiling_flush(&timer->watch->scale, place)) &&
+    bool warm = timer->watch->warm_cache;
+    return place->wait(place) &&
+           (warm || place->unpin_cache == NULL || place->unpin_cache(place)) &&
+           place->hold(place, timer->held ? hold_limit : 0) &&
+           (warm || ceiling_flush(&timer->watch->scale, place)) &&
            (timer->held || place->wait(place)) && place->start(place);
 }
 

@@ -197,6 +197,14 @@ def test_a_throttled_gpu_is_not_taken_for_a_locked_one(having, reason):
     assert done.code == 3 and "throttled clock" in done.stderr, done
 
 
+@pytest.mark.parametrize("cache, seconds", [("cold", 1e-3), ("warm", 0.5e-3)])
+def test_a_cold_cache_keeps_no_line_that_a_kernel_has_pinned(having, cache, seconds):
+    options = ["--target", "native", "--cache", cache, "--repeats", "1", "--warm-up", "0.001"]
+    done = run("perf", *options, command="bench", **having(gpu("a", pins=True)))
+    assert done.code == 0, done
+    assert set(done.results[0]["timing"]["rounds"][0]["samples"]) == {seconds}
+
+
 def test_the_self_test_locates_bits_and_needs_every_sm(having):
     done = assay("selftest", "--part", "gpu", "hardware", **having(gpu("a")))
     assert done.returncode == 0 and "PASS 7 of 7" in done.stdout, done.stdout

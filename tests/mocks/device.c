@@ -18,6 +18,7 @@ enum { SMS = 6, MEMORY = 64 << 20 };
 static const json_t *opened;
 static const char *lasting_error;
 static double copying_seconds;
+static bool has_pinned_lines;
 
 static const json_t *visible_gpu(int index) {
     for (size_t i = 0; i < json_array_size(described_gpus); i++) {
@@ -103,10 +104,19 @@ static bool start(device *self) {
     return true;
 }
 
+static bool unpin_cache(device *self) {
+    (void)self;
+    has_pinned_lines = false;
+    return true;
+}
+
+/* On a GPU that "pins", timed work leaves lines in the cache, which halve the next time. */
 static bool elapsed(device *self, device_interval *measured) {
     (void)self;
-    *measured = (device_interval){.seconds = copying_seconds > 0 ? copying_seconds : 1e-3,
+    double usual = has_pinned_lines ? 0.5e-3 : 1e-3;
+    *measured = (device_interval){.seconds = copying_seconds > 0 ? copying_seconds : usual,
                                   .clock_share = described_or(opened, "clock", 1)};
+    has_pinned_lines = field_flag(opened, "pins");
     return true;
 }
 
@@ -198,6 +208,7 @@ static device *open_gpu(int index, char *error) {
     gpu->end_capture = end_capture;
     gpu->wait = wait_for_all;
     gpu->exercise = exercise;
+    gpu->unpin_cache = unpin_cache;
     gpu->run_routine = run_routine;
     gpu->start = start;
     gpu->elapsed = elapsed;
