@@ -43,4 +43,12 @@ cases:
   - {op: [rmsnorm, cumsum], dtype: f32, batch: 24, n: 250001}
   - {op: layernorm, dtype: bf16, batch: 26, n: 500001}
   - {op: rmsnorm, dtype: f32, batch: 26, n: 250000}
-  - {op: layernorm, dtype: f32, batch: 1101, n: 4096}
+  - {op: cumsum, dtype: f32, batch: 1101, n: 4096}
+---
+# Rows in registers, with each number of vectors for a thread, and aligned rows that stay in tiles.
+version: 1
+family: tensor
+cases:
+  - {op: [softmax, layernorm], dtype: bf16, batch: 37, n: [64, 128, 200, 520, 2304, 4088, 14336]}
+  - {op: rmsnorm, dtype: f32, batch: 601, n: 516}
+  - {op: rmsnorm, dtype: f32, batch: 133, n: 32764}

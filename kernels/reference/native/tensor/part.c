@@ -1,52 +1,17 @@
-/* Operations along the last axis: which calls they take, and how each call is cut into tiles. */
+/* Operations along the last axis, and which calls they take. */
 #include "kernels/common/cuda_status.h"
 #include "kernels/common/parts.h"
 #include "kernels/reference/native/element_type.h"
-#include "kernels/reference/native/sizes.h"
-#include "kernels/reference/native/tensor/tiling.h"
-
-#include <stdlib.h>
-
-enum {
-    WARP_THREADS = 32,
-    BLOCK_THREADS = 256,
-    BLOCKS_TO_FILL_A_PROCESSOR = 4,
-    /* With less, a warp spends more on finding its place and merging than on its elements. */
-    THREAD_BYTES = 160,
-    /* Several tiles fit on a processor, so some always load while others compute. */
-    SMALLEST_SEGMENT_BYTES = 8 << 10,
-    SEGMENT_BYTES = 40 << 10,
-    LARGEST_SEGMENT_BYTES = 64 << 10,
-    WHOLE_ROW_BYTES = 110 << 10,
-    BLOCK_SPARE_BYTES = 2 << 10, /* of shared memory, beside its tiles */
-    /* Too few longer rows fit on a processor to hide the loads of two weights. */
-    TWICE_WEIGHED_ROW_BYTES = 68 << 10,
-    /* Blocks that post their summaries wait for the slowest. While a row has few they can be light,
-     * so that more rows are under way on each processor. */
-    LIGHT_ROW_BYTES = 1 << 20,
-    LIGHT_SEGMENT_BYTES = 32 << 10,
-    WAITING_SEGMENT_BYTES = 54 << 10,
-    /* What memory serves in a block's wait for its tile. From further ahead, more is evicted. */
-    LOOKAHEAD_BYTES = 1280 << 10
-};
-
-typedef struct row_offer {
-    const char *name;
-    const row_kernels *kernels;
-    int weights;
-    bool reduces;
-    bool scans;
-    const char *parameter;
-    double fallback;
-} row_offer;
+#include "kernels/reference/native/tensor/plan.h"
 
 static const row_offer offers[] = {
-    {"softmax", .kernels = &row_softmax},
-    {"log_softmax", .kernels = &row_log_softmax},
-    {"logsumexp", &row_logsumexp, .reduces = true},
+    {"softmax", &row_softmax, .gathers_twice = true},
+    {"log_softmax", &row_log_softmax, .gathers_twice = true},
+    {"logsumexp", &row_logsumexp, .reduces = true, .gathers_twice = true},
     {"mean", &row_mean, .reduces = true},
-    {"var", &row_var, .reduces = true, .parameter = "ddof"},
-    {"layernorm", &row_layernorm, .weights = 2, .parameter = "eps", .fallback = 1e-5},
+    {"var", &row_var, .reduces = true, .gathers_twice = true, .parameter = "ddof"},
+    {"layernorm", &row_layernorm, .weights = 2, .gathers_twice = true, .parameter = "eps",
+     .fallback = 1e-5},
     {"rmsnorm", &row_rmsnorm, .weights = 1, .parameter = "eps", .fallback = 1e-6},
     {"cumsum", &row_cumsum, .scans = true},
 };
@@ -58,21 +23,6 @@ static const row_offer *offer_for(const assay_call *call) {
         }
     }
     return NULL;
-}
-
-/* False unless one stride leads from each row to the next. */
-static bool as_matrix(const assay_tensor *tensor, int batch_rank, row_matrix *matrix) {
-    *matrix =
-        (row_matrix){tensor->data, 0, batch_rank < tensor->ndim ? tensor->strides[batch_rank] : 1};
-    int64_t rows = 1;
-    for (int axis = batch_rank; axis-- > 0; rows *= tensor->shape[axis]) {
-        matrix->pitch = rows == 1 ? tensor->strides[axis] : matrix->pitch;
-        if (tensor->shape[axis] > 1 && tensor->strides[axis] != rows * matrix->pitch) {
-            return false;
-        }
-    }
-    matrix->pitch = rows > 1 ? matrix->pitch : 0;
-    return true;
 }
 
 /* A table may give a bundled name to an operation of its own. */
@@ -92,249 +42,6 @@ static bool has_shapes(const assay_call *call, const row_offer *offer) {
     return fits;
 }
 
-/* Rows that are nearly a multiple of 128 bytes long start in the same banks. Teams that lie 20
- * bytes apart for each of their threads meet in few, whether they read words or vectors. */
-static int step_between_teams(int64_t row_bytes, int team) {
-    int best = 1;
-    int64_t least = INT64_MAX;
-    for (int step = 1; step < BANK_BYTES / 2; step += 2) {
-        int64_t miss = llabs(step * row_bytes % BANK_BYTES - 20L * team % BANK_BYTES);
-        best = miss < least ? step : best;
-        least = miss < least ? miss : least;
-    }
-    return best;
-}
-
-/* The fewest threads that have up to `thread_bytes` each, or more where the device is not full. */
-static int team_for(const row_tiling *tiling, const row_offer *offer, int64_t bytes,
-                    int64_t thread_bytes, int64_t threads_wanted) {
-    /* Threads a multiple of 128 bytes apart would all meet in the same banks. A scan's have a
-     * stretch each and cannot take turns there, so it needs more. */
-    int team = bytes % BANK_BYTES != 0 ? 1 : offer->scans ? 4 : 2;
-    while (team < TILE_THREADS_MAX &&
-           (thread_bytes * team < bytes ||
-            (tiling->rows * team < threads_wanted && bytes / team >= 4L * VECTOR_BYTES))) {
-        team *= 2;
-    }
-    return team;
-}
-
-/* How many lanes keep a row in their registers, or 0. That pays where its ragged ends are much of a
- * row, and where weights are aligned otherwise than the row, if the lanes are well filled. */
-static int holders_for(const row_tiling *tiling, const row_offer *offer) {
-    enum { RAGGED_LENGTH_MAX = 55, SHARE_MIN = 20 };
-    int64_t lanes = power_of_two(tiling->length / (HELD_ROW_MAX + 1) + 1, 2L * WARP_THREADS);
-    bool pays =
-        tiling->length <= RAGGED_LENGTH_MAX ||
-        (offer->weights > 0 && lanes <= WARP_THREADS && tiling->length >= SHARE_MIN * lanes);
-    return pays && !tiling->aligned && !offer->scans ? (int)lanes : 0;
-}
-
-static void keep_rows_whole(row_tiling *tiling, const row_offer *offer, int64_t bytes,
-                            int64_t blocks_wanted) {
-    int64_t threads_wanted = blocks_wanted * BLOCK_THREADS;
-    int team = team_for(tiling, offer, bytes, THREAD_BYTES, threads_wanted);
-    /* Merging a large team costs much beside a small share, or beside a pass that only reads. */
-    bool doubles =
-        offer->reduces ? team > 1 : team >= WARP_THREADS && 4 * bytes < 3L * THREAD_BYTES * team;
-    int64_t thread_bytes = doubles ? 2 * THREAD_BYTES : THREAD_BYTES;
-    int threads = doubles ? TILE_THREADS_MIN : BLOCK_THREADS;
-    team = team_for(tiling, offer, bytes, thread_bytes, threads_wanted);
-    int holders = holders_for(tiling, offer);
-    tiling->held = holders > 0;
-    if (tiling->held) {
-        team = holders;
-        thread_bytes = THREAD_BYTES;
-        threads = BLOCK_THREADS;
-    }
-    int64_t rounds = team <= WARP_THREADS ? thread_bytes * team / bytes : 1;
-    while (rounds > 1 && tiling->rows * team < threads_wanted * rounds) {
-        rounds /= 2;
-    }
-    tiling->team_log2 = __builtin_ctz(team);
-    if (!tiling->aligned && team < WARP_THREADS && tiling->length > HELD_ROW_MAX) {
-        tiling->team_step = step_between_teams(bytes, team);
-    }
-    tiling->threads = team > threads ? team : threads;
-    tiling->tile_rows = (int)(rounds * tiling->threads / team);
-    tiling->width = (int)tiling->length;
-    tiling->segments = 1;
-}
-
-/* Into whole cache lines, where the rows start on one. */
-static void cut_into(row_tiling *tiling, int64_t size, int64_t segments) {
-    tiling->width = (int)round_up(divide_up(tiling->length, segments), CACHE_LINE_BYTES / size);
-    tiling->segments = (int)divide_up(tiling->length, tiling->width);
-    tiling->tile_rows = 1;
-}
-
-/* A row whose blocks can wait for one another is read once, and a longer one twice. An operation
- * that reduces reads it once anyway, and takes a cluster only to spare a small call a second
- * launch. */
-static void cut_rows(row_tiling *tiling, const row_offer *offer, int64_t size,
-                     int64_t blocks_wanted, int cluster_limit) {
-    int64_t row_bytes = tiling->length * size;
-    bool is_small = tiling->rows * divide_up(row_bytes, SEGMENT_BYTES) < blocks_wanted;
-    bool fits_cluster = row_bytes <= cluster_limit * (int64_t)LARGEST_SEGMENT_BYTES;
-    /* All the blocks of a posted row must run at once, with room to spare. */
-    int64_t most_posted = smaller(blocks_wanted / BLOCKS_TO_FILL_A_PROCESSOR, POSTED_SEGMENTS_MAX);
-    bool fits_light = !offer->scans && row_bytes <= LIGHT_ROW_BYTES;
-    int64_t waiting_bytes = fits_light ? LIGHT_SEGMENT_BYTES : WAITING_SEGMENT_BYTES;
-    /* Posting beats a cluster, which must fit in one part of the device and so leaves some idle. */
-    tiling->posted = !offer->reduces && !is_small && row_bytes <= most_posted * waiting_bytes;
-    tiling->clustered = !tiling->posted && fits_cluster && (!offer->reduces || is_small);
-    bool is_light = tiling->posted && fits_light;
-    int64_t bytes = tiling->posted      ? waiting_bytes
-                    : tiling->clustered ? WAITING_SEGMENT_BYTES
-                                        : SEGMENT_BYTES;
-    while (!tiling->posted && bytes > SMALLEST_SEGMENT_BYTES &&
-           tiling->rows * divide_up(row_bytes, bytes) < blocks_wanted) {
-        bytes /= 2;
-    }
-    int64_t segments = divide_up(row_bytes, bytes);
-    cut_into(tiling, size, tiling->clustered ? smaller(segments, cluster_limit) : segments);
-    tiling->threads = is_light || (offer->reduces && !is_small) ? TILE_THREADS_MIN : BLOCK_THREADS;
-    tiling->team_log2 = __builtin_ctz(tiling->threads);
-}
-
-/* Elsewhere memory is busy enough: it pays where blocks wait for one another, or where so few fit
- * on a processor that all may be waiting for their weights. */
-static bool wants_prefetching(const row_tiling *tiling, const row_offer *offer, int64_t row_bytes) {
-    return tiling->segments > 1 ? tiling->clustered || tiling->posted || offer->scans
-                                : offer->weights > 0 && row_bytes > SEGMENT_BYTES;
-}
-
-static int device_attribute(const assay_call *call, enum cudaDeviceAttr which) {
-    int value = 1;
-    cudaDeviceGetAttribute(&value, which, call->inputs->device.device_id);
-    return value;
-}
-
-/* An H100's memory gives each processor 13 bytes a cycle, and an H200's 18. The clocks are asked
- * for once, since that can take a millisecond. */
-static bool has_arithmetic_to_spare(const assay_call *call) {
-    static double bytes_a_cycle;
-    if (bytes_a_cycle == 0) {
-        bytes_a_cycle = device_attribute(call, cudaDevAttrGlobalMemoryBusWidth) / 4.0 *
-                        device_attribute(call, cudaDevAttrMemoryClockRate) /
-                        device_attribute(call, cudaDevAttrClockRate) /
-                        device_attribute(call, cudaDevAttrMultiProcessorCount);
-    }
-    return bytes_a_cycle < 15;
-}
-
-/* Smaller tiles, prefetched, shorten a call's start and end. A thread takes fewer rows, or else a
- * row gets twice the threads, which then spend more on merging. False if it changes nothing. */
-static bool lighten_tiles(row_tiling *tiling, const assay_call *call, const row_offer *offer) {
-    enum { CHEAP_TEAM_MAX = 4 };
-    int team = 1 << tiling->team_log2;
-    int rounds = tiling->tile_rows * team / BLOCK_THREADS;
-    if (offer->reduces || tiling->threads != BLOCK_THREADS || team == BLOCK_THREADS ||
-        (rounds == 1 && !tiling->aligned)) {
-        return false;
-    }
-    tiling->team_log2 += rounds == 1 && (team <= CHEAP_TEAM_MAX || has_arithmetic_to_spare(call));
-    tiling->threads = (unsigned)larger(TILE_THREADS_MIN, 1 << tiling->team_log2);
-    tiling->tile_rows = (int)larger(rounds / 2, 1) * (int)(tiling->threads >> tiling->team_log2);
-    return true;
-}
-
-static int64_t tiles_in(const row_tiling *tiling) {
-    return divide_up(tiling->rows, tiling->tile_rows) * tiling->segments;
-}
-
-static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
-    const assay_tensor *x = call->inputs;
-    int64_t size = x->dtype.bits / 8;
-    row_tiling tiling = {
-        .weight = offer->weights > 0 ? call->inputs[1].data : NULL,
-        .bias = offer->weights > 1 ? call->inputs[2].data : NULL,
-        .workspace = call->workspace,
-        .team_step = 1,
-        .length = x->shape[x->ndim - 1],
-    };
-    tiling.rows = assay_element_count(x) / tiling.length;
-    const assay_attribute *given =
-        offer->parameter != NULL ? assay_attribute_find(call, offer->parameter) : NULL;
-    tiling.parameter =
-        (float)(given == NULL                   ? offer->fallback
-                : given->kind == ASSAY_INTEGERS ? (double)*(const int64_t *)given->value
-                                                : *(const double *)given->value);
-    as_matrix(x, x->ndim - 1, &tiling.input);
-    as_matrix(call->outputs, x->ndim - 1, &tiling.output);
-    uintptr_t offsets = (uintptr_t)x->data | (uintptr_t)tiling.weight | (uintptr_t)tiling.bias |
-                        (uintptr_t)((tiling.length | tiling.input.pitch) * size);
-    tiling.aligned = offsets % VECTOR_BYTES == 0;
-
-    int processors = device_attribute(call, cudaDevAttrMultiProcessorCount);
-    int shared_bytes = device_attribute(call, cudaDevAttrMaxSharedMemoryPerMultiprocessor);
-    int64_t row_bytes = tiling.length * size;
-    bool fills_device = tiling.rows >= processors && row_bytes <= WHOLE_ROW_BYTES &&
-                        2 * (row_bytes + BLOCK_SPARE_BYTES) <= shared_bytes;
-    int64_t blocks_wanted = (int64_t)processors * BLOCKS_TO_FILL_A_PROCESSOR;
-    if (row_bytes <= SEGMENT_BYTES || fills_device) {
-        keep_rows_whole(&tiling, offer, row_bytes, blocks_wanted);
-    } else {
-        cut_rows(&tiling, offer, size, blocks_wanted, offer->kernels->cluster_limit(call));
-    }
-    bool dense =
-        tiling.input.step == 1 && (tiling.rows == 1 || tiling.input.pitch == tiling.length);
-    /* A small call has all its blocks under way at once. */
-    if (dense && tiles_in(&tiling) > blocks_wanted &&
-        (lighten_tiles(&tiling, call, offer) || wants_prefetching(&tiling, offer, row_bytes))) {
-        tiling.lookahead = LOOKAHEAD_BYTES / size;
-    }
-    tiling.blocks = (unsigned)tiles_in(&tiling);
-    tiling.shared_bytes =
-        (unsigned)((int64_t)tiling.tile_rows * tiling.width * size + CACHE_LINE_BYTES);
-    return tiling;
-}
-
-/* 0 if the shape rules out streaming. */
-static int64_t segments_to_stream(const row_tiling *tiling, const row_offer *offer, int64_t size) {
-    int64_t bytes = tiling->length * size;
-    return offer->weights > 0 && bytes > SEGMENT_BYTES ? divide_up(bytes, STREAM_SEGMENT_BYTES) : 0;
-}
-
-/* Whether each row is one run in the input and in the output, aligned alike. */
-static bool has_twin_rows(const row_tiling *tiling, int64_t size) {
-    uintptr_t apart = ((uintptr_t)tiling->input.data - (uintptr_t)tiling->output.data) |
-                      (uintptr_t)((tiling->input.pitch - tiling->output.pitch) * size);
-    return tiling->input.step == 1 && tiling->output.step == 1 && apart % VECTOR_BYTES == 0;
-}
-
-/* Code that has clusters has the copy engine too. */
-static bool device_can_stream(const assay_call *call, const row_offer *offer) {
-    return offer->kernels->cluster_limit(call) > 0 &&
-           device_attribute(call, cudaDevAttrMaxSharedMemoryPerMultiprocessor) >=
-               STREAM_BLOCKS_EACH * (STREAM_TILES * STREAM_TILE_BYTES + BLOCK_SPARE_BYTES);
-}
-
-/* A block that has one row, or a part of one, reads the weights for that alone. Streaming pays
- * then, if several rows are under way at once and each block goes round its ring. */
-static void stream_if_better(row_tiling *tiling, const assay_call *call, const row_offer *offer) {
-    enum { ROWS_AT_ONCE_MIN = 3 };
-    int64_t size = call->inputs->dtype.bits / 8;
-    int64_t segments = segments_to_stream(tiling, offer, size);
-    bool is_slow = tiling->segments > 1 ||
-                   (offer->weights > 1 && tiling->length * size > TWICE_WEIGHED_ROW_BYTES);
-    if (segments == 0 || !is_slow || !has_twin_rows(tiling, size) ||
-        !device_can_stream(call, offer)) {
-        return;
-    }
-    int64_t at_once = (int64_t)device_attribute(call, cudaDevAttrMultiProcessorCount) *
-                      STREAM_BLOCKS_EACH / segments;
-    if (at_once < ROWS_AT_ONCE_MIN || tiling->rows <= STREAM_TILES * at_once) {
-        return;
-    }
-    cut_into(tiling, size, segments);
-    int64_t turns = divide_up(tiling->rows, at_once);
-    tiling->streamed = true;
-    tiling->blocks = (unsigned)(divide_up(tiling->rows, turns) * tiling->segments);
-    tiling->threads = STREAM_THREADS;
-    tiling->shared_bytes = STREAM_TILES * STREAM_TILE_BYTES;
-}
-
 static assay_status supports(assay_call *call) {
     const row_offer *offer = offer_for(call);
     const assay_tensor *x = call->inputs;
@@ -347,32 +54,21 @@ static assay_status supports(assay_call *call) {
     if (!has_element_type(call)) {
         return assay_explain(call, ASSAY_UNSUPPORTED, "takes f16, bf16 and f32");
     }
-    if (x->shape[x->ndim - 1] == 0 || !as_matrix(x, x->ndim - 1, &unused) ||
-        !as_matrix(call->outputs, x->ndim - 1, &unused)) {
+    if (x->shape[x->ndim - 1] == 0 || !row_matrix_of(x, x->ndim - 1, &unused) ||
+        !row_matrix_of(call->outputs, x->ndim - 1, &unused)) {
         return assay_explain(call, ASSAY_UNSUPPORTED, "takes rows of some length, one pitch apart");
     }
-    /* A thread's own elements, the trees above it, and its share of the segments' states. A
-     * streamed row needs fewer than the 72 alone. */
-    row_tiling tiling = tiling_for(call, offer);
-    int depth = (tiling.width >> tiling.team_log2) + 72 + tiling.segments / TILE_THREADS_MAX;
-    return assay_promise(call, "deterministic=yes depth=%d", depth);
+    return assay_promise(call, "deterministic=yes depth=%d", row_plan_depth(call, offer));
 }
 
-/* A state for each segment and one for each row. A scan's running totals need less. Whether a call
- * streams depends on its addresses, and the size must not. */
 static assay_status workspace_size(assay_call *call) {
-    const row_offer *offer = offer_for(call);
-    row_tiling tiling = tiling_for(call, offer);
-    int64_t states = larger(tiling.segments > 1 && !tiling.clustered ? tiling.segments + 1 : 0,
-                            segments_to_stream(&tiling, offer, call->inputs->dtype.bits / 8));
-    call->workspace_size = (size_t)(tiling.rows * states) * ROW_STATE_BYTES;
+    call->workspace_size = row_plan_workspace(call, offer_for(call));
     return launch_status(call);
 }
 
 static assay_status run(assay_call *call) {
     const row_offer *offer = offer_for(call);
-    row_tiling tiling = tiling_for(call, offer);
-    stream_if_better(&tiling, call, offer);
+    row_tiling tiling = row_plan(call, offer);
     return tiling.rows > 0 ? offer->kernels->launch(call, &tiling) : ASSAY_OK;
 }
 

@@ -48,10 +48,14 @@ template <class Element, int Count> struct float_pack {
         }
     }
 
+    __device__ uint4 bits() const {
+        return {word(0), word(1), word(2), word(3)};
+    }
+
     template <bool AsVector = Count == vector_length<Element>>
     __device__ void write(Element *at) const {
         if constexpr (AsVector) {
-            *reinterpret_cast<uint4 *>(at) = {word(0), word(1), word(2), word(3)};
+            *reinterpret_cast<uint4 *>(at) = bits();
         } else {
 #pragma unroll
             for (int i = 0; i < Count; i++) {

@@ -111,14 +111,15 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX)
 }
 
 assay_status launch_scan(assay_call *call, const row_tiling *tiling) {
-    if (tiling->segments > 1) {
-        clear_postings(*tiling, tiling->rows * postings_in_row(*tiling), call->stream);
-    }
     return with_element_type(call, [&](auto element) {
         using Element = decltype(element);
         auto kernel = tiling->aligned ? scan_rows<Element, true> : scan_rows<Element, false>;
         cudaLaunchConfig_t config = configure_tiles(kernel, *tiling, call->stream);
-        cudaLaunchKernelEx(&config, kernel, *tiling);
+        if (tiling->segments > 1) {
+            launch_posting(config, tiling->rows * postings_in_row(*tiling), kernel, *tiling);
+        } else {
+            cudaLaunchKernelEx(&config, kernel, *tiling);
+        }
         return launch_status(call);
     });
 }

@@ -36,6 +36,17 @@ template <class Operation> __device__ row_state merge_listed(const row_state *st
     return merge_lanes<Operation>(lane < count ? states[lane] : row_state{}, count);
 }
 
+/* Merges the states of `count` warps from the `first`. The whole block must call it. */
+template <class Operation, int Threads = TILE_THREADS_MAX>
+__device__ row_state merge_warps(row_state state, int first, int count) {
+    __shared__ row_state of_warps[Threads / WARP];
+    if (threadIdx.x % WARP == 0) {
+        of_warps[threadIdx.x / WARP] = state;
+    }
+    __syncthreads();
+    return merge_listed<Operation>(of_warps + first, count);
+}
+
 __device__ inline posting *postings_of(const row_tiling &tiling, int64_t row) {
     return static_cast<posting *>(tiling.workspace) + row * tiling.segments;
 }

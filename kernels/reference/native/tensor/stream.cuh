@@ -5,6 +5,7 @@
 #define KERNELS_REFERENCE_NATIVE_TENSOR_STREAM_CUH
 
 #include "kernels/reference/native/tensor/states.cuh"
+#include "kernels/reference/native/tensor/vector_piece.cuh"
 
 #if __CUDA_ARCH__ >= 900
 /* One worker's share of a segment's weights, in registers. Rows whose alignment changes from one to
@@ -156,8 +157,8 @@ template <class Operation, class Element, bool Aligned> class row_stream {
         for (int turn = 0; turn < turns + lag; turn++) {
             if (turn < turns) {
                 await(slot_of(turn).loaded, turn);
-                row_state state = Operation::gather(Piece::cut(
-                    tile(turn).shared, width, worker / WARP, share, worker % WARP, WARP));
+                row_state state = gather(Piece::cut(tile(turn).shared, width, worker / WARP, share,
+                                                    worker % WARP, WARP));
                 if (worker % WARP == 0) {
                     slot_of(turn).of_warps[worker / WARP] = state;
                 }
@@ -174,6 +175,16 @@ template <class Operation, class Element, bool Aligned> class row_stream {
     }
 
   private:
+    __device__ static row_state gather(const row_piece<Element, Aligned> &piece) {
+        if constexpr (Aligned) {
+            return Operation::gather(vector_piece<Element, STREAM_WORKER_BYTES / VECTOR_BYTES>(
+                piece.count, piece.lane, WARP,
+                [&](int offset) { return *reinterpret_cast<const uint4 *>(piece.at + offset); }));
+        } else {
+            return Operation::gather(piece);
+        }
+    }
+
     __device__ static void await(const phase_barrier &barrier, unsigned turn) {
         barrier.await(turn / STREAM_TILES);
         __syncwarp();
@@ -221,9 +232,8 @@ __global__ void __launch_bounds__(STREAM_THREADS, STREAM_BLOCKS_EACH)
 template <class Operation, class Element, bool Aligned>
 void launch_stream(const row_tiling &tiling, void *stream) {
     auto kernel = stream_rows<Operation, Element, Aligned>;
-    cudaLaunchConfig_t config = configure_tiles(kernel, tiling, stream);
-    clear_postings(tiling, tiling.rows * tiling.segments, stream);
-    cudaLaunchKernelEx(&config, kernel, tiling);
+    launch_posting(configure_tiles(kernel, tiling, stream), tiling.rows * tiling.segments, kernel,
+                   tiling);
 }
 
 #endif

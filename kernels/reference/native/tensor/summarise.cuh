@@ -12,6 +12,7 @@
 
 #include "kernels/common/cuda_status.h"
 #include "kernels/reference/native/sizes.h"
+#include "kernels/reference/native/tensor/direct.cuh"
 #include "kernels/reference/native/tensor/held_row.cuh"
 #include "kernels/reference/native/tensor/rewrite.cuh"
 #include "kernels/reference/native/tensor/stream.cuh"
@@ -19,22 +20,10 @@
 #include <algorithm>
 #include <cooperative_groups.h>
 
-constexpr int TILE_WARPS = TILE_THREADS_MAX / WARP;
 constexpr int LARGEST_TILE_BYTES = (64 << 10) + CACHE_LINE_BYTES;
 
 __host__ __device__ inline bool needs_merging(const row_tiling &tiling) {
     return tiling.segments > 1 && !tiling.clustered && !tiling.posted;
-}
-
-/* Merges the states of each group of `warps` neighbouring warps. The whole block must call it. */
-template <class Operation> __device__ row_state merge_warps(row_state state, int warps) {
-    __shared__ row_state of_warps[TILE_WARPS];
-    int warp = static_cast<int>(threadIdx.x) / WARP;
-    if (threadIdx.x % WARP == 0) {
-        of_warps[warp] = state;
-    }
-    __syncthreads();
-    return merge_listed<Operation>(of_warps + (warp & -warps), warps);
 }
 
 template <class Element>
@@ -197,7 +186,8 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX, 2)
                              Piece::share(tile.width, warps_log2), member % WARP, WARP);
     auto *states = static_cast<row_state *>(tiling.workspace);
     row_state state = merged ? states[gridDim.x + tile.first_row]
-                             : merge_warps<Operation>(Operation::gather(piece), 1 << warps_log2);
+                             : merge_warps<Operation>(Operation::gather(piece), row << warps_log2,
+                                                      1 << warps_log2);
     if (tiling.clustered) {
         state = merge_cluster<Operation>(state, tile.segment, tiling.segments);
     } else if (Operation::weights != REDUCES && tiling.posted) {
@@ -228,7 +218,7 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX)
          i += static_cast<int>(blockDim.x)) {
         state = merge_states<Operation>(state, states[int64_t{blockIdx.x} * tiling.segments + i]);
     }
-    state = merge_warps<Operation>(merge_lanes<Operation>(state, WARP),
+    state = merge_warps<Operation>(merge_lanes<Operation>(state, WARP), 0,
                                    static_cast<int>(blockDim.x) / WARP);
     if (threadIdx.x == 0 && Operation::weights == REDUCES) {
         write_result<Element>(tiling, blockIdx.x, Operation::finish(state, tiling).x);
@@ -239,6 +229,12 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX)
 
 template <class Operation, class Element, bool Aligned>
 void launch_summary(const row_tiling &tiling, void *stream) {
+    if constexpr (Operation::weights != REDUCES) {
+        if (tiling.vectors > 0) {
+            launch_direct<Operation, Element>(tiling, stream);
+            return;
+        }
+    }
     if constexpr (Operation::weights > 0) {
         if (tiling.streamed) {
             launch_stream<Operation, Element, Aligned>(tiling, stream);
@@ -264,7 +260,8 @@ void launch_summary(const row_tiling &tiling, void *stream) {
         config.numAttrs = 1;
     }
     if (tiling.posted) {
-        clear_postings(tiling, tiling.blocks, stream);
+        launch_posting(config, tiling.blocks, kernel, tiling, false);
+        return;
     }
     cudaLaunchKernelEx(&config, kernel, tiling, false);
     if (needs_merging(tiling)) {

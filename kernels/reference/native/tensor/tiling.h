@@ -14,6 +14,7 @@ extern "C" {
 enum {
     TILE_THREADS_MIN = 128,
     TILE_THREADS_MAX = 512,
+    DIRECT_THREADS_MAX = 1024,
     TILE_CLUSTER_MAX = 16,
     VECTOR_BYTES = 16,
     BANK_BYTES = 128,
@@ -56,6 +57,7 @@ typedef struct row_tiling {
     bool clustered;    /* the segments of a row are the blocks of one cluster */
     bool posted;       /* or else they wait for one another's summaries in the workspace */
     bool streamed;     /* in place of all those, a block takes one segment of many rows */
+    int vectors;       /* that each thread keeps in registers, in place of any tile; or 0 */
     int team_log2;     /* of the threads that share a row in one block */
     int team_step;     /* odd: how many rows apart neighbouring teams work */
     int tile_rows;
