@@ -7,13 +7,13 @@ define:
   both: &both [bf16, f32]
 cases:
   # From many short rows to a few very long ones.
-  - {op: *rows, dtype: bf16, batch: 16777216, n: 8, host_tier: full}
-  - {op: *rows, dtype: bf16, batch: 1048576, n: 128, host_tier: full}
-  - {op: *rows, dtype: bf16, batch: 32768, n: 4096, host_tier: full}
-  - {op: *rows, dtype: bf16, batch: 2665, n: 50257, host_tier: full}
-  - {op: *rows, dtype: bf16, batch: 512, n: 262144, host_tier: full}
-  - {op: *rows, dtype: bf16, batch: 8, n: 16777216, host_tier: full}
-  - {op: *rows, dtype: bf16, batch: 32, n: 128256}
+  - {op: *rows, dtype: *both, batch: 16777216, n: 8, host_tier: full}
+  - {op: *rows, dtype: *both, batch: 1048576, n: 128, host_tier: full}
+  - {op: *rows, dtype: *both, batch: 32768, n: 4096, host_tier: full}
+  - {op: *rows, dtype: *both, batch: 2665, n: 50257, host_tier: full}
+  - {op: *rows, dtype: *both, batch: 512, n: 262144, host_tier: full}
+  - {op: *rows, dtype: *both, batch: 8, n: 16777216, host_tier: full}
+  - {op: *rows, dtype: *both, batch: 32, n: 128256}
   - {op: cumsum, dtype: f32, batch: 1, n: 134217728, host_tier: full}
 
   - {op: *reductions, dtype: *both, batch: 1048576, n: 128, host_tier: full}

@@ -161,16 +161,17 @@ static int device_attribute(const assay_call *call, enum cudaDeviceAttr which) {
 }
 
 /* Smaller tiles, prefetched, shorten a call's start and end. A thread takes fewer rows, or else a
- * row gets twice the threads, where merging them is cheap. False if it changes nothing. */
+ * row gets twice the threads where merging them is cheap, or a block half the rows. False if it
+ * changes nothing. */
 static bool lighten_tiles(row_tiling *tiling, const row_offer *offer) {
     enum { CHEAP_TEAM_MAX = 4 };
     int team = 1 << tiling->team_log2;
     int rounds = tiling->tile_rows * team / BLOCK_THREADS;
     if (offer->reduces || tiling->threads != BLOCK_THREADS || team == BLOCK_THREADS ||
-        (rounds == 1 && !tiling->aligned)) {
+        (rounds == 1 && !tiling->aligned && offer->weights == 0)) {
         return false;
     }
-    tiling->team_log2 += rounds == 1 && (team <= CHEAP_TEAM_MAX || offer->scans);
+    tiling->team_log2 += rounds == 1 && tiling->aligned && (team <= CHEAP_TEAM_MAX || offer->scans);
     tiling->threads = (unsigned)larger(TILE_THREADS_MIN, 1 << tiling->team_log2);
     tiling->tile_rows = (int)larger(rounds / 2, 1) * (int)(tiling->threads >> tiling->team_log2);
     return true;
