@@ -5,13 +5,13 @@ define:
   rows: &rows {op: [softmax, layernorm, cumsum, logsumexp], dtype: bf16}
 cases:
   # A vector, a thread, some lanes and several warps for a row.
-  - {<<: *rows, batch: 301, n: [8, 9, 33, 127, 1024]}
-  - {<<: *rows, batch: 3, n: [8193, 16384]}
+  - {<<: *rows, batch: 301, n: [8, 9, 24, 33, 65, 127, 1024]}
+  - {<<: *rows, batch: 3, n: [1041, 2304, 8193, 16384]}
   - {<<: *rows, dtype: f32, batch: 5, n: [4, 33, 4099], layout: pitched}
   - {<<: *rows, batch: 5, n: 4096, offset: 1}
   # A cluster, and the grid.
   - {<<: *rows, batch: 2, n: [50257, 65536]}
-  - {<<: *rows, batch: 1, n: 600001}
+  - {<<: *rows, batch: 1, n: [524296, 600001]}
 ---
 version: 1
 family: order
@@ -43,12 +43,16 @@ cases:
   - {op: [rmsnorm, cumsum], dtype: f32, batch: 24, n: 250001}
   - {op: layernorm, dtype: bf16, batch: 26, n: 500001}
   - {op: rmsnorm, dtype: f32, batch: 26, n: 250000}
+  - {op: softmax, dtype: f32, batch: 16, n: 327688}
   - {op: cumsum, dtype: f32, batch: 1101, n: 4096}
+  - {op: layernorm, dtype: bf16, batch: 70001, n: 40}
 ---
-# Rows in registers, with each number of vectors for a thread, and aligned rows that stay in tiles.
+# Rows in registers: each number of vectors for a thread, aligned and ragged, and then prefetched.
 version: 1
 family: tensor
 cases:
-  - {op: [softmax, layernorm], dtype: bf16, batch: 37, n: [64, 128, 200, 520, 2304, 4088, 14336]}
-  - {op: rmsnorm, dtype: f32, batch: 601, n: 516}
+  - {op: [softmax, layernorm], dtype: bf16, batch: 37, n: [64, 128, 192, 4088, 14336]}
+  - {op: layernorm, dtype: bf16, batch: 37, n: [249, 505, 2041]}
+  - {op: softmax, dtype: bf16, batch: 2113, n: 512}
+  - {op: rmsnorm, dtype: f32, batch: 601, n: [1024, 1301]}
   - {op: rmsnorm, dtype: f32, batch: 133, n: 32764}

@@ -1,8 +1,9 @@
-/* The kernel for aligned rows that fit in a block's registers. They need no tile: each thread loads
+/* The kernel for rows that fit in a block's registers. They need no tile: each thread loads
  * its vectors, and stores them rewritten. That leaves all of the L1 cache to the weights. */
 #ifndef KERNELS_REFERENCE_NATIVE_TENSOR_DIRECT_CUH
 #define KERNELS_REFERENCE_NATIVE_TENSOR_DIRECT_CUH
 
+#include "kernels/reference/native/tensor/rewrite.cuh"
 #include "kernels/reference/native/tensor/states.cuh"
 #include "kernels/reference/native/tensor/vector_piece.cuh"
 
@@ -42,23 +43,51 @@ template <> struct past_l1<true> {
 };
 #endif
 
-/* A row is taken by a whole `Wide` block, or else by a warp or a part of one. */
-template <class Operation, class Element, int Vectors, bool Wide>
+/* A vector of weights at any address, cut from three aligned halves of one. */
+template <class Element> __device__ uint4 load_shifted(const Element *from) {
+    auto address = reinterpret_cast<uintptr_t>(from);
+    const auto *halves = reinterpret_cast<const uint2 *>(address - address % sizeof(uint2));
+    uint2 first = __ldg(halves);
+    uint2 second = __ldg(halves + 1);
+    uint2 third = __ldg(halves + 2);
+    const unsigned words[] = {first.x, first.y, second.x, second.y, third.x, third.y};
+    auto word = [&](int i) {
+        return address % sizeof(uint2) < sizeof(unsigned) ? words[i] : words[i + 1];
+    };
+    auto shifted = [&](int i) {
+        return sizeof(Element) < sizeof(unsigned)
+                   ? __funnelshift_r(word(i), word(i + 1), static_cast<unsigned>(8 * address))
+                   : word(i);
+    };
+    return {shifted(0), shifted(1), shifted(2), shifted(3)};
+}
+
+/* A row is taken by a whole `Wide` block, or else by a warp or a part of one. If it is `Ragged`,
+ * its first threads also have one each of the elements before and after the vectors. */
+template <class Operation, class Element, int Vectors, bool Wide, bool Ragged>
 __global__ void __launch_bounds__(Wide ? DIRECT_THREADS_MAX : TILE_THREADS_MIN, Wide ? 1 : 8)
     rewrite_directly(const __grid_constant__ row_tiling tiling) {
-    using Piece = vector_piece<Element, Vectors>;
-    using Pack = typename Piece::Pack;
-    constexpr int stretch = WARP * Vectors * Piece::vector;
+    using Body = vector_piece<Element, Vectors>;
+    using Pack = typename Body::Pack;
+    constexpr int stretch = WARP * Vectors * Body::vector;
     int thread = static_cast<int>(threadIdx.x);
     int lanes = Wide ? WARP : 1 << tiling.team_log2;
+    int member = Wide ? thread : thread & (lanes - 1);
     int64_t row =
         Wide ? blockIdx.x : int64_t{blockIdx.x} * tiling.tile_rows + (thread >> tiling.team_log2);
-    int column = Wide ? thread / WARP * stretch : 0;
-    int count = Wide ? min(stretch, tiling.width - column) : row < tiling.rows ? tiling.width : 0;
     const auto *input = static_cast<const Element *>(tiling.input.data);
-    const Element *x = input + row * tiling.input.pitch + column;
-    Piece piece(count, thread & (lanes - 1), lanes,
-                [=](int offset) { return past_l1<Wide>::load(x + offset); });
+    const Element *x = input + row * tiling.input.pitch;
+    bool exists = Wide || row < tiling.rows;
+    int head = Ragged ? -vector_phase(x) & (Body::vector - 1) : 0;
+    int in_vectors = tiling.width - (Ragged ? tiling.singles : 0);
+    int earlier = Wide ? thread / WARP * stretch : 0;
+    int column = head + earlier;
+    int singles = Ragged && exists && earlier == 0 ? tiling.singles : 0;
+    int single = member < head ? member : in_vectors + member;
+    ragged_piece<Body> piece(
+        Body(exists ? min(stretch, in_vectors - earlier) : 0, thread & (lanes - 1), lanes,
+             [=](int offset) { return past_l1<Wide>::load(x + column + offset); }),
+        singles, [=] { return static_cast<float>(x[single]); });
     if (thread == 0 && tiling.lookahead > 0) {
         prefetch_run(input, tiling.rows * tiling.length, row * tiling.length + tiling.lookahead,
                      tiling.tile_rows * tiling.width);
@@ -71,30 +100,35 @@ __global__ void __launch_bounds__(Wide ? DIRECT_THREADS_MAX : TILE_THREADS_MIN, 
     }
     float2 numbers = Operation::finish(state, tiling);
 
-    Element *y = static_cast<Element *>(tiling.output.data) + row * tiling.output.pitch + column;
-    piece.each([&](int place, int offset) {
+    Element *y = static_cast<Element *>(tiling.output.data) + row * tiling.output.pitch;
+    if (Ragged && piece.has_single) {
+        rewriter<Operation, Element>(tiling, 0, numbers).one(y, single, piece.single);
+    }
+    piece.body.each([&](int place, int offset) {
         auto weight = [&](const void *of) {
-            return __ldg(reinterpret_cast<const uint4 *>(static_cast<const Element *>(of) + column +
-                                                         offset));
+            const Element *from = static_cast<const Element *>(of) + column + offset;
+            return Ragged ? load_shifted(from) : __ldg(reinterpret_cast<const uint4 *>(from));
         };
-        Pack pack(piece.bits[place]);
+        Pack pack(piece.body.bits[place]);
         Pack w(Operation::weights > 0 ? weight(tiling.weight) : uint4{});
         Pack b(Operation::weights > 1 ? weight(tiling.bias) : uint4{});
 #pragma unroll
         for (int i = 0; i < Pack::count; i++) {
             pack.of[i] = Operation::apply(pack.of[i], numbers, w.of[i], b.of[i]);
         }
-        past_l1<Wide>::store(y + offset, pack.bits());
+        past_l1<Wide>::store(y + column + offset, pack.bits());
     });
 }
 
-template <class Operation, class Element>
+template <class Operation, class Element, bool Ragged>
 void launch_direct(const row_tiling &tiling, void *stream) {
-    auto kernel = tiling.vectors == 1     ? rewrite_directly<Operation, Element, 1, false>
-                  : tiling.vectors == 2   ? rewrite_directly<Operation, Element, 2, false>
-                  : tiling.vectors == 8   ? rewrite_directly<Operation, Element, 8, true>
-                  : tiling.tile_rows == 1 ? rewrite_directly<Operation, Element, 4, true>
-                                          : rewrite_directly<Operation, Element, 4, false>;
+    constexpr int fewest = Ragged ? 2 : 1;
+    auto kernel = tiling.vectors == fewest
+                      ? rewrite_directly<Operation, Element, fewest, false, Ragged>
+                  : tiling.vectors == 2   ? rewrite_directly<Operation, Element, 2, false, Ragged>
+                  : tiling.vectors == 8   ? rewrite_directly<Operation, Element, 8, true, Ragged>
+                  : tiling.tile_rows == 1 ? rewrite_directly<Operation, Element, 4, true, Ragged>
+                                          : rewrite_directly<Operation, Element, 4, false, Ragged>;
     cudaLaunchConfig_t config = configure_tiles(kernel, tiling, stream);
     cudaLaunchKernelEx(&config, kernel, tiling);
 }

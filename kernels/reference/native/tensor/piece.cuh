@@ -9,6 +9,10 @@
 
 constexpr int WARP = 32;
 
+template <class Element>
+using element_bits =
+    std::conditional_t<sizeof(Element) == sizeof(unsigned), unsigned, unsigned short>;
+
 /* One element, or a word or a vector of them, as floats. */
 template <class Element, int Count> struct float_pack {
     static constexpr int count = Count;

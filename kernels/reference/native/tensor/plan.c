@@ -102,9 +102,6 @@ static void keep_rows_whole(row_tiling *tiling, const row_offer *offer, int64_t 
         rounds /= 2;
     }
     tiling->team_log2 = __builtin_ctz(team);
-    if (!tiling->aligned && team < WARP_THREADS && tiling->length > HELD_ROW_MAX) {
-        tiling->team_step = step_between_teams(bytes, team);
-    }
     tiling->threads = team > threads ? team : threads;
     tiling->tile_rows = (int)(rounds * tiling->threads / team);
     tiling->width = (int)tiling->length;
@@ -160,20 +157,22 @@ static int device_attribute(const assay_call *call, enum cudaDeviceAttr which) {
     return value;
 }
 
-/* Smaller tiles, prefetched, shorten a call's start and end. A thread takes fewer rows, or else a
- * row gets twice the threads where merging them is cheap, or a block half the rows. False if it
- * changes nothing. */
-static bool lighten_tiles(row_tiling *tiling, const row_offer *offer) {
-    enum { CHEAP_TEAM_MAX = 4 };
+/* Smaller tiles, prefetched, shorten a call's start and end. A thread takes fewer rows, or a row
+ * gets twice the threads, unless there is no arithmetic to spare for them: then the block is only
+ * halved. False if it changes nothing. */
+static bool lighten_tiles(row_tiling *tiling, const row_offer *offer, int64_t size) {
     int team = 1 << tiling->team_log2;
     int rounds = tiling->tile_rows * team / BLOCK_THREADS;
+    bool doubles = rounds == 1 && ((offer->scans && tiling->aligned) ||
+                                   (size > 2 && team < WARP_THREADS && !tiling->held));
     if (offer->reduces || tiling->threads != BLOCK_THREADS || team == BLOCK_THREADS ||
-        (rounds == 1 && !tiling->aligned && offer->weights == 0)) {
+        (rounds == 1 && !doubles && !tiling->aligned && offer->weights == 0)) {
         return false;
     }
-    tiling->team_log2 += rounds == 1 && tiling->aligned && (team <= CHEAP_TEAM_MAX || offer->scans);
+    rounds = size == 2 && offer->weights > 1 ? rounds : (int)larger(rounds / 2, 1);
+    tiling->team_log2 += doubles;
     tiling->threads = (unsigned)larger(TILE_THREADS_MIN, 1 << tiling->team_log2);
-    tiling->tile_rows = (int)larger(rounds / 2, 1) * (int)(tiling->threads >> tiling->team_log2);
+    tiling->tile_rows = rounds * (int)(tiling->threads >> tiling->team_log2);
     return true;
 }
 
@@ -223,8 +222,11 @@ static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
         cut_rows(&tiling, offer, size, blocks_wanted, offer->kernels->cluster_limit(call));
     }
     if (can_prefetch(&tiling, blocks_wanted) &&
-        (lighten_tiles(&tiling, offer) || wants_prefetching(&tiling, offer, row_bytes))) {
+        (lighten_tiles(&tiling, offer, size) || wants_prefetching(&tiling, offer, row_bytes))) {
         tiling.lookahead = LOOKAHEAD_BYTES / size;
+    }
+    if (!tiling.aligned && 1 << tiling.team_log2 < WARP_THREADS && tiling.length > HELD_ROW_MAX) {
+        tiling.team_step = step_between_teams(row_bytes, 1 << tiling.team_log2);
     }
     tiling.blocks = (unsigned)tiles_in(&tiling);
     tiling.shared_bytes =
@@ -277,50 +279,78 @@ static void stream_if_better(row_tiling *tiling, const assay_call *call, const r
     tiling->shared_bytes = STREAM_TILES * STREAM_TILE_BYTES;
 }
 
-/* Of each thread that keeps a row of `vectors` in registers. Few, so that blocks are light, but
- * enough to repay the merging, and so that a load takes whole sectors. */
-static int vectors_each(int64_t vectors) {
-    enum { ONE_EACH_MAX = 8, FOUR_EACH_MAX = 1536 };
-    return vectors <= ONE_EACH_MAX                               ? 1
-           : vectors == power_of_two(vectors, 2L * WARP_THREADS) ? 2
-           : vectors <= FOUR_EACH_MAX                            ? 4
-                                                                 : 8;
+/* A row in registers, with no tile. */
+typedef struct direct_row {
+    int64_t vectors;
+    int each;
+    int64_t threads;
+} direct_row;
+
+/* A thread has few vectors, so that blocks are light, but enough to repay the merging. A ragged row
+ * leaves one more out, so that it has as many at every alignment and no weight is read past the
+ * end. */
+static direct_row direct_row_for(const row_tiling *tiling, int64_t size) {
+    enum { ONE_EACH_MAX = 8, FOUR_EACH_MAX = 1536, RAGGED_FOUR_EACH_MAX = 640 };
+    int64_t vectors = tiling->length * size / VECTOR_BYTES - !tiling->aligned;
+    bool two_do = tiling->aligned ? vectors == power_of_two(vectors, 2L * WARP_THREADS)
+                                  : vectors <= WARP_THREADS;
+    bool four_do = vectors <= (tiling->aligned ? FOUR_EACH_MAX : RAGGED_FOUR_EACH_MAX);
+    int each = vectors <= ONE_EACH_MAX ? 1 : two_do ? 2 : four_do ? 4 : 8;
+    int64_t needed = divide_up(vectors, each);
+    return (direct_row){vectors, each,
+                        needed > WARP_THREADS ? round_up(needed, WARP_THREADS)
+                                              : power_of_two(needed, WARP_THREADS)};
 }
 
-/* Two passes over 16-bit elements leave no arithmetic for idle lanes, and none for exponentials in
- * a block so large that no other loads meanwhile. Short rows must fill their lanes in any case. */
-static bool registers_pay(const row_offer *offer, int64_t size, int64_t vectors, int64_t threads) {
-    enum { SHORT_VECTORS = 16 };
-    int64_t room = threads * vectors_each(vectors);
-    if (vectors < SHORT_VECTORS) {
-        return vectors == room;
+/* Only the norms have kernels for ragged rows. Those give each single element a lane of its own. */
+static bool can_go_direct(const row_tiling *tiling, const row_offer *offer, int64_t size,
+                          direct_row row) {
+    bool shifts = offer->weights > 0 && row.each > 1 && row.threads >= 2L * VECTOR_BYTES / size &&
+                  ((uintptr_t)tiling->weight | (uintptr_t)tiling->bias) % VECTOR_BYTES == 0;
+    return !offer->reduces && !offer->scans && has_twin_rows(tiling, size) &&
+           row.threads <= DIRECT_THREADS_MAX && (tiling->aligned || shifts);
+}
+
+static bool direct_pays(const row_tiling *tiling, const row_offer *offer, int64_t size,
+                        direct_row row) {
+    enum { SHORT_VECTORS_MAX = 320 };
+    /* Two passes over 16-bit elements leave no arithmetic to spare. */
+    bool is_busy = size == 2 && offer->gathers_twice;
+    if (2 * row.threads > DIRECT_THREADS_MAX) {
+        /* Such a block is alone on its processor, and nothing loads while it computes. */
+        return tiling->aligned && (offer->weights > 0 || !is_busy);
     }
-    return size > 2 || !offer->gathers_twice ||
-           (4 * vectors >= 3 * room + (threads > WARP_THREADS) &&
-            (offer->weights > 0 || 2 * threads <= DIRECT_THREADS_MAX));
+    if (row.vectors > SHORT_VECTORS_MAX) {
+        return true;
+    }
+    int64_t filled_percent = 100 * row.vectors / (row.threads * row.each);
+    int64_t enough = row.threads > WARP_THREADS ? 80 : tiling->aligned ? 75 : 60;
+    if (!tiling->aligned) {
+        return size == 2 && filled_percent >= enough;
+    }
+    /* A tile joins short rows into whole cache lines, where these stores would split them. */
+    uintptr_t offsets = (uintptr_t)tiling->output.data |
+                        (uintptr_t)((tiling->length | tiling->output.pitch) * size);
+    return offsets % power_of_two(tiling->length * size, CACHE_LINE_BYTES) == 0 &&
+           (!is_busy || filled_percent >= enough);
 }
 
-/* False if the call is left to its tiles. */
+/* False if the call is left to its tiles, as a few long rows are. */
 static bool go_direct_if_better(row_tiling *tiling, const assay_call *call,
                                 const row_offer *offer) {
     int64_t size = call->inputs->dtype.bits / 8;
-    int64_t vectors = tiling->length * size / VECTOR_BYTES;
-    if (offer->reduces || offer->scans || !tiling->aligned || !has_twin_rows(tiling, size)) {
-        return false;
-    }
-    int64_t needed = divide_up(vectors, vectors_each(vectors));
-    int64_t threads =
-        needed > WARP_THREADS ? round_up(needed, WARP_THREADS) : power_of_two(needed, WARP_THREADS);
     int64_t processors = device_attribute(call, cudaDevAttrMultiProcessorCount);
-    if (threads > DIRECT_THREADS_MAX || (tiling->segments > 1 && tiling->rows < processors) ||
-        !registers_pay(offer, size, vectors, threads)) {
+    direct_row row = direct_row_for(tiling, size);
+    if (!can_go_direct(tiling, offer, size, row) || !direct_pays(tiling, offer, size, row) ||
+        (tiling->segments > 1 && tiling->rows < processors)) {
         return false;
     }
-    bool is_wide = threads > WARP_THREADS;
-    tiling->vectors = vectors_each(vectors);
-    tiling->team_log2 = __builtin_ctzll(is_wide ? WARP_THREADS : threads);
-    tiling->threads = is_wide ? (unsigned)threads : TILE_THREADS_MIN;
-    tiling->tile_rows = (int)(tiling->threads / threads);
+    bool is_wide = row.threads > WARP_THREADS;
+    tiling->vectors = row.each;
+    tiling->singles = (int)(tiling->length - row.vectors * VECTOR_BYTES / size);
+    tiling->team_log2 = __builtin_ctzll(is_wide ? WARP_THREADS : row.threads);
+    tiling->threads = is_wide ? (unsigned)row.threads : TILE_THREADS_MIN;
+    tiling->tile_rows = (int)(tiling->threads / row.threads);
     tiling->width = (int)tiling->length;
     tiling->segments = 1;
     tiling->blocks = (unsigned)tiles_in(tiling);

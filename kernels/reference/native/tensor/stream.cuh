@@ -15,7 +15,7 @@ template <class Operation, class Element, bool Aligned> class held_weights {
     static constexpr int steps = STREAM_WORKER_BYTES / sizeof(Element) / count;
     static constexpr int step = STREAM_WORKERS * count;
     static constexpr int per_word = sizeof(unsigned) / sizeof(Element);
-    using Bits = std::conditional_t<per_word == 1, unsigned, unsigned short>;
+    using Bits = element_bits<Element>;
 
   public:
     __device__ held_weights(const row_tiling &tiling, int64_t column, int width, int worker)

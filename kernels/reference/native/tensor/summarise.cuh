@@ -61,29 +61,16 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX, 2)
     }
 }
 
-/* Loops and loads of weights would cost a row of one vector more than its elements do. */
+/* Loops would cost a row of one vector more than its elements do. */
 template <class Operation, class Element>
-__device__ void summarise_vectors(const row_tile<Element> &tile, const row_tiling &tiling) {
+__device__ void reduce_vectors(const row_tile<Element> &tile, const row_tiling &tiling) {
     using Pack = decltype(vector_row<Element>::pack);
-    Pack w =
-        Operation::weights > 0 ? Pack::read(static_cast<const Element *>(tiling.weight)) : Pack(0U);
-    Pack b =
-        Operation::weights > 1 ? Pack::read(static_cast<const Element *>(tiling.bias)) : Pack(0U);
 #pragma unroll 1
     for (int row = static_cast<int>(threadIdx.x); row < tile.rows;
          row += static_cast<int>(blockDim.x)) {
-        Element *at = tile.shared + row * Pack::count;
-        vector_row<Element> x{Pack::read(at)};
-        float2 numbers = Operation::finish(Operation::gather(x), tiling);
-        if constexpr (Operation::weights != REDUCES) {
-#pragma unroll
-            for (int i = 0; i < Pack::count; i++) {
-                x.pack.of[i] = Operation::apply(x.pack.of[i], numbers, w.of[i], b.of[i]);
-            }
-            x.pack.write(at);
-        } else {
-            write_result<Element>(tiling, tile.first_row + row, numbers.x);
-        }
+        vector_row<Element> x{Pack::read(tile.shared + row * Pack::count)};
+        write_result<Element>(tiling, tile.first_row + row,
+                              Operation::finish(Operation::gather(x), tiling).x);
     }
 }
 
@@ -111,8 +98,8 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX, 2)
     summarise_short_rows(const __grid_constant__ row_tiling tiling) {
     row_tile<Element> tile(tiling, blockIdx.x, 0);
     tile.load(tiling);
-    if (Aligned && tiling.width == vector_length<Element>) {
-        summarise_vectors<Operation>(tile, tiling);
+    if (Operation::weights == REDUCES && Aligned && tiling.width == vector_length<Element>) {
+        reduce_vectors<Operation>(tile, tiling);
     } else {
         summarise_in_teams<Operation, Element, Aligned>(tile, tiling);
     }
@@ -229,9 +216,9 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX)
 
 template <class Operation, class Element, bool Aligned>
 void launch_summary(const row_tiling &tiling, void *stream) {
-    if constexpr (Operation::weights != REDUCES) {
+    if constexpr (Operation::weights > 0 || (Operation::weights == 0 && Aligned)) {
         if (tiling.vectors > 0) {
-            launch_direct<Operation, Element>(tiling, stream);
+            launch_direct<Operation, Element, !Aligned>(tiling, stream);
             return;
         }
     }

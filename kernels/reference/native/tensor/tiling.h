@@ -1,6 +1,7 @@
 /* How the rows of a call are shared out. A block copies one tile into shared memory, works on it
  * there and copies it back, so global memory sees only long aligned transfers, whatever the length
- * of a row. A tile is several whole rows, or one segment of a long row. */
+ * of a row. A tile is several whole rows, or one segment of a long row. Rows that suit it go
+ * straight to registers instead. */
 #ifndef KERNELS_REFERENCE_NATIVE_TENSOR_TILING_H
 #define KERNELS_REFERENCE_NATIVE_TENSOR_TILING_H
 
@@ -58,6 +59,7 @@ typedef struct row_tiling {
     bool posted;       /* or else they wait for one another's summaries in the workspace */
     bool streamed;     /* in place of all those, a block takes one segment of many rows */
     int vectors;       /* that each thread keeps in registers, in place of any tile; or 0 */
+    int singles;       /* the elements of a row that are in none of those */
     int team_log2;     /* of the threads that share a row in one block */
     int team_step;     /* odd: how many rows apart neighbouring teams work */
     int tile_rows;

@@ -69,4 +69,23 @@ template <class Element, int Vectors> struct vector_piece {
     }
 };
 
+/* The same with some single elements, one for each of the first lanes. */
+template <class Body> struct ragged_piece {
+    Body body;
+    int count;
+    bool has_single;
+    float single;
+
+    template <class Load>
+    __device__ ragged_piece(const Body &body, int singles, Load load)
+        : body(body), count(body.count + singles), has_single(singles > 0 && body.lane < singles),
+          single(has_single ? load() : 0) {
+    }
+
+    template <class Term, class Combine>
+    __device__ float fold(float start, Term term, Combine combine) const {
+        return body.fold(has_single ? combine(start, term(single)) : start, term, combine);
+    }
+};
+
 #endif
