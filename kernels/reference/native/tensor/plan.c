@@ -158,18 +158,22 @@ static int device_attribute(const assay_call *call, enum cudaDeviceAttr which) {
 }
 
 /* Smaller tiles, prefetched, shorten a call's start and end. A thread takes fewer rows, or a row
- * gets twice the threads, unless there is no arithmetic to spare for them: then the block is only
- * halved. False if it changes nothing. */
+ * gets twice the threads, or else the block is only halved. False if it changes nothing. */
 static bool lighten_tiles(row_tiling *tiling, const row_offer *offer, int64_t size) {
+    enum { LIGHT_THREAD_BYTES = 128 };
     int team = 1 << tiling->team_log2;
     int rounds = tiling->tile_rows * team / BLOCK_THREADS;
-    bool doubles = rounds == 1 && ((offer->scans && tiling->aligned) ||
-                                   (size > 2 && team < WARP_THREADS && !tiling->held));
+    /* With 16-bit elements there is little arithmetic to spare for more threads or more blocks. */
+    int64_t light_rounds = LIGHT_THREAD_BYTES * (int64_t)team / (tiling->length * size);
+    bool can_double = team < WARP_THREADS && !tiling->held &&
+                      (size > 2 || (tiling->aligned && light_rounds == 0));
+    bool doubles = rounds == 1 && (can_double || (offer->scans && tiling->aligned));
     if (offer->reduces || tiling->threads != BLOCK_THREADS || team == BLOCK_THREADS ||
         (rounds == 1 && !doubles && !tiling->aligned && offer->weights == 0)) {
         return false;
     }
-    rounds = size == 2 && offer->weights > 1 ? rounds : (int)larger(rounds / 2, 1);
+    rounds = (int)larger(
+        size == 2 && offer->weights > 1 ? smaller(rounds, light_rounds) : rounds / 2, 1);
     tiling->team_log2 += doubles;
     tiling->threads = (unsigned)larger(TILE_THREADS_MIN, 1 << tiling->team_log2);
     tiling->tile_rows = rounds * (int)(tiling->threads >> tiling->team_log2);
