@@ -373,7 +373,7 @@ row_tiling row_plan(const assay_call *call, const row_offer *offer) {
 }
 
 /* A thread's own elements, the trees above it, and its share of the segments' states. A row that
- * streams or stays in registers has up to 64 elements for a thread, and needs no more. */
+ * streams or stays in registers has up to 65 elements for a thread, and needs no more. */
 int row_plan_depth(const assay_call *call, const row_offer *offer) {
     row_tiling tiling = tiling_for(call, offer);
     return (tiling.width >> tiling.team_log2) + 72 + tiling.segments / TILE_THREADS_MAX;
