@@ -6,7 +6,7 @@ import sys
 
 from harness import ROOT, read_record, run, write_table
 
-MICROSECONDS = {"native": 2, "fast": 3, "slow": 8}
+MICROSECONDS = {"native": 2, "fast": 3.2, "slow": 8}
 
 
 def tabulate(folder):
@@ -35,8 +35,8 @@ def test_native_is_held_to_the_copy_rate_and_to_the_fastest_peer(tmp_path):
     assert [line for line in printed if line.startswith(("| 5", "The"))] == [
         "| 5 x 20 | 80 | - | - | 20 |",
         "The geometric mean is 40 and the lowest is 20.",
-        "| 5 x 20 | 1.50 | - | - | 0.38 |",
-        "The geometric mean is 0.75 and the lowest is 0.38.",
+        "| 5 x 20 | 1.60 | - | - | 0.40 |",
+        "The geometric mean is 0.80 and the lowest is 0.40.",
     ]
 
 
