@@ -14,8 +14,11 @@ template <bool Wide> struct past_l1 {
         return __ldcg(static_cast<const uint4 *>(from));
     }
 
+    /* Clang's headers lack __stcg for vectors. */
     __device__ static void store(void *to, uint4 bits) {
-        __stcg(static_cast<uint4 *>(to), bits);
+        asm volatile("st.global.cg.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(bits.x),
+                     "r"(bits.y), "r"(bits.z), "r"(bits.w)
+                     : "memory");
     }
 };
 
@@ -46,6 +49,7 @@ template <> struct past_l1<true> {
 /* A vector of weights at any address, cut from three aligned halves of one. */
 template <class Element> __device__ uint4 load_shifted(const Element *from) {
     auto address = reinterpret_cast<uintptr_t>(from);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): rounds the address down
     const auto *halves = reinterpret_cast<const uint2 *>(address - address % sizeof(uint2));
     uint2 first = __ldg(halves);
     uint2 second = __ldg(halves + 1);
