@@ -17,7 +17,7 @@
 #define KERNELS_REFERENCE_NATIVE_FOLD_COMBINE_CUH
 
 #include "kernels/reference/native/fold/packets.cuh"
-#include "kernels/reference/native/fold/passes.cuh"
+#include "kernels/reference/native/passes.cuh"
 
 namespace fold {
 

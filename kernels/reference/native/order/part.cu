@@ -101,7 +101,7 @@ template <class Element> cudaError_t start(launch step, bool first, void *stream
                                 0};
     void *arguments[] = {&step.job};
     return first ? cudaLaunchKernelExC(&shape, kernel, arguments)
-                 : fold::launch_later_pass(shape, kernel, arguments);
+                 : launch_later_pass(shape, kernel, arguments);
 }
 
 assay_status supports(assay_call *call) {

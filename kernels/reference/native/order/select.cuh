@@ -4,8 +4,8 @@
 #ifndef KERNELS_REFERENCE_NATIVE_ORDER_SELECT_CUH
 #define KERNELS_REFERENCE_NATIVE_ORDER_SELECT_CUH
 
-#include "kernels/reference/native/fold/passes.cuh"
 #include "kernels/reference/native/order/ranks.cuh"
+#include "kernels/reference/native/passes.cuh"
 
 namespace topk {
 
@@ -210,10 +210,10 @@ template <class Element>
 __global__ void __launch_bounds__(threads_max, 2)
     select_kernel(const __grid_constant__ selection job) {
     extern __shared__ __align__(32) rank buffer[];
-    fold::allow_next_pass();
+    allow_next_pass();
     int64_t first = blockIdx.y * job.chunk + min(blockIdx.y, job.longer);
     auto length = static_cast<uint32_t>(job.chunk) + (blockIdx.y < job.longer ? 1 : 0);
-    fold::await_earlier_pass();
+    await_earlier_pass();
 #pragma unroll 1
     for (int64_t row = blockIdx.x; row < job.rows; row += gridDim.x) {
         select(job, static_cast<const Element *>(job.input) + row * job.pitch + first, length,
@@ -233,7 +233,7 @@ template <class Element> __global__ void sort_kernel(const __grid_constant__ sel
     uint32_t lanes = places / lane_ranks;
     uint32_t lane = threadIdx.x & (lanes - 1);
     uint32_t rows_in_block = blockDim.x / lanes;
-    fold::await_earlier_pass();
+    await_earlier_pass();
 #pragma unroll 1
     for (int64_t first = int64_t{blockIdx.x} * rows_in_block; first < job.rows;
          first += int64_t{gridDim.x} * rows_in_block) {

@@ -1,1 +1,1 @@
-assay_add_part(native tensor CUDA SOURCES part.c plan.c softmax.cu norms.cu scan.cu)
+assay_add_part(native tensor CUDA SOURCES part.c plan.c banks.c softmax.cu norms.cu scan.cu)

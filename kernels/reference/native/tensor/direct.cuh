@@ -46,33 +46,12 @@ template <> struct past_l1<true> {
 };
 #endif
 
-/* A vector of weights at any address, cut from three aligned halves of one. */
-template <class Element> __device__ uint4 load_shifted(const Element *from) {
-    auto address = reinterpret_cast<uintptr_t>(from);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): rounds the address down
-    const auto *halves = reinterpret_cast<const uint2 *>(address - address % sizeof(uint2));
-    uint2 first = __ldg(halves);
-    uint2 second = __ldg(halves + 1);
-    uint2 third = __ldg(halves + 2);
-    const unsigned words[] = {first.x, first.y, second.x, second.y, third.x, third.y};
-    auto word = [&](int i) {
-        return address % sizeof(uint2) < sizeof(unsigned) ? words[i] : words[i + 1];
-    };
-    auto shifted = [&](int i) {
-        return sizeof(Element) < sizeof(unsigned)
-                   ? __funnelshift_r(word(i), word(i + 1), static_cast<unsigned>(8 * address))
-                   : word(i);
-    };
-    return {shifted(0), shifted(1), shifted(2), shifted(3)};
-}
-
 /* A row is taken by a whole `Wide` block, or else by a warp or a part of one. If it is `Ragged`,
  * its first threads also have one each of the elements before and after the vectors. */
 template <class Operation, class Element, int Vectors, bool Wide, bool Ragged>
 __global__ void __launch_bounds__(Wide ? DIRECT_THREADS_MAX : TILE_THREADS_MIN, Wide ? 1 : 8)
     rewrite_directly(const __grid_constant__ row_tiling tiling) {
     using Body = vector_piece<Element, Vectors>;
-    using Pack = typename Body::Pack;
     constexpr int stretch = WARP * Vectors * Body::vector;
     int thread = static_cast<int>(threadIdx.x);
     int lanes = Wide ? WARP : 1 << tiling.team_log2;
@@ -110,29 +89,41 @@ __global__ void __launch_bounds__(Wide ? DIRECT_THREADS_MAX : TILE_THREADS_MIN, 
     }
     piece.body.each([&](int place, int offset) {
         auto weight = [&](const void *of) {
-            const Element *from = static_cast<const Element *>(of) + column + offset;
-            return Ragged ? load_shifted(from) : __ldg(reinterpret_cast<const uint4 *>(from));
+            return load_weights<Element, !Ragged>(static_cast<const Element *>(of) + column +
+                                                  offset);
         };
-        Pack pack(piece.body.bits[place]);
-        Pack w(Operation::weights > 0 ? weight(tiling.weight) : uint4{});
-        Pack b(Operation::weights > 1 ? weight(tiling.bias) : uint4{});
-#pragma unroll
-        for (int i = 0; i < Pack::count; i++) {
-            pack.of[i] = Operation::apply(pack.of[i], numbers, w.of[i], b.of[i]);
-        }
-        past_l1<Wide>::store(y + column + offset, pack.bits());
+        past_l1<Wide>::store(y + column + offset,
+                             apply_to_vector<Operation, Element>(
+                                 piece.body.bits[place], numbers,
+                                 Operation::weights > 0 ? weight(tiling.weight) : uint4{},
+                                 Operation::weights > 1 ? weight(tiling.bias) : uint4{}));
     });
+}
+
+/* Each kind of row has only the numbers of vectors that the plan gives it. */
+template <class Operation, class Element, bool Ragged, bool Wide> auto direct_kernel(int vectors) {
+    if constexpr (Ragged && Wide) {
+        return vectors == 4   ? rewrite_directly<Operation, Element, 4, Wide, Ragged>
+               : vectors == 6 ? rewrite_directly<Operation, Element, 6, Wide, Ragged>
+                              : rewrite_directly<Operation, Element, 8, Wide, Ragged>;
+    } else if constexpr (Ragged) {
+        return vectors == 6 ? rewrite_directly<Operation, Element, 6, Wide, Ragged>
+                            : rewrite_directly<Operation, Element, 8, Wide, Ragged>;
+    } else if constexpr (Wide) {
+        return vectors == 4 ? rewrite_directly<Operation, Element, 4, Wide, Ragged>
+                            : rewrite_directly<Operation, Element, 8, Wide, Ragged>;
+    } else {
+        return vectors == 1   ? rewrite_directly<Operation, Element, 1, Wide, Ragged>
+               : vectors == 2 ? rewrite_directly<Operation, Element, 2, Wide, Ragged>
+                              : rewrite_directly<Operation, Element, 4, Wide, Ragged>;
+    }
 }
 
 template <class Operation, class Element, bool Ragged>
 void launch_direct(const row_tiling &tiling, void *stream) {
-    constexpr int fewest = Ragged ? 2 : 1;
-    auto kernel = tiling.vectors == fewest
-                      ? rewrite_directly<Operation, Element, fewest, false, Ragged>
-                  : tiling.vectors == 2   ? rewrite_directly<Operation, Element, 2, false, Ragged>
-                  : tiling.vectors == 8   ? rewrite_directly<Operation, Element, 8, true, Ragged>
-                  : tiling.tile_rows == 1 ? rewrite_directly<Operation, Element, 4, true, Ragged>
-                                          : rewrite_directly<Operation, Element, 4, false, Ragged>;
+    auto kernel = tiling.tile_rows == 1
+                      ? direct_kernel<Operation, Element, Ragged, true>(tiling.vectors)
+                      : direct_kernel<Operation, Element, Ragged, false>(tiling.vectors);
     cudaLaunchConfig_t config = configure_tiles(kernel, tiling, stream);
     cudaLaunchKernelEx(&config, kernel, tiling);
 }

@@ -6,31 +6,32 @@
 
 #include "kernels/reference/native/tensor/piece.cuh"
 
-template <class Element, bool Alone> struct held_row {
+/* With the lanes known to the compiler, no element needs an address worked out. */
+template <class Element, int LanesLog2> struct held_row {
+    static constexpr int lanes = 1 << LanesLog2;
+
     int count; /* of the whole row */
     int lane;
-    int lanes_log2;
     float of[HELD_ROW_MAX + 1];
 
-    __device__ held_row(const Element *at, int count, int team_log2)
-        : count(count), lane(Alone ? 0 : static_cast<int>(threadIdx.x) & ((1 << team_log2) - 1)),
-          lanes_log2(Alone ? 0 : team_log2) {
+    __device__ held_row(const Element *at, int count)
+        : count(count), lane(static_cast<int>(threadIdx.x) % lanes) {
         each([&](int place, int offset) { of[place] = static_cast<float>(at[offset]); });
     }
 
     /* Calls visit(place in `of`, offset in the row). */
     template <int Run = 1, class Visit> __device__ __forceinline__ void each(Visit visit) const {
-        int share = count >> lanes_log2;
+        int share = count >> LanesLog2;
         if ((share & Run) != 0) {
-            int offset = ((share & (Run - 1)) << lanes_log2) + lane;
+            int offset = ((share & (Run - 1)) << LanesLog2) + lane;
 #pragma unroll
-            for (int i = 0; i < Run; i++, offset += 1 << lanes_log2) {
+            for (int i = 0; i < Run; i++, offset += lanes) {
                 visit(Run - 1 + i, offset);
             }
         }
         if constexpr (2 * Run <= HELD_ROW_MAX) {
             each<2 * Run>(visit);
-        } else if (int offset = (share << lanes_log2) + lane; !Alone && offset < count) {
+        } else if (int offset = (share << LanesLog2) + lane; lanes > 1 && offset < count) {
             visit(HELD_ROW_MAX, offset);
         }
     }
@@ -39,7 +40,11 @@ template <class Element, bool Alone> struct held_row {
     template <class Term, class Combine>
     __device__ float fold(float start, Term term, Combine combine) const {
         each([&](int place, int) { start = combine(start, term(of[place])); });
-        return fold_lanes(start, 1 << lanes_log2, combine);
+#pragma unroll
+        for (int distance = lanes / 2; distance > 0; distance /= 2) {
+            start = combine(start, __shfl_xor_sync(~0U, start, distance));
+        }
+        return start;
     }
 };
 

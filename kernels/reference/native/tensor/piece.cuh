@@ -7,7 +7,7 @@
 
 #include <type_traits>
 
-constexpr int WARP = 32;
+constexpr int WARP = WARP_THREADS;
 
 template <class Element>
 using element_bits =
@@ -99,6 +99,7 @@ template <class Element, bool Aligned> struct row_piece {
     int lane;
     int lanes; /* a power of two */
     int twist = 0;
+    int singles_below = 4 * vector; /* a shorter piece is taken an element at a time */
 
     /* A whole row for a part of a warp. Rows that are an even number of vectors long start in the
      * same banks, so neighbouring teams take their vectors in different orders. */
@@ -114,12 +115,14 @@ template <class Element, bool Aligned> struct row_piece {
         return Aligned ? offset ^ twist : offset;
     }
 
-    /* Part `index` of a stretch that is cut every `vectors` vectors. */
+    /* Part `index` of a stretch that is cut every `vectors` vectors. Parts start in few banks, so
+     * even short ones are best taken in vectors. */
     __device__ static row_piece cut(Element *from, int length, int index, int vectors, int lane,
                                     int lanes) {
         int begin = index * vectors * vector - (Aligned ? 0 : vector_phase(from));
         int first = min(max(begin, 0), length);
-        return {from + first, min(begin + vectors * vector, length) - first, lane, lanes};
+        return {from + first, min(begin + vectors * vector, length) - first, lane, lanes, 0,
+                vector};
     }
 
     /* How many vectors to give each of 2^`parts_log2` parts. */
@@ -131,7 +134,7 @@ template <class Element, bool Aligned> struct row_piece {
     /* The offsets at which whole vectors begin and end. Lanes with different ragged ends take
      * turns, which a short row does not repay. */
     __device__ int head() const {
-        return Aligned ? 0 : count < 4 * vector ? count : -vector_phase(at) & (vector - 1);
+        return Aligned ? 0 : count < singles_below ? count : -vector_phase(at) & (vector - 1);
     }
 
     __device__ int tail() const {
@@ -175,10 +178,10 @@ template <class Piece, class Term> __device__ float sum_over(const Piece &piece,
     return piece.fold(0, term, [](float one, float other) { return one + other; });
 }
 
-/* A kernel must ask for more than 48 KiB of shared memory. */
+/* A kernel must ask for more than 48 KiB of shared memory, and has up to 9 beside its tile. */
 template <class Kernel>
 cudaLaunchConfig_t configure_tiles(Kernel kernel, const row_tiling &tiling, void *stream) {
-    if (tiling.shared_bytes > 47 << 10) {
+    if (tiling.shared_bytes > 39 << 10) {
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              static_cast<int>(tiling.shared_bytes));
     }

@@ -1,11 +1,10 @@
 #include "kernels/reference/native/tensor/plan.h"
 #include "kernels/reference/native/sizes.h"
+#include "kernels/reference/native/tensor/banks.h"
 
 #include <cuda_runtime_api.h>
-#include <stdlib.h>
 
 enum {
-    WARP_THREADS = 32,
     BLOCK_THREADS = 256,
     BLOCKS_TO_FILL_A_PROCESSOR = 4,
     /* With less, a warp spends more on finding its place and merging than on its elements. */
@@ -17,7 +16,7 @@ enum {
     WHOLE_ROW_BYTES = 110 << 10,
     BLOCK_SPARE_BYTES = 2 << 10, /* of shared memory, beside its tiles */
     /* Too few longer rows fit on a processor to hide the loads of two weights. */
-    TWICE_WEIGHED_ROW_BYTES = 68 << 10,
+    TWICE_WEIGHED_ROW_BYTES = 64 << 10,
     /* Blocks that post their summaries wait for the slowest. While a row has few they can be light,
      * so that more rows are under way on each processor. */
     LIGHT_ROW_BYTES = 1 << 20,
@@ -41,19 +40,6 @@ bool row_matrix_of(const assay_tensor *tensor, int batch_rank, row_matrix *matri
     return true;
 }
 
-/* Rows that are nearly a multiple of 128 bytes long start in the same banks. Teams that lie 20
- * bytes apart for each of their threads meet in few, whether they read words or vectors. */
-static int step_between_teams(int64_t row_bytes, int team) {
-    int best = 1;
-    int64_t least = INT64_MAX;
-    for (int step = 1; step < BANK_BYTES / 2; step += 2) {
-        int64_t miss = llabs(step * row_bytes % BANK_BYTES - 20L * team % BANK_BYTES);
-        best = miss < least ? step : best;
-        least = miss < least ? miss : least;
-    }
-    return best;
-}
-
 /* The fewest threads that have up to `thread_bytes` each, or more where the device is not full. */
 static int team_for(const row_tiling *tiling, const row_offer *offer, int64_t bytes,
                     int64_t thread_bytes, int64_t threads_wanted) {
@@ -69,13 +55,10 @@ static int team_for(const row_tiling *tiling, const row_offer *offer, int64_t by
 }
 
 /* How many lanes keep a row in their registers, or 0. That pays where its ragged ends are much of a
- * row, and where weights are aligned otherwise than the row, if the lanes are well filled. */
+ * row, and where weights are aligned otherwise than the row. */
 static int holders_for(const row_tiling *tiling, const row_offer *offer) {
-    enum { RAGGED_LENGTH_MAX = 55, SHARE_MIN = 20 };
     int64_t lanes = power_of_two(tiling->length / (HELD_ROW_MAX + 1) + 1, 2L * WARP_THREADS);
-    bool pays =
-        tiling->length <= RAGGED_LENGTH_MAX ||
-        (offer->weights > 0 && lanes <= WARP_THREADS && tiling->length >= SHARE_MIN * lanes);
+    bool pays = lanes <= (offer->weights > 0 ? WARP_THREADS : 2);
     return pays && !tiling->aligned && !offer->scans ? (int)lanes : 0;
 }
 
@@ -151,10 +134,17 @@ static bool wants_prefetching(const row_tiling *tiling, const row_offer *offer, 
                                 : offer->weights > 0 && row_bytes > SEGMENT_BYTES;
 }
 
-static int device_attribute(const assay_call *call, enum cudaDeviceAttr which) {
-    int value = 1;
-    cudaDeviceGetAttribute(&value, which, call->inputs->device.device_id);
-    return value;
+typedef struct device_size {
+    int processors;
+    int shared_bytes; /* of each */
+} device_size;
+
+static device_size size_of_device(const assay_call *call) {
+    int id = call->inputs->device.device_id;
+    device_size device = {1, 1};
+    cudaDeviceGetAttribute(&device.processors, cudaDevAttrMultiProcessorCount, id);
+    cudaDeviceGetAttribute(&device.shared_bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, id);
+    return device;
 }
 
 /* Smaller tiles, prefetched, shorten a call's start and end. A thread takes fewer rows, or a row
@@ -191,14 +181,13 @@ static bool can_prefetch(const row_tiling *tiling, int64_t blocks_wanted) {
            tiles_in(tiling) > blocks_wanted;
 }
 
-static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
+static row_tiling tiling_for(const assay_call *call, const row_offer *offer, device_size device) {
     const assay_tensor *x = call->inputs;
     int64_t size = x->dtype.bits / 8;
     row_tiling tiling = {
         .weight = offer->weights > 0 ? call->inputs[1].data : NULL,
         .bias = offer->weights > 1 ? call->inputs[2].data : NULL,
         .workspace = call->workspace,
-        .team_step = 1,
         .length = x->shape[x->ndim - 1],
     };
     tiling.rows = assay_element_count(x) / tiling.length;
@@ -214,12 +203,10 @@ static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
                         (uintptr_t)((tiling.length | tiling.input.pitch) * size);
     tiling.aligned = offsets % VECTOR_BYTES == 0;
 
-    int processors = device_attribute(call, cudaDevAttrMultiProcessorCount);
-    int shared_bytes = device_attribute(call, cudaDevAttrMaxSharedMemoryPerMultiprocessor);
     int64_t row_bytes = tiling.length * size;
-    bool fills_device = tiling.rows >= processors && row_bytes <= WHOLE_ROW_BYTES &&
-                        2 * (row_bytes + BLOCK_SPARE_BYTES) <= shared_bytes;
-    int64_t blocks_wanted = (int64_t)processors * BLOCKS_TO_FILL_A_PROCESSOR;
+    bool fills_device = tiling.rows >= device.processors && row_bytes <= WHOLE_ROW_BYTES &&
+                        2 * (row_bytes + BLOCK_SPARE_BYTES) <= device.shared_bytes;
+    int64_t blocks_wanted = (int64_t)device.processors * BLOCKS_TO_FILL_A_PROCESSOR;
     if (row_bytes <= SEGMENT_BYTES || fills_device) {
         keep_rows_whole(&tiling, offer, row_bytes, blocks_wanted);
     } else {
@@ -229,9 +216,7 @@ static row_tiling tiling_for(const assay_call *call, const row_offer *offer) {
         (lighten_tiles(&tiling, offer, size) || wants_prefetching(&tiling, offer, row_bytes))) {
         tiling.lookahead = LOOKAHEAD_BYTES / size;
     }
-    if (!tiling.aligned && 1 << tiling.team_log2 < WARP_THREADS && tiling.length > HELD_ROW_MAX) {
-        tiling.team_step = step_between_teams(row_bytes, 1 << tiling.team_log2);
-    }
+    tiling.team_step = step_between_teams(&tiling, size);
     tiling.blocks = (unsigned)tiles_in(&tiling);
     tiling.shared_bytes =
         (unsigned)((int64_t)tiling.tile_rows * tiling.width * size + CACHE_LINE_BYTES);
@@ -252,33 +237,44 @@ static bool has_twin_rows(const row_tiling *tiling, int64_t size) {
 }
 
 /* Code that has clusters has the copy engine too. */
-static bool device_can_stream(const assay_call *call, const row_offer *offer) {
+static bool device_can_stream(const assay_call *call, const row_offer *offer, device_size device) {
     return offer->kernels->cluster_limit(call) > 0 &&
-           device_attribute(call, cudaDevAttrMaxSharedMemoryPerMultiprocessor) >=
+           device.shared_bytes >=
                STREAM_BLOCKS_EACH * (STREAM_TILES * STREAM_TILE_BYTES + BLOCK_SPARE_BYTES);
+}
+
+/* A block's rows lie that many apart, and it loads its weights again for each alignment that they
+ * have. Halving the alignments is worth a few idle blocks. */
+static int64_t rows_streamed_at_once(const row_tiling *tiling, int64_t size, int64_t most) {
+    int64_t unit = 1;
+    while (unit * tiling->input.pitch * size % VECTOR_BYTES != 0 &&
+           10 * (most % (2 * unit)) <= most) {
+        unit *= 2;
+    }
+    int64_t turns = divide_up(tiling->rows, most - most % unit);
+    return round_up(divide_up(tiling->rows, turns), unit);
 }
 
 /* A block that has one row, or a part of one, reads the weights for that alone. Streaming pays
  * then, if several rows are under way at once and each block goes round its ring. */
-static void stream_if_better(row_tiling *tiling, const assay_call *call, const row_offer *offer) {
+static void stream_if_better(row_tiling *tiling, const assay_call *call, const row_offer *offer,
+                             device_size device) {
     enum { ROWS_AT_ONCE_MIN = 3 };
     int64_t size = call->inputs->dtype.bits / 8;
     int64_t segments = segments_to_stream(tiling, offer, size);
     bool is_slow = tiling->segments > 1 ||
                    (offer->weights > 1 && tiling->length * size > TWICE_WEIGHED_ROW_BYTES);
     if (segments == 0 || !is_slow || !has_twin_rows(tiling, size) ||
-        !device_can_stream(call, offer)) {
+        !device_can_stream(call, offer, device)) {
         return;
     }
-    int64_t at_once = (int64_t)device_attribute(call, cudaDevAttrMultiProcessorCount) *
-                      STREAM_BLOCKS_EACH / segments;
+    int64_t at_once = (int64_t)device.processors * STREAM_BLOCKS_EACH / segments;
     if (at_once < ROWS_AT_ONCE_MIN || tiling->rows <= STREAM_TILES * at_once) {
         return;
     }
     cut_into(tiling, size, segments);
-    int64_t turns = divide_up(tiling->rows, at_once);
     tiling->streamed = true;
-    tiling->blocks = (unsigned)(divide_up(tiling->rows, turns) * tiling->segments);
+    tiling->blocks = (unsigned)(rows_streamed_at_once(tiling, size, at_once) * tiling->segments);
     tiling->threads = STREAM_THREADS;
     tiling->shared_bytes = STREAM_TILES * STREAM_TILE_BYTES;
 }
@@ -290,26 +286,38 @@ typedef struct direct_row {
     int64_t threads;
 } direct_row;
 
-/* A thread has few vectors, so that blocks are light, but enough to repay the merging. A ragged row
- * leaves one more out, so that it has as many at every alignment and no weight is read past the
- * end. */
+/* Few, so that blocks are light, but enough to repay the merging. */
+static int aligned_vectors_each(int64_t vectors) {
+    enum { ONE_EACH_MAX = 8, FOUR_EACH_MAX = 1536 };
+    bool two_do = vectors == power_of_two(vectors, 2L * WARP_THREADS);
+    return vectors <= ONE_EACH_MAX ? 1 : two_do ? 2 : vectors <= FOUR_EACH_MAX ? 4 : 8;
+}
+
+/* Shifted weights leave no arithmetic to spare, so one warp takes a row if it can, and few lanes
+ * are left idle. */
+static int ragged_vectors_each(int64_t vectors) {
+    enum { FOUR_EACH_MAX = 320, SIX_EACH_MAX = 640 };
+    if (vectors <= 8L * WARP_THREADS) {
+        return vectors <= 6L * WARP_THREADS ? 6 : 8;
+    }
+    return vectors <= FOUR_EACH_MAX ? 4 : vectors <= SIX_EACH_MAX ? 6 : 8;
+}
+
+/* A ragged row leaves one more vector out, so that it has as many at every alignment and no weight
+ * is read past the end. */
 static direct_row direct_row_for(const row_tiling *tiling, int64_t size) {
-    enum { ONE_EACH_MAX = 8, FOUR_EACH_MAX = 1536, RAGGED_FOUR_EACH_MAX = 640 };
     int64_t vectors = tiling->length * size / VECTOR_BYTES - !tiling->aligned;
-    bool two_do = tiling->aligned ? vectors == power_of_two(vectors, 2L * WARP_THREADS)
-                                  : vectors <= WARP_THREADS;
-    bool four_do = vectors <= (tiling->aligned ? FOUR_EACH_MAX : RAGGED_FOUR_EACH_MAX);
-    int each = vectors <= ONE_EACH_MAX ? 1 : two_do ? 2 : four_do ? 4 : 8;
+    int each = tiling->aligned ? aligned_vectors_each(vectors) : ragged_vectors_each(vectors);
     int64_t needed = divide_up(vectors, each);
     return (direct_row){vectors, each,
                         needed > WARP_THREADS ? round_up(needed, WARP_THREADS)
                                               : power_of_two(needed, WARP_THREADS)};
 }
 
-/* Only the norms have kernels for ragged rows. Those give each single element a lane of its own. */
+/* Only the norms have kernels for ragged rows, and only for those too long to be held in a tile. */
 static bool can_go_direct(const row_tiling *tiling, const row_offer *offer, int64_t size,
                           direct_row row) {
-    bool shifts = offer->weights > 0 && row.each > 1 && row.threads >= 2L * VECTOR_BYTES / size &&
+    bool shifts = offer->weights > 0 && !tiling->held &&
                   ((uintptr_t)tiling->weight | (uintptr_t)tiling->bias) % VECTOR_BYTES == 0;
     return !offer->reduces && !offer->scans && has_twin_rows(tiling, size) &&
            row.threads <= DIRECT_THREADS_MAX && (tiling->aligned || shifts);
@@ -324,14 +332,11 @@ static bool direct_pays(const row_tiling *tiling, const row_offer *offer, int64_
         /* Such a block is alone on its processor, and nothing loads while it computes. */
         return tiling->aligned && (offer->weights > 0 || !is_busy);
     }
-    if (row.vectors > SHORT_VECTORS_MAX) {
-        return true;
+    if (row.vectors > SHORT_VECTORS_MAX || !tiling->aligned) {
+        return row.vectors > SHORT_VECTORS_MAX || size == 2;
     }
     int64_t filled_percent = 100 * row.vectors / (row.threads * row.each);
-    int64_t enough = row.threads > WARP_THREADS ? 80 : tiling->aligned ? 75 : 60;
-    if (!tiling->aligned) {
-        return size == 2 && filled_percent >= enough;
-    }
+    int64_t enough = row.threads > WARP_THREADS ? 80 : 75;
     /* A tile joins short rows into whole cache lines, where these stores would split them. */
     uintptr_t offsets = (uintptr_t)tiling->output.data |
                         (uintptr_t)((tiling->length | tiling->output.pitch) * size);
@@ -340,10 +345,9 @@ static bool direct_pays(const row_tiling *tiling, const row_offer *offer, int64_
 }
 
 /* False if the call is left to its tiles, as a few long rows are. */
-static bool go_direct_if_better(row_tiling *tiling, const assay_call *call,
-                                const row_offer *offer) {
+static bool go_direct_if_better(row_tiling *tiling, const assay_call *call, const row_offer *offer,
+                                int64_t processors) {
     int64_t size = call->inputs->dtype.bits / 8;
-    int64_t processors = device_attribute(call, cudaDevAttrMultiProcessorCount);
     direct_row row = direct_row_for(tiling, size);
     if (!can_go_direct(tiling, offer, size, row) || !direct_pays(tiling, offer, size, row) ||
         (tiling->segments > 1 && tiling->rows < processors)) {
@@ -365,9 +369,10 @@ static bool go_direct_if_better(row_tiling *tiling, const assay_call *call,
 }
 
 row_tiling row_plan(const assay_call *call, const row_offer *offer) {
-    row_tiling tiling = tiling_for(call, offer);
-    if (!go_direct_if_better(&tiling, call, offer)) {
-        stream_if_better(&tiling, call, offer);
+    device_size device = size_of_device(call);
+    row_tiling tiling = tiling_for(call, offer, device);
+    if (!go_direct_if_better(&tiling, call, offer, device.processors)) {
+        stream_if_better(&tiling, call, offer, device);
     }
     return tiling;
 }
@@ -375,13 +380,13 @@ row_tiling row_plan(const assay_call *call, const row_offer *offer) {
 /* A thread's own elements, the trees above it, and its share of the segments' states. A row that
  * streams or stays in registers has up to 65 elements for a thread, and needs no more. */
 int row_plan_depth(const assay_call *call, const row_offer *offer) {
-    row_tiling tiling = tiling_for(call, offer);
+    row_tiling tiling = tiling_for(call, offer, size_of_device(call));
     return (tiling.width >> tiling.team_log2) + 72 + tiling.segments / TILE_THREADS_MAX;
 }
 
 /* A state for each segment and one for each row. A scan's running totals need less. */
 size_t row_plan_workspace(const assay_call *call, const row_offer *offer) {
-    row_tiling tiling = tiling_for(call, offer);
+    row_tiling tiling = tiling_for(call, offer, size_of_device(call));
     int64_t states = larger(tiling.segments > 1 && !tiling.clustered ? tiling.segments + 1 : 0,
                             segments_to_stream(&tiling, offer, call->inputs->dtype.bits / 8));
     return (size_t)(tiling.rows * states) * ROW_STATE_BYTES;

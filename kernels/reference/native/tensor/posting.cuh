@@ -3,7 +3,7 @@
 #ifndef KERNELS_REFERENCE_NATIVE_TENSOR_POSTING_CUH
 #define KERNELS_REFERENCE_NATIVE_TENSOR_POSTING_CUH
 
-#include "kernels/reference/native/fold/passes.cuh"
+#include "kernels/reference/native/passes.cuh"
 #include "kernels/reference/native/sizes.h"
 #include "kernels/reference/native/spin.cuh"
 #include "kernels/reference/native/tensor/tiling.h"
@@ -13,7 +13,7 @@
 using posting = unsigned long long;
 
 template <int Threads> __global__ void clear_postings(posting *places, int64_t count) {
-    fold::allow_next_pass();
+    allow_next_pass();
     if (int64_t i = int64_t{blockIdx.x} * Threads + threadIdx.x; i < count) {
         places[i] = ~posting{0};
     }
@@ -28,18 +28,18 @@ void launch_posting(const cudaLaunchConfig_t &config, int64_t count,
         <<<static_cast<unsigned>(divide_up(count, threads)), threads, 0, config.stream>>>(
             static_cast<posting *>(tiling.workspace), count);
     void *arguments[] = {&tiling, &more...};
-    fold::launch_later_pass(config, reinterpret_cast<const void *>(kernel), arguments);
+    launch_later_pass(config, reinterpret_cast<const void *>(kernel), arguments);
 }
 
 __device__ inline void post(volatile posting *place, float first, float second) {
-    fold::await_earlier_pass();
+    await_earlier_pass();
     *place = posting{__float_as_uint(second)} << 32 | __float_as_uint(first);
 }
 
 /* The whole warp must call it, and stays together: shuffles after lanes have parted cost
  * microseconds. A lane that is not `wanted` gets zeros. */
 __device__ inline float2 await_posting(const volatile posting *place, bool wanted) {
-    fold::await_earlier_pass();
+    await_earlier_pass();
     posting seen = wanted ? ~posting{0} : 0;
     spin_until([&] {
         if (seen == ~posting{0}) {

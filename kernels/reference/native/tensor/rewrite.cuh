@@ -3,7 +3,7 @@
 #ifndef KERNELS_REFERENCE_NATIVE_TENSOR_REWRITE_CUH
 #define KERNELS_REFERENCE_NATIVE_TENSOR_REWRITE_CUH
 
-#include "kernels/reference/native/tensor/piece.cuh"
+#include "kernels/reference/native/tensor/weights.cuh"
 
 template <class Operation, class Element> struct rewriter {
     static constexpr int weights = Operation::weights;
@@ -20,8 +20,8 @@ template <class Operation, class Element> struct rewriter {
 
     __device__ void one(Element *at, int offset, float x) const {
         at[offset] = static_cast<Element>(
-            Operation::apply(x, numbers, weights > 0 ? weight_at(w + offset) : 0,
-                             weights > 1 ? weight_at(b + offset) : 0));
+            Operation::apply(x, numbers, weights > 0 ? load_weight(w + offset) : 0,
+                             weights > 1 ? load_weight(b + offset) : 0));
     }
 
     template <bool Aligned> __device__ void all(const row_piece<Element, Aligned> &piece) const {
@@ -41,13 +41,6 @@ template <class Operation, class Element> struct rewriter {
     }
 
   private:
-    /* As bits, since CUDA 12.0 has no __ldg for bf16 before sm_80. */
-    __device__ static float weight_at(const Element *at) {
-        return float_pack<Element, 1>(
-                   unsigned{__ldg(reinterpret_cast<const element_bits<Element> *>(at))})
-            .of[0];
-    }
-
     __device__ bool are_aligned(int offset, unsigned bytes) const {
         auto address = [&](const Element *of) { return reinterpret_cast<uintptr_t>(of + offset); };
         return (address(w) | (weights > 1 ? address(b) : 0)) % bytes == 0;

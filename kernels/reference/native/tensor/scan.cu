@@ -91,8 +91,10 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX)
     for (int first = 0; first < tile.rows;
          first += static_cast<int>(blockDim.x) >> tiling.team_log2) {
         int row = first + tile.own_row(tiling);
-        Piece piece = Piece::cut(tile.shared + row * tile.width, row < tile.rows ? tile.width : 0,
-                                 member, vectors, 0, 1);
+        Element *at = tile.shared + row * tile.width;
+        int count = row < tile.rows ? tile.width : 0;
+        Piece piece = tiling.team_log2 == 0 ? Piece{at, count, 0, 1}
+                                            : Piece::cut(at, count, member, vectors, 0, 1);
         float before = tiling.team_log2 == 0
                            ? 0
                            : sum_before(sum_over(piece, [](float x) { return x; }), tiling,

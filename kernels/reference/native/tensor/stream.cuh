@@ -5,78 +5,9 @@
 #define KERNELS_REFERENCE_NATIVE_TENSOR_STREAM_CUH
 
 #include "kernels/reference/native/tensor/states.cuh"
-#include "kernels/reference/native/tensor/vector_piece.cuh"
+#include "kernels/reference/native/tensor/worker_share.cuh"
 
 #if __CUDA_ARCH__ >= 900
-/* One worker's share of a segment's weights, in registers. Rows whose alignment changes from one to
- * the next are taken an element at a time. */
-template <class Operation, class Element, bool Aligned> class held_weights {
-    static constexpr int count = Aligned ? vector_length<Element> : 1;
-    static constexpr int steps = STREAM_WORKER_BYTES / sizeof(Element) / count;
-    static constexpr int step = STREAM_WORKERS * count;
-    static constexpr int per_word = sizeof(unsigned) / sizeof(Element);
-    using Bits = element_bits<Element>;
-
-  public:
-    __device__ held_weights(const row_tiling &tiling, int64_t column, int width, int worker)
-        : first(worker * count) {
-#pragma unroll
-        for (int which = 0; which < Operation::weights; which++) {
-            const auto *from = static_cast<const Bits *>(which == 0 ? tiling.weight : tiling.bias);
-            from += column + first;
-#pragma unroll
-            for (int j = 0; j < steps; j++) {
-                if (first + j * step >= width) {
-                    continue;
-                }
-                if constexpr (Aligned) {
-                    uint4 bits = __ldg(reinterpret_cast<const uint4 *>(from + j * step));
-                    memcpy(words[which] + 4 * j, &bits, sizeof bits);
-                } else {
-                    words[which][j / per_word] |= unsigned{__ldg(from + j * step)}
-                                                  << j % per_word * 16;
-                }
-            }
-        }
-    }
-
-    /* A tile has room for every step, so those past the segment's end need no test. */
-    __device__ void rewrite(Element *tile, float2 numbers) const {
-        using Pack = float_pack<Element, count>;
-        constexpr int batch = Aligned ? 2 : 8;
-#pragma unroll
-        for (int done = 0; done < steps; done += batch) {
-            Pack x[batch];
-#pragma unroll
-            for (int j = 0; j < batch; j++) {
-                x[j] = Pack::read(tile + first + (done + j) * step);
-            }
-#pragma unroll
-            for (int j = 0; j < batch; j++) {
-#pragma unroll
-                for (int i = 0; i < count; i++) {
-                    int at = (done + j) * count + i;
-                    x[j].of[i] =
-                        Operation::apply(x[j].of[i], numbers, weight(0, at), weight(1, at));
-                }
-                x[j].write(tile + first + (done + j) * step);
-            }
-        }
-    }
-
-  private:
-    __device__ float weight(int which, int at) const {
-        unsigned word = words[which][at / per_word];
-        /* Or the compiler would unpack them all before the first row, into twice the registers. */
-        asm volatile("" : "+r"(word));
-        return which < Operation::weights ? float_pack<Element, per_word>(word).of[at % per_word]
-                                          : 0;
-    }
-
-    int first;
-    unsigned words[2][STREAM_WORKER_BYTES / sizeof(unsigned)]{};
-};
-
 /* In each turn the workers summarise one row, and rewrite the row of `lag` turns before. The mover
  * and the messenger are a warp each, and do all the waiting for global memory. */
 template <class Operation, class Element, bool Aligned> class row_stream {
@@ -94,6 +25,7 @@ template <class Operation, class Element, bool Aligned> class row_stream {
         phase_barrier rewritten;
         row_state of_warps[warps];
         float2 numbers;
+        row_tile<Element> tile;
 
         __device__ void prepare() {
             loaded.prepare(1 + WARP);
@@ -109,7 +41,13 @@ template <class Operation, class Element, bool Aligned> class row_stream {
           turns(static_cast<int>((tiling.rows - group + groups - 1) / groups)) {
     }
 
+    /* It takes first all its rows that are aligned as the first is, then those like the second, and
+     * so on, so that the workers seldom load their weights again. */
     __device__ void move() const {
+        auto apart =
+            static_cast<int>(groups * tiling.input.pitch % VECTOR_BYTES) | vector_length<Element>;
+        int period = vector_length<Element> / (apart & -apart);
+        int next = 0;
 #pragma unroll 1
         for (int turn = -STREAM_TILES; turn < turns; turn++) {
             if (turn >= 0) {
@@ -119,9 +57,15 @@ template <class Operation, class Element, bool Aligned> class row_stream {
                 __syncwarp();
             }
             if (turn + STREAM_TILES < turns) {
-                bulk_loader &loaded = slot_of(turn + STREAM_TILES).loaded;
-                tile(turn + STREAM_TILES).template start_load<WARP>(tiling.input, loaded);
-                loaded.arrive();
+                slot &vacant = slot_of(turn + STREAM_TILES);
+                if (threadIdx.x == 0) {
+                    vacant.tile = {tiling, group + next * groups, segment,
+                                   static_cast<int>(&vacant - ring) * STREAM_TILE_BYTES};
+                }
+                __syncwarp();
+                tile(turn + STREAM_TILES).template start_load<WARP>(tiling.input, vacant.loaded);
+                vacant.loaded.arrive();
+                next = next + period < turns ? next + period : (next & (period - 1)) + 1;
             }
         }
     }
@@ -149,16 +93,13 @@ template <class Operation, class Element, bool Aligned> class row_stream {
     }
 
     __device__ void work(int worker) const {
-        using Piece = row_piece<Element, Aligned>;
-        int width = tile(0).width;
-        held_weights<Operation, Element, Aligned> weights(tiling, tile(0).column, width, worker);
-        int share = (Piece::share(width, 0) + warps - 1) / warps;
+        using Share = worker_share<Element, Aligned>;
+        held_weights<Operation, Element, Aligned> weights;
 #pragma unroll 1
         for (int turn = 0; turn < turns + lag; turn++) {
             if (turn < turns) {
                 await(slot_of(turn).loaded, turn);
-                row_state state = gather(Piece::cut(tile(turn).shared, width, worker / WARP, share,
-                                                    worker % WARP, WARP));
+                row_state state = Operation::gather(Share(tile(turn), worker).read());
                 if (worker % WARP == 0) {
                     slot_of(turn).of_warps[worker / WARP] = state;
                 }
@@ -166,8 +107,10 @@ template <class Operation, class Element, bool Aligned> class row_stream {
             }
             if (turn >= lag) {
                 slot &earlier = slot_of(turn - lag);
+                Share share(tile(turn - lag), worker);
+                weights.load_for(share, tiling, tile(turn - lag).column);
                 await(earlier.finished, turn - lag);
-                weights.rewrite(tile(turn - lag).shared, earlier.numbers);
+                weights.rewrite(share, earlier.numbers);
                 publish_to_engine();
                 earlier.rewritten.arrive();
             }
@@ -175,16 +118,6 @@ template <class Operation, class Element, bool Aligned> class row_stream {
     }
 
   private:
-    __device__ static row_state gather(const row_piece<Element, Aligned> &piece) {
-        if constexpr (Aligned) {
-            return Operation::gather(vector_piece<Element, STREAM_WORKER_BYTES / VECTOR_BYTES>(
-                piece.count, piece.lane, WARP,
-                [&](int offset) { return *reinterpret_cast<const uint4 *>(piece.at + offset); }));
-        } else {
-            return Operation::gather(piece);
-        }
-    }
-
     __device__ static void await(const phase_barrier &barrier, unsigned turn) {
         barrier.await(turn / STREAM_TILES);
         __syncwarp();
@@ -195,8 +128,9 @@ template <class Operation, class Element, bool Aligned> class row_stream {
     }
 
     __device__ row_tile<Element> tile(unsigned turn) const {
-        return {tiling, group + turn * groups, segment,
-                static_cast<int>(turn % STREAM_TILES * STREAM_TILE_BYTES)};
+        row_tile<Element> tile = slot_of(turn).tile;
+        __builtin_assume(__isShared(tile.shared));
+        return tile;
     }
 
     const row_tiling &tiling;

@@ -32,26 +32,39 @@ __device__ void write_result(const row_tiling &tiling, int64_t row, float result
         static_cast<Element>(result);
 }
 
-/* Rows that one thread holds `Alone`, or several lanes together. */
-template <class Operation, class Element, bool Alone>
+/* Rows that one thread holds, or several lanes together. */
+template <class Operation, class Element, int LanesLog2>
 __global__ void __launch_bounds__(TILE_THREADS_MAX, 2)
     summarise_held_rows(const __grid_constant__ row_tiling tiling) {
+    constexpr bool alone = LanesLog2 == 0;
+    constexpr int weights = Operation::weights;
+    /* As floats they cost an element one load, in place of two loads and two conversions. */
+    __shared__ float2 staged[weights > 0 ? (HELD_ROW_MAX + 1) << LanesLog2 : 1];
+#pragma unroll 1
+    for (int i = static_cast<int>(threadIdx.x); weights > 0 && i < tiling.width;
+         i += static_cast<int>(blockDim.x)) {
+        auto weight = [=](const void *of) {
+            return load_weight(static_cast<const Element *>(of) + i);
+        };
+        staged[i] = {weight(tiling.weight), weights > 1 ? weight(tiling.bias) : 0};
+    }
     row_tile<Element> tile(tiling, blockIdx.x, 0);
     tile.load(tiling);
 #pragma unroll 1
-    for (int first = 0; first < tile.rows;
-         first += static_cast<int>(blockDim.x) >> (Alone ? 0 : tiling.team_log2)) {
-        int row = first + (Alone ? static_cast<int>(threadIdx.x) : tile.own_row(tiling));
-        if (Alone && row >= tile.rows) {
+    for (int first = 0; first < tile.rows; first += static_cast<int>(blockDim.x) >> LanesLog2) {
+        int row = first + (alone ? static_cast<int>(threadIdx.x) : tile.own_row(tiling));
+        if (alone && row >= tile.rows) {
             break;
         }
         Element *at = tile.shared + row * tiling.width;
-        held_row<Element, Alone> held(at, Alone || row < tile.rows ? tiling.width : 0,
-                                      tiling.team_log2);
+        held_row<Element, LanesLog2> held(at, alone || row < tile.rows ? tiling.width : 0);
         float2 numbers = Operation::finish(Operation::gather(held), tiling);
-        if constexpr (Operation::weights != REDUCES) {
-            rewriter<Operation, Element> rewrite(tiling, 0, numbers);
-            held.each([&](int place, int offset) { rewrite.one(at, offset, held.of[place]); });
+        if constexpr (weights != REDUCES) {
+            held.each([&](int place, int offset) {
+                float2 both = weights > 0 ? staged[offset] : float2{};
+                at[offset] =
+                    static_cast<Element>(Operation::apply(held.of[place], numbers, both.x, both.y));
+            });
         } else if (held.lane == 0 && row < tile.rows) {
             write_result<Element>(tiling, tile.first_row + row, numbers.x);
         }
@@ -214,6 +227,17 @@ __global__ void __launch_bounds__(TILE_THREADS_MAX)
     }
 }
 
+/* Only the norms hold rows in more than two lanes. */
+template <class Operation, class Element, int LanesLog2 = 0>
+auto held_kernel(int lanes_log2) -> void (*)(row_tiling) {
+    if constexpr (LanesLog2 < (Operation::weights > 0 ? 5 : 1)) {
+        if (lanes_log2 > LanesLog2) {
+            return held_kernel<Operation, Element, LanesLog2 + 1>(lanes_log2);
+        }
+    }
+    return summarise_held_rows<Operation, Element, LanesLog2>;
+}
+
 template <class Operation, class Element, bool Aligned>
 void launch_summary(const row_tiling &tiling, void *stream) {
     if constexpr (Operation::weights > 0 || (Operation::weights == 0 && Aligned)) {
@@ -229,9 +253,8 @@ void launch_summary(const row_tiling &tiling, void *stream) {
         }
     }
     if (1 << tiling.team_log2 <= WARP) {
-        auto kernel = !tiling.held            ? summarise_short_rows<Operation, Element, Aligned>
-                      : tiling.team_log2 == 0 ? summarise_held_rows<Operation, Element, true>
-                                              : summarise_held_rows<Operation, Element, false>;
+        auto kernel = tiling.held ? held_kernel<Operation, Element>(tiling.team_log2)
+                                  : summarise_short_rows<Operation, Element, Aligned>;
         cudaLaunchConfig_t config = configure_tiles(kernel, tiling, stream);
         cudaLaunchKernelEx(&config, kernel, tiling);
         return;

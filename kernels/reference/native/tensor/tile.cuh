@@ -24,6 +24,8 @@ template <class Element> struct row_tile {
     int width;
     Element *shared; /* packed rows, with the alignment that they have in the input */
 
+    row_tile() = default;
+
     __device__ row_tile(const row_tiling &tiling, unsigned band, unsigned part,
                         int first_byte = 0) {
         extern __shared__ __align__(128) unsigned char tile_bytes[];

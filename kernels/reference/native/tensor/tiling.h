@@ -13,6 +13,7 @@ extern "C" {
 #endif
 
 enum {
+    WARP_THREADS = 32,
     TILE_THREADS_MIN = 128,
     TILE_THREADS_MAX = 512,
     DIRECT_THREADS_MAX = 1024,

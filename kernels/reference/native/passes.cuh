@@ -1,10 +1,8 @@
 /* Kernels that follow one another on a stream with no gap. */
-#ifndef KERNELS_REFERENCE_NATIVE_FOLD_PASSES_CUH
-#define KERNELS_REFERENCE_NATIVE_FOLD_PASSES_CUH
+#ifndef KERNELS_REFERENCE_NATIVE_PASSES_CUH
+#define KERNELS_REFERENCE_NATIVE_PASSES_CUH
 
 #include <cuda_runtime.h>
-
-namespace fold {
 
 /* From sm_90 a pass may start while the one before it still runs, which hides its launch. It
  * starts once every block of that one has allowed it, and must wait before it reads their results.
@@ -34,7 +32,5 @@ inline cudaError_t launch_later_pass(cudaLaunchConfig_t shape, const void *kerne
     shape.numAttrs = compiled.ptxVersion >= 90 ? 1 : 0;
     return error == cudaSuccess ? cudaLaunchKernelExC(&shape, kernel, arguments) : error;
 }
-
-} // namespace fold
 
 #endif
