@@ -13,6 +13,7 @@ foreach(source IN LISTS unit_tests)
 endforeach()
 
 target_sources(test_stopping PRIVATE "${PROJECT_SOURCE_DIR}/runner/worker/stopping.c")
+target_sources(test_row_banks PRIVATE "${PROJECT_SOURCE_DIR}/kernels/reference/native/tensor/banks.c")
 target_sources(test_screens PRIVATE unit/gpu_screen_on_host.cpp)
 
 add_subdirectory(fuzz)
