@@ -146,10 +146,12 @@ def test_a_check_that_checks_nothing_raises_but_accuses_nobody(options, error, w
 def test_bench_gives_the_figures_of_each_function():
     functions = {"plain": total, "late": lambda x: time.sleep(0.002) or x.sum()}
     cases = {"shape": (4, 25)}
-    report = assay.bench(functions, "reduce.sum", framework="numpy", cases=cases, repeats=1)
+    report = assay.bench(functions, "reduce.sum", framework="numpy", cases=cases, repeats=2)
     plain, late = report.timings
     assert (plain.target, late.target) == ("plain", "late") and plain.case == late.case
-    assert late.seconds >= 0.002 and late.rounds == (late.seconds,)
+    first, second = late.rounds
+    assert late.seconds >= 0.002
+    assert late.seconds == pytest.approx((first * second) ** 0.5, rel=1e-13, abs=0)
     assert late.bytes_per_second == 404 / late.seconds
 
 

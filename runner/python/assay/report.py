@@ -44,7 +44,7 @@ class Timing:
     target: str
     case: str
     seconds: float
-    """The median of `rounds`."""
+    """The geometric mean of `rounds`, as in the printed table."""
     bytes_per_second: float
     share_of_ceiling: float
     rounds: tuple[float, ...]
@@ -118,6 +118,6 @@ def _read_result(line: dict[str, Any]) -> Result:
 def _read_timing(result: Result) -> Timing:
     timing = result.record["timing"]
     rounds = tuple(statistics.median(each["samples"]) for each in timing["rounds"])
-    seconds = statistics.median(rounds)
+    seconds = statistics.geometric_mean(rounds)
     rate = timing["bytes"] / seconds
     return Timing(result.target, result.case, seconds, rate, rate / timing["ceiling"], rounds)
