@@ -5,7 +5,8 @@ define:
   rows: &rows {op: [softmax, layernorm, cumsum, logsumexp], dtype: bf16}
 cases:
   # A vector, a thread, some lanes and several warps for a row.
-  - {<<: *rows, batch: 301, n: [8, 9, 24, 33, 65, 127, 1024]}
+  - {<<: *rows, batch: 301, n: [8, 9, 24, 33, 65, 81, 127, 1024]}
+  - {op: layernorm, dtype: bf16, batch: 37, n: [137, 257, 1023]}
   - {<<: *rows, batch: 3, n: [1041, 2304, 8193, 16384]}
   - {<<: *rows, dtype: f32, batch: 5, n: [4, 33, 4099], layout: pitched}
   - {<<: *rows, batch: 5, n: 4096, offset: 1}
@@ -42,6 +43,7 @@ family: tensor
 cases:
   - {op: [rmsnorm, cumsum], dtype: f32, batch: 24, n: 250001}
   - {op: layernorm, dtype: bf16, batch: 26, n: 500001}
+  - {op: layernorm, dtype: bf16, batch: 331, n: 33002, offset: 1}
   - {op: rmsnorm, dtype: f32, batch: 26, n: 250000}
   - {op: softmax, dtype: f32, batch: 16, n: 327688}
   - {op: cumsum, dtype: f32, batch: 1101, n: 4096}
@@ -52,7 +54,7 @@ version: 1
 family: tensor
 cases:
   - {op: [softmax, layernorm], dtype: bf16, batch: 37, n: [64, 128, 192, 4088, 14336]}
-  - {op: layernorm, dtype: bf16, batch: 37, n: [249, 505, 2041]}
+  - {op: layernorm, dtype: bf16, batch: 37, n: [1025, 2041, 2101, 3001]}
   - {op: softmax, dtype: bf16, batch: 2113, n: 512}
   - {op: rmsnorm, dtype: f32, batch: 601, n: [1024, 1301]}
   - {op: rmsnorm, dtype: f32, batch: 133, n: 32764}

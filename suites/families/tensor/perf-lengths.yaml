@@ -7,13 +7,14 @@ cases:
   - {<<: *rewrite, dtype: bf16, batch: 16777216, n: 8}
   - {<<: *rewrite, dtype: bf16, batch: 14913080, n: 9}
   - {<<: *rewrite, dtype: bf16, batch: 4067203, n: 33}
+  - {<<: *rewrite, dtype: bf16, batch: 3273603, n: 41}
   - {<<: *rewrite, dtype: bf16, batch: 2097152, n: 64}
-  - {<<: *rewrite, dtype: bf16, batch: 1890390, n: 71}
+  - {<<: *rewrite, dtype: bf16, batch: 1657008, n: 81}
   - {<<: *rewrite, dtype: bf16, batch: 1056832, n: 127}
-  - {<<: *rewrite, dtype: bf16, batch: 994205, n: 135}
+  - {<<: *rewrite, dtype: bf16, batch: 979691, n: 137}
+  - {<<: *rewrite, dtype: bf16, batch: 695428, n: 193}
   - {<<: *rewrite, dtype: bf16, batch: 522247, n: 257}
-  - {<<: *rewrite, dtype: bf16, batch: 467657, n: 287}
-  - {<<: *rewrite, dtype: bf16, batch: 243589, n: 551}
+  - {<<: *rewrite, dtype: bf16, batch: 250874, n: 535}
   - {<<: *rewrite, dtype: bf16, batch: 134217, n: 1000}
   - {<<: *rewrite, dtype: bf16, batch: 111754, n: 1201}
   - {<<: *rewrite, dtype: bf16, batch: 63882, n: 2101}
@@ -22,6 +23,7 @@ cases:
   - {<<: *rewrite, dtype: bf16, batch: 10922, n: 12288}
   - {<<: *rewrite, dtype: bf16, batch: 4473, n: 30000}
   - {<<: *rewrite, dtype: bf16, batch: 4067, n: 33001}
+  - {<<: *rewrite, dtype: bf16, batch: 3182, n: 42179}
   - {<<: *rewrite, dtype: bf16, batch: 2047, n: 65537}
   - {<<: *rewrite, dtype: bf16, batch: 1046, n: 128256}
   - {<<: *rewrite, dtype: bf16, batch: 671, n: 200001}
@@ -30,13 +32,14 @@ cases:
   - {<<: *rewrite, dtype: f32, batch: 8388608, n: 8}
   - {<<: *rewrite, dtype: f32, batch: 7456540, n: 9}
   - {<<: *rewrite, dtype: f32, batch: 2033601, n: 33}
+  - {<<: *rewrite, dtype: f32, batch: 1636801, n: 41}
   - {<<: *rewrite, dtype: f32, batch: 1048576, n: 64}
-  - {<<: *rewrite, dtype: f32, batch: 945195, n: 71}
+  - {<<: *rewrite, dtype: f32, batch: 828504, n: 81}
   - {<<: *rewrite, dtype: f32, batch: 528416, n: 127}
-  - {<<: *rewrite, dtype: f32, batch: 497102, n: 135}
+  - {<<: *rewrite, dtype: f32, batch: 489845, n: 137}
+  - {<<: *rewrite, dtype: f32, batch: 347714, n: 193}
   - {<<: *rewrite, dtype: f32, batch: 261123, n: 257}
-  - {<<: *rewrite, dtype: f32, batch: 233828, n: 287}
-  - {<<: *rewrite, dtype: f32, batch: 121794, n: 551}
+  - {<<: *rewrite, dtype: f32, batch: 125437, n: 535}
   - {<<: *rewrite, dtype: f32, batch: 67108, n: 1000}
   - {<<: *rewrite, dtype: f32, batch: 55877, n: 1201}
   - {<<: *rewrite, dtype: f32, batch: 31941, n: 2101}
@@ -45,6 +48,7 @@ cases:
   - {<<: *rewrite, dtype: f32, batch: 5461, n: 12288}
   - {<<: *rewrite, dtype: f32, batch: 2236, n: 30000}
   - {<<: *rewrite, dtype: f32, batch: 2033, n: 33001}
+  - {<<: *rewrite, dtype: f32, batch: 1591, n: 42179}
   - {<<: *rewrite, dtype: f32, batch: 1023, n: 65537}
   - {<<: *rewrite, dtype: f32, batch: 523, n: 128256}
   - {<<: *rewrite, dtype: f32, batch: 335, n: 200001}

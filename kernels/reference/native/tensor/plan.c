@@ -15,8 +15,9 @@ enum {
     LARGEST_SEGMENT_BYTES = 64 << 10,
     WHOLE_ROW_BYTES = 110 << 10,
     BLOCK_SPARE_BYTES = 2 << 10, /* of shared memory, beside its tiles */
-    /* Too few longer rows fit on a processor to hide the loads of two weights. */
-    TWICE_WEIGHED_ROW_BYTES = 64 << 10,
+    /* Too few longer rows fit on a processor to hide the loads of two weights, or of 16-bit ones.
+     */
+    WEIGHED_ROW_BYTES = 64 << 10,
     /* Blocks that post their summaries wait for the slowest. While a row has few they can be light,
      * so that more rows are under way on each processor. */
     LIGHT_ROW_BYTES = 1 << 20,
@@ -150,13 +151,14 @@ static device_size size_of_device(const assay_call *call) {
 /* Smaller tiles, prefetched, shorten a call's start and end. A thread takes fewer rows, or a row
  * gets twice the threads, or else the block is only halved. False if it changes nothing. */
 static bool lighten_tiles(row_tiling *tiling, const row_offer *offer, int64_t size) {
-    enum { LIGHT_THREAD_BYTES = 128 };
+    enum { LIGHT_THREAD_BYTES = 128, BUSY_THREAD_BYTES = 144 };
     int team = 1 << tiling->team_log2;
     int rounds = tiling->tile_rows * team / BLOCK_THREADS;
     /* With 16-bit elements there is little arithmetic to spare for more threads or more blocks. */
     int64_t light_rounds = LIGHT_THREAD_BYTES * (int64_t)team / (tiling->length * size);
+    int64_t full_bytes = offer->weights > 1 && team >= 4 ? BUSY_THREAD_BYTES : LIGHT_THREAD_BYTES;
     bool can_double = team < WARP_THREADS && !tiling->held &&
-                      (size > 2 || (tiling->aligned && light_rounds == 0));
+                      (size > 2 || (tiling->aligned && tiling->length * size > full_bytes * team));
     bool doubles = rounds == 1 && (can_double || (offer->scans && tiling->aligned));
     if (offer->reduces || tiling->threads != BLOCK_THREADS || team == BLOCK_THREADS ||
         (rounds == 1 && !doubles && !tiling->aligned && offer->weights == 0)) {
@@ -263,7 +265,7 @@ static void stream_if_better(row_tiling *tiling, const assay_call *call, const r
     int64_t size = call->inputs->dtype.bits / 8;
     int64_t segments = segments_to_stream(tiling, offer, size);
     bool is_slow = tiling->segments > 1 ||
-                   (offer->weights > 1 && tiling->length * size > TWICE_WEIGHED_ROW_BYTES);
+                   ((offer->weights > 1 || size == 2) && tiling->length * size > WEIGHED_ROW_BYTES);
     if (segments == 0 || !is_slow || !has_twin_rows(tiling, size) ||
         !device_can_stream(call, offer, device)) {
         return;
