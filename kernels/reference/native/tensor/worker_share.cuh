@@ -5,11 +5,12 @@
 #include "kernels/reference/native/tensor/vector_piece.cuh"
 #include "kernels/reference/native/tensor/weights.cuh"
 
-/* A few aligned vectors and, of a ragged row, maybe one element of its ends. The far end has at
+/* A few aligned vectors and, of a ragged row, maybe one element of its ends. Each end has at
  * least half a vector, so that load_shifted stays within the weights. */
 template <class Element, bool Aligned> struct worker_share {
     static constexpr int vectors = STREAM_WORKER_BYTES / VECTOR_BYTES;
     static constexpr int vector = vector_length<Element>;
+    static constexpr int half = vector / 2;
     using Body = vector_piece<Element, vectors>;
 
     Element *tile;
@@ -22,9 +23,9 @@ template <class Element, bool Aligned> struct worker_share {
 
     __device__ worker_share(const row_tile<Element> &whole, int worker)
         : tile(whole.shared), lane(worker % WARP),
-          head(Aligned ? 0 : -vector_phase(tile) & (vector - 1)) {
+          head(Aligned ? 0 : half + (-(vector_phase(tile) + half) & (vector - 1))) {
         constexpr int stretch = WARP * vectors * vector;
-        int in_vectors = Aligned ? whole.width : max(whole.width - head - vector / 2, 0) & -vector;
+        int in_vectors = Aligned ? whole.width : max(whole.width - head - half, 0) & -vector;
         int earlier = worker / WARP * stretch;
         first = head + earlier;
         count = max(min(stretch, in_vectors - earlier), 0);
