@@ -12,10 +12,13 @@ from dataclasses import replace
 
 import numpy
 import pytest
+import records
 from harness import HOME, SANITIZED
+from harness import assay as command
 
 sys.path.insert(0, str(HOME / "python"))
 import assay  # noqa: E402
+from assay.report import read_report  # noqa: E402
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="an interpreter cannot load the ASan worker")
 
@@ -146,13 +149,22 @@ def test_a_check_that_checks_nothing_raises_but_accuses_nobody(options, error, w
 def test_bench_gives_the_figures_of_each_function():
     functions = {"plain": total, "late": lambda x: time.sleep(0.002) or x.sum()}
     cases = {"shape": (4, 25)}
-    report = assay.bench(functions, "reduce.sum", framework="numpy", cases=cases, repeats=2)
+    report = assay.bench(functions, "reduce.sum", framework="numpy", cases=cases, repeats=1)
     plain, late = report.timings
     assert (plain.target, late.target) == ("plain", "late") and plain.case == late.case
-    first, second = late.rounds
-    assert late.seconds >= 0.002
-    assert late.seconds == pytest.approx((first * second) ** 0.5, rel=1e-13, abs=0)
+    assert late.seconds >= 0.002 and late.rounds == pytest.approx((late.seconds,))
     assert late.bytes_per_second == 404 / late.seconds
+
+
+@pytest.mark.parametrize("memory, microseconds", [("cuda", 200), ("host", 400)])
+def test_a_time_is_the_one_that_the_reports_give(tmp_path, memory, microseconds):
+    result = records.timed("case", 1e-4, jitter=(1, 4, 16, 64), controls=(1, 1.1, 1.4, 2))
+    folder = records.write_record(
+        tmp_path / "run", [result], targets=[records.target(memory=memory)]
+    )
+    (timing,) = read_report(folder, "", held=True).timings
+    assert timing.seconds == pytest.approx(microseconds * 1e-6)
+    assert f" {microseconds} us " in command("compare", folder, folder).stdout
 
 
 def test_a_script_is_not_run_again_in_the_worker(tmp_path):

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+# How much slower than the quietest a round's control may be, as in reports/record/timings.c.
+_TENANT_ON_GPU, _TENANT_ON_HOST = 1.15, 1.5
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -44,7 +47,7 @@ class Timing:
     target: str
     case: str
     seconds: float
-    """The geometric mean of `rounds`, as in the printed table."""
+    """As in the printed table: the geometric mean of those `rounds` whose control did not move."""
     bytes_per_second: float
     share_of_ceiling: float
     rounds: tuple[float, ...]
@@ -93,9 +96,11 @@ class CouldNotRun(RuntimeError):
 
 def read_report(folder: Path, text: str, *, held: bool) -> Report:
     with open(folder / "results.jsonl", encoding="utf-8") as record:
-        lines = [line for line in map(json.loads, record) if line["type"] == "result"]
-    results = tuple(map(_read_result, lines))
-    timings = tuple(_read_timing(result) for result in results if "timing" in result.record)
+        header, *lines = map(json.loads, record)
+    memories = {target["label"]: target.get("memory") for target in header["targets"]}
+    results = tuple(_read_result(line) for line in lines if line["type"] == "result")
+    timed = (result for result in results if "timing" in result.record)
+    timings = tuple(_read_timing(result, memories[result.target] == "host") for result in timed)
     return Report(held, results, timings, text)
 
 
@@ -115,9 +120,13 @@ def _read_result(line: dict[str, Any]) -> Result:
     )
 
 
-def _read_timing(result: Result) -> Timing:
+def _read_timing(result: Result, on_host: bool) -> Timing:
     timing = result.record["timing"]
     rounds = tuple(statistics.median(each["samples"]) for each in timing["rounds"])
-    seconds = statistics.geometric_mean(rounds)
+    controls = [each["control"] for each in timing["rounds"]]
+    limit = min(controls) * (_TENANT_ON_HOST if on_host else _TENANT_ON_GPU)
+    seconds = statistics.geometric_mean(
+        time for time, control in zip(rounds, controls) if control <= limit
+    )
     rate = timing["bytes"] / seconds
     return Timing(result.target, result.case, seconds, rate, rate / timing["ceiling"], rounds)
