@@ -13,7 +13,7 @@ PATHS = {
     "small tiles with fewer rows for a thread": "batch: 1400001, n: [9, 24]",
     "small tiles with more threads for a row": "batch: 150001, n: [56, 100, 127]",
     "a ragged row in a tile and in registers": "batch: 3001, n: [33, 63]",
-    "the same in each number of lanes": "batch: 1301, n: [64, 65, 137, 193, 257, 513, 1023], offset: 1",
+    "the same in more lanes": "batch: 1301, n: [64, 65, 137, 193, 257, 513, 1023], offset: 1",
     "the largest such tile, beside its weights": "batch: 21121, n: 512, offset: 1, layout: pitched",
     "short parts of a scan": "batch: 150001, n: [21, 41, 81]",
     "part of a warp for a row of a tile": "batch: 301, n: [65, 100, 127, 520]",
