@@ -152,7 +152,7 @@ def test_bench_gives_the_figures_of_each_function():
     report = assay.bench(functions, "reduce.sum", framework="numpy", cases=cases, repeats=1)
     plain, late = report.timings
     assert (plain.target, late.target) == ("plain", "late") and plain.case == late.case
-    assert late.seconds >= 0.002 and late.rounds == pytest.approx((late.seconds,))
+    assert late.seconds >= 0.002 and late.rounds == (late.seconds,)
     assert late.bytes_per_second == 404 / late.seconds
 
 

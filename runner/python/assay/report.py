@@ -125,8 +125,8 @@ def _read_timing(result: Result, on_host: bool) -> Timing:
     rounds = tuple(statistics.median(each["samples"]) for each in timing["rounds"])
     controls = [each["control"] for each in timing["rounds"]]
     limit = min(controls) * (_TENANT_ON_HOST if on_host else _TENANT_ON_GPU)
-    seconds = statistics.geometric_mean(
-        time for time, control in zip(rounds, controls) if control <= limit
-    )
+    quiet = [time for time, control in zip(rounds, controls) if control <= limit]
+    # Of the ratios, so that a lone round's time comes back with the same bits.
+    seconds = quiet[0] * statistics.geometric_mean(time / quiet[0] for time in quiet)
     rate = timing["bytes"] / seconds
     return Timing(result.target, result.case, seconds, rate, rate / timing["ceiling"], rounds)
