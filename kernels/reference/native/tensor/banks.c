@@ -41,7 +41,9 @@ int step_between_teams(const row_tiling *tiling, int64_t size) {
         tiling->length <= HELD_ROW_MAX) {
         return 1;
     }
-    int64_t steps = tiling->held ? tiling->threads >> tiling->team_log2 : BANK_BYTES / 2;
+    /* Every launch pays for this search, and larger steps only put the rows in the same banks. */
+    int64_t period = BANK_BYTES >> __builtin_ctzll(tiling->length * size | BANK_BYTES);
+    int64_t steps = tiling->held ? smaller(period, tiling->threads >> tiling->team_log2) : period;
     int best = 1;
     int64_t least = INT64_MAX;
     for (int step = 1; step < steps && least > 0; step += 2) {
